@@ -1,0 +1,79 @@
+package estimate
+
+import (
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Defaults and limits of the arguments.
+const (
+	DefaultDays              = 30
+	DefaultMinDays           = 7
+	DefaultMinSavingsPercent = 2
+	MaxCandidates            = 100
+	MaxSlots                 = 1_000_000
+	MinGrowthPercent         = -90
+	MaxGrowthPercent         = 1000
+)
+
+// Cadence is how often an unpinned live window moves.
+type Cadence string
+
+// The cadences. Weeks start on Monday.
+const (
+	Daily   Cadence = "day"
+	Weekly  Cadence = "week"
+	Monthly Cadence = "month"
+)
+
+// Scope is the arguments of every data source, validated and with defaults
+// applied. Exactly one of Reservation, Edition and OnDemand is set.
+type Scope struct {
+	Reservation string
+	Edition     history.Edition
+	OnDemand    bool
+	Projects    []string
+	Days        int64
+	EndTime     int64 // zero if not pinned
+	UpdateEvery Cadence
+	Exclude     []history.Period
+}
+
+// ModelQuery is the arguments of slotestimate_model.
+type ModelQuery struct {
+	Scope
+	CandidateMaxSlots []int64 // nil for the default spread
+	BaselineSlots     *int64
+	GrowthPercent     float64
+}
+
+// Limits are one reservation's targets, bounds and fallback. Nil means not given.
+type Limits struct {
+	MaxSlowdownPercent *float64
+	MaxP95Seconds      *float64
+	MaxSlotsFloor      *int64
+	MaxSlotsCeiling    *int64
+	Fallback           *Fallback
+}
+
+// Fallback is the settings to return where there are none to keep.
+type Fallback struct{ BaselineSlots, AutoscaleMaxSlots int64 }
+
+// RecommendationQuery is the arguments of slotestimate_recommendation.
+type RecommendationQuery struct {
+	Scope
+	Limits                              // of each reservation, where Overrides does not say otherwise
+	Overrides         map[string]Limits // for an edition
+	MinSavingsPercent float64
+	MinDays           float64
+	SlotQuota         *int64
+	GrowthPercent     float64
+	TargetEdition     history.Edition // of on-demand work, and of a reservation that does not exist yet
+}
+
+// ArgumentError is a fault that the user mends by changing a top-level argument.
+type ArgumentError struct {
+	Attribute string
+	Message   string
+}
+
+func (e *ArgumentError) Error() string { return e.Message }

@@ -1,0 +1,103 @@
+package history
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+)
+
+// Edition is a BigQuery edition, as the service spells it.
+type Edition string
+
+// The editions.
+const (
+	Standard       Edition = "STANDARD"
+	Enterprise     Edition = "ENTERPRISE"
+	EnterprisePlus Edition = "ENTERPRISE_PLUS"
+)
+
+// Editions lists every edition.
+var Editions = []Edition{Standard, Enterprise, EnterprisePlus}
+
+// ScalingMode says which slots may fill a reservation up to its maximum.
+type ScalingMode string
+
+// The scaling modes. Without one, idle slots come on top of the maximum.
+const (
+	NoScalingMode ScalingMode = ""
+	AutoscaleOnly ScalingMode = "AUTOSCALE_ONLY"
+	IdleSlotsOnly ScalingMode = "IDLE_SLOTS_ONLY"
+	AllSlots      ScalingMode = "ALL_SLOTS"
+)
+
+// Estate is one administration project's capacity in one location.
+type Estate struct {
+	Project             string        // empty if the source does not say
+	Location            string        // likewise
+	JobSpan             Period        // from the first to the last second of any job; empty when live
+	Reservations        []Reservation // by name; includes deleted ones, and those known only from jobs
+	Commitments         []Commitment  // by name
+	CommitmentsKnown    bool          // false where the source has no commitments view
+	ReservationFairness bool          // idle slots are split per reservation, not per project
+	Findings            []finding.Finding
+}
+
+// Settings is a reservation's configuration at one time.
+type Settings struct {
+	Baseline   int64
+	MaxSlots   int64 // baseline + autoscale.max_slots, or max_slots under a scaling mode
+	Mode       ScalingMode
+	IgnoreIdle bool
+	Group      string // its group's path, outermost first and joined by "/"
+}
+
+// Change is the settings that took effect at one second.
+type Change struct {
+	At      int64
+	Deleted bool
+	Settings
+}
+
+// Reservation is a reservation through time.
+type Reservation struct {
+	Name        string
+	Edition     Edition
+	Created     int64     // when a reservation of this name first existed; zero if unknown
+	Changes     []Change  // ascending; empty if only jobs name it
+	Live        *Settings // today's; nil if it is deleted or they are unknown
+	Fluid       bool
+	Concurrency int64
+	Assignments []Assignment
+	Findings    []finding.Finding // about this reservation alone
+}
+
+// Assignment routes one kind of an assignee's jobs to a reservation.
+type Assignment struct {
+	Assignee string `tfsdk:"assignee"`
+	JobType  string `tfsdk:"job_type"`
+}
+
+// At returns the settings in force at a second, and whether the reservation
+// existed. The earliest known settings reach back to its creation.
+func (r *Reservation) At(second int64) (Settings, bool) {
+	if len(r.Changes) == 0 || second < r.Created {
+		return Settings{}, false
+	}
+	after := sort.Search(len(r.Changes), func(i int) bool { return r.Changes[i].At > second })
+	if after == 0 {
+		return r.Changes[0].Settings, true
+	}
+	if change := r.Changes[after-1]; !change.Deleted {
+		return change.Settings, true
+	}
+	return Settings{}, false
+}
+
+// Reservation returns the reservation of that name, or nil.
+func (e *Estate) Reservation(name string) *Reservation {
+	if i := slices.IndexFunc(e.Reservations, func(r Reservation) bool { return r.Name == name }); i >= 0 {
+		return &e.Reservations[i]
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package history
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Second is one row of a job's timeline.
+type Second struct {
+	SlotMs   uint32
+	Runnable uint32 // work units that could have run, given more slots
+}
+
+// Job is one counted job. It carries no id: sources drop duplicates first.
+type Job struct {
+	CreatedMs     int64
+	StartedMs     int64 // zero if unknown
+	EndedMs       int64 // zero if unfinished
+	FirstSecond   int64 // of Timeline
+	Timeline      []Second
+	OnDemandBytes int64  // see Facts.OnDemandBytes
+	Project       uint32 // index into JobSet.Projects
+	Reservation   uint32 // index into JobSet.Reservations
+	External      bool   // ML_EXTERNAL work, which no resize changes
+	TrainsModel   bool   // CREATE_MODEL, which may cost more per byte
+	Coarse        bool   // the timeline was made by Spread
+}
+
+// JobSet is jobs with the names that they refer to.
+type JobSet struct {
+	Projects     []string
+	Reservations []string // may include OnDemand and Elsewhere
+	Jobs         []Job
+}
+
+// SlotMs returns the job's whole work.
+func (j *Job) SlotMs() (total int64) {
+	for _, s := range j.Timeline {
+		total += int64(s.SlotMs)
+	}
+	return total
+}
+
+// Span returns the seconds that the timeline covers.
+func (j *Job) Span() Period {
+	return Period{j.FirstSecond, j.FirstSecond + int64(len(j.Timeline))}
+}
+
+// Touches reports whether the job was created in the window or ran in it.
+func (j *Job) Touches(w Window) bool {
+	return w.Contains(j.CreatedMs/1000) || w.SecondsOf(j.Span()) > 0
+}
+
+// Trim drops empty seconds from both ends of the timeline. Every source does
+// so, which makes a job the same wherever it was read from.
+func (j *Job) Trim() {
+	for len(j.Timeline) > 0 && j.Timeline[0] == (Second{}) {
+		j.Timeline = j.Timeline[1:]
+		j.FirstSecond++
+	}
+	for len(j.Timeline) > 0 && j.Timeline[len(j.Timeline)-1] == (Second{}) {
+		j.Timeline = j.Timeline[:len(j.Timeline)-1]
+	}
+	if len(j.Timeline) == 0 {
+		j.FirstSecond, j.Timeline = j.CreatedMs/1000, nil
+	}
+}
+
+// Spread gives a job that has no timeline an even one, from its start until endMs.
+func (j *Job) Spread(slotMs, endMs int64) {
+	startMs := max(j.StartedMs, j.CreatedMs)
+	endMs = max(endMs, startMs+1)
+	j.Coarse, j.FirstSecond = true, startMs/1000
+	j.Timeline = make([]Second, (endMs-1)/1000-j.FirstSecond+1)
+	var given int64
+	for i := range j.Timeline {
+		elapsed := min(endMs, (j.FirstSecond+int64(i)+1)*1000) - startMs
+		due := int64(math.Round(float64(slotMs) * float64(elapsed) / float64(endMs-startMs)))
+		j.Timeline[i].SlotMs = uint32(min(due-given, math.MaxUint32))
+		given = due
+	}
+	j.Trim()
+}
+
+// Sort orders the jobs by creation and then by content, so that the order in
+// which they were read changes no result.
+func (s *JobSet) Sort() {
+	slices.SortFunc(s.Jobs, func(a, b Job) int {
+		if a.CreatedMs != b.CreatedMs {
+			return cmp.Compare(a.CreatedMs, b.CreatedMs)
+		}
+		return cmp.Or(
+			cmp.Compare(s.Projects[a.Project], s.Projects[b.Project]),
+			cmp.Compare(s.Reservations[a.Reservation], s.Reservations[b.Reservation]),
+			cmp.Compare(a.EndedMs, b.EndedMs),
+			cmp.Compare(a.StartedMs, b.StartedMs),
+			cmp.Compare(a.FirstSecond, b.FirstSecond),
+			slices.CompareFunc(a.Timeline, b.Timeline, func(x, y Second) int {
+				return cmp.Or(cmp.Compare(x.SlotMs, y.SlotMs), cmp.Compare(x.Runnable, y.Runnable))
+			}),
+		)
+	})
+}

@@ -1,0 +1,67 @@
+// Package history is the one model of the past that every source fills.
+//
+// Instants are Unix seconds, or Unix milliseconds where the name ends in Ms.
+package history
+
+import (
+	"context"
+	"slices"
+)
+
+// Origin is the kind of source that a history came from.
+type Origin string
+
+// The kinds of source.
+const (
+	Live   Origin = "live"
+	Files  Origin = "files"
+	Sample Origin = "sample"
+)
+
+// Source answers in three tiers, so that a plan pays only for what it reads.
+// It is safe for concurrent use and reads each piece of data once. Callers must
+// not change what it returns. A failed read is an error, never a partial answer.
+type Source interface {
+	Origin() Origin
+	// Fingerprint identifies the whole content without parsing it, or is empty
+	// where that cannot be done.
+	Fingerprint(ctx context.Context) (string, error)
+	// Estate returns today's settings, and their history for at least the 180
+	// days before until. Sources of fixed content ignore until.
+	Estate(ctx context.Context, until int64) (*Estate, error)
+	// Totals returns exact sums, whose size does not grow with the number of jobs.
+	Totals(ctx context.Context, request Request) (*Totals, error)
+	// Jobs returns, in sorted order and with whole timelines, the jobs that touch
+	// the window and that sampling keeps.
+	Jobs(ctx context.Context, request Request, sampling Sampling) (*JobSet, error)
+}
+
+// Names that stand for a reservation where a job ran in none of the estate's.
+const (
+	OnDemand  = ""
+	Elsewhere = "(another administration project)"
+)
+
+// Request selects the jobs of some reservations, and those of the chosen
+// projects wherever they ran.
+type Request struct {
+	Window       Window
+	Reservations []string // may include OnDemand
+	Chosen       []string // project ids
+}
+
+// Stream is the jobs that ran in one place, split by whether their project was chosen.
+type Stream struct {
+	Reservation string
+	Chosen      bool
+}
+
+// StreamOf returns the stream of a project's jobs in a reservation.
+func (r Request) StreamOf(reservation, project string) Stream {
+	return Stream{reservation, slices.Contains(r.Chosen, project)}
+}
+
+// Wants reports whether the request selects a stream.
+func (r Request) Wants(s Stream) bool {
+	return s.Chosen || slices.Contains(r.Reservations, s.Reservation)
+}

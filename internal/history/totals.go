@@ -1,0 +1,119 @@
+package history
+
+import "math/bits"
+
+// Totals is everything that a window's jobs add up to.
+type Totals struct {
+	Streams map[Stream]*StreamTotals  // only those that a job touches
+	Billed  map[string][]BilledMinute // by reservation: the window's minutes with a known bill, ascending
+}
+
+// BilledMinute is the autoscale capacity that BigQuery reports having charged.
+type BilledMinute struct {
+	Start       int64
+	SlotSeconds int64
+}
+
+// StreamTotals sums one stream. Slot time counts by the second in which it was
+// used; everything else, by the job's creation.
+type StreamTotals struct {
+	Load           *Series         // over the window's period; excluded seconds are idle
+	Durations      map[int64]int64 // finished jobs, by RoundDuration of their milliseconds
+	Projects       map[string]*ProjectTotals
+	ExternalSlotMs int64
+	CoarseSlotMs   int64
+	Classes        WorkClasses // of every job that touches the window
+}
+
+// ProjectTotals sums one project's part of a stream.
+type ProjectTotals struct {
+	Jobs           int64
+	SlotMs         int64
+	OnDemandBytes  int64
+	ModelBytes     int64 // the part of OnDemandBytes that trained models
+	UnpricedSlotMs int64 // the part of SlotMs whose bytes are Unknown
+}
+
+// WorkClasses counts jobs by WorkClass.
+type WorkClasses [64]struct{ Jobs, Seconds int64 }
+
+// WorkClass returns the number of binary digits in a job's whole work.
+func WorkClass(slotMs int64) int { return bits.Len64(uint64(slotMs)) }
+
+// RoundDuration rounds half up to four significant digits, which bounds the
+// size of a histogram and moves no value by more than 0.05%.
+func RoundDuration(ms int64) int64 {
+	unit := int64(1)
+	for ms >= 10_000*unit {
+		unit *= 10
+	}
+	return (ms + unit/2) / unit * unit
+}
+
+// NewTotals returns the totals of no jobs.
+func NewTotals() *Totals {
+	return &Totals{Streams: map[Stream]*StreamTotals{}, Billed: map[string][]BilledMinute{}}
+}
+
+// Stream returns a stream's totals, adding it if it is new.
+func (t *Totals) Stream(stream Stream, w Window) *StreamTotals {
+	if t.Streams[stream] == nil {
+		t.Streams[stream] = &StreamTotals{
+			Load: NewSeries(w.Period), Durations: map[int64]int64{}, Projects: map[string]*ProjectTotals{},
+		}
+	}
+	return t.Streams[stream]
+}
+
+// Project returns a project's totals, adding it if it is new.
+func (s *StreamTotals) Project(id string) *ProjectTotals {
+	if s.Projects[id] == nil {
+		s.Projects[id] = &ProjectTotals{}
+	}
+	return s.Projects[id]
+}
+
+// AddJobs adds the jobs that the request selects.
+func (t *Totals) AddJobs(set *JobSet, request Request) {
+	for stream, job := range set.Selected(request) {
+		t.Stream(stream, request.Window).add(job, set.Projects[job.Project], request.Window)
+	}
+}
+
+func (s *StreamTotals) add(job *Job, projectID string, w Window) {
+	var slotMs int64
+	for _, piece := range w.Pieces {
+		shared := piece.Overlap(job.Span())
+		for second := shared.Start; second < shared.End; second++ {
+			used := job.Timeline[second-job.FirstSecond].SlotMs
+			s.Load.Add(second, used)
+			slotMs += int64(used)
+		}
+	}
+	class := &s.Classes[WorkClass(job.SlotMs())]
+	class.Jobs++
+	class.Seconds += int64(len(job.Timeline))
+
+	project := s.Project(projectID)
+	project.SlotMs += slotMs
+	if job.External {
+		s.ExternalSlotMs += slotMs
+	}
+	if job.Coarse {
+		s.CoarseSlotMs += slotMs
+	}
+	if job.OnDemandBytes == Unknown {
+		project.UnpricedSlotMs += slotMs
+	}
+	if !w.Contains(job.CreatedMs / 1000) {
+		return
+	}
+	project.Jobs++
+	project.OnDemandBytes += max(0, job.OnDemandBytes)
+	if job.TrainsModel {
+		project.ModelBytes += max(0, job.OnDemandBytes)
+	}
+	if job.EndedMs != 0 {
+		s.Durations[RoundDuration(job.EndedMs-job.CreatedMs)]++
+	}
+}

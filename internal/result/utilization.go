@@ -1,0 +1,93 @@
+package result
+
+import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+
+// MaxHourly bounds Utilization.Hourly, because Terraform slows badly on long lists.
+const MaxHourly = 744
+
+// Utilization is what a scope used.
+type Utilization struct {
+	Common
+	Usage
+	Capacity                                  // at the window's end; UtilizationPercent is over the whole window
+	P90Slots           float64                `tfsdk:"p90_slots"`
+	P95Slots           float64                `tfsdk:"p95_slots"`
+	SlotHours          float64                `tfsdk:"slot_hours"`
+	SaturatedPercent   *float64               `tfsdk:"saturated_percent"` // of seconds at peak
+	BorrowedSlotHours  *float64               `tfsdk:"borrowed_slot_hours"`
+	BilledSlotHours    *float64               `tfsdk:"billed_slot_hours"` // baseline, commitments and autoscale
+	MonthlyCost        *float64               `tfsdk:"monthly_cost"`
+	JobCount           int64                  `tfsdk:"job_count"`
+	JobDurationSeconds *Durations             `tfsdk:"job_duration_seconds"` // nil without finished jobs
+	Hourly             []Interval             `tfsdk:"hourly"`               // the last MaxHourly of AllHours
+	Daily              []Interval             `tfsdk:"daily"`
+	PeakPeriods        []PeakPeriod           `tfsdk:"peak_periods"` // the ten longest, in time order
+	TopProjects        []ProjectUsage         `tfsdk:"top_projects"` // the ten largest, largest first
+	Reservations       map[string]Reservation `tfsdk:"reservations"`
+	Commitments        map[string]Commitment  `tfsdk:"commitments"`
+	AllHours           []Interval             `tfsdk:"-"` // wholly excluded hours are absent
+}
+
+// Usage summarises per-second totals.
+type Usage struct {
+	AverageSlots float64 `tfsdk:"average_slots"`
+	P50Slots     float64 `tfsdk:"p50_slots"`
+	P99Slots     float64 `tfsdk:"p99_slots"`
+	PeakSlots    float64 `tfsdk:"peak_slots"`
+}
+
+// Capacity is all nil for on-demand work, and where the settings are unknown.
+type Capacity struct {
+	MaxSlots           *int64   `tfsdk:"max_slots"`
+	BaselineSlots      *int64   `tfsdk:"baseline_slots"`
+	CommittedSlots     *int64   `tfsdk:"committed_slots"`     // of the whole edition
+	UtilizationPercent *float64 `tfsdk:"utilization_percent"` // usage over maximum; above 100 when it borrows
+}
+
+// Interval is a UTC hour or day, with the highest capacity that it had.
+type Interval struct {
+	StartTime string `tfsdk:"start_time"`
+	Usage
+	Capacity
+	PeakSeconds int64 `tfsdk:"peak_seconds"`
+}
+
+// PeakPeriod is a run of seconds at peak, with short dips bridged.
+type PeakPeriod struct {
+	StartTime    string  `tfsdk:"start_time"`
+	EndTime      string  `tfsdk:"end_time"`
+	PeakSeconds  int64   `tfsdk:"peak_seconds"`
+	AverageSlots float64 `tfsdk:"average_slots"`
+	PeakSlots    float64 `tfsdk:"peak_slots"`
+}
+
+// ProjectUsage is one project's part of a scope.
+type ProjectUsage struct {
+	Project      string  `tfsdk:"project"` // empty if the export has no project_id
+	SlotHours    float64 `tfsdk:"slot_hours"`
+	SharePercent float64 `tfsdk:"share_percent"`
+	JobCount     int64   `tfsdk:"job_count"`
+}
+
+// Reservation is a reservation's live settings.
+type Reservation struct {
+	Size
+	Edition         string               `tfsdk:"edition"`
+	ScalingMode     *string              `tfsdk:"scaling_mode"`
+	IgnoreIdleSlots bool                 `tfsdk:"ignore_idle_slots"`
+	FluidScaling    bool                 `tfsdk:"fluid_scaling"`
+	Concurrency     int64                `tfsdk:"concurrency"`
+	Group           *string              `tfsdk:"group"`
+	Assignments     []history.Assignment `tfsdk:"assignments"`
+}
+
+// Commitment is an active or pending commitment.
+type Commitment struct {
+	Edition     string  `tfsdk:"edition"`
+	Plan        string  `tfsdk:"plan"`
+	RenewalPlan string  `tfsdk:"renewal_plan"`
+	State       string  `tfsdk:"state"`
+	SlotCount   int64   `tfsdk:"slot_count"`
+	StartTime   *string `tfsdk:"start_time"`
+	EndTime     *string `tfsdk:"end_time"`
+}
