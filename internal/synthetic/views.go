@@ -1,0 +1,220 @@
+package synthetic
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// kind is a column's type.
+type kind uint8
+
+const (
+	textKind kind = iota
+	integerKind
+	instantKind // Unix milliseconds
+	booleanKind
+)
+
+type column struct {
+	name string
+	kind kind
+}
+
+// cell is one value. The zero cell is NULL.
+type cell struct {
+	valid  bool
+	text   string
+	number int64
+}
+
+func text[T ~string](value T) cell { return cell{valid: value != "", text: string(value)} }
+func integer(value int64) cell     { return cell{valid: true, number: value} }
+func instantMs(ms int64) cell      { return cell{valid: ms != 0, number: ms} }
+func instant(second int64) cell    { return instantMs(second * 1000) }
+func boolean(value bool) cell      { return text(strconv.FormatBool(value)) }
+
+// view is the rows of one INFORMATION_SCHEMA view. A row is valid until the next.
+type view struct {
+	name    string
+	columns []column
+	rows    iter.Seq[[]cell]
+}
+
+func reservationID(estate *history.Estate, name string) string {
+	if name == history.OnDemand {
+		return ""
+	}
+	return fmt.Sprintf("%s:%s.%s", estate.Project, estate.Location, name)
+}
+
+func jobColumns(timePrefix string) []column {
+	return []column{
+		{"project_id", textKind}, {"job_id", textKind}, {"job_type", textKind}, {"statement_type", textKind},
+		{"reservation_id", textKind}, {"edition", textKind}, {timePrefix + "creation_time", instantKind},
+		{timePrefix + "start_time", instantKind}, {timePrefix + "end_time", instantKind}, {"total_bytes_billed", integerKind},
+	}
+}
+
+func jobCells(r *history.Recorded, index int) []cell {
+	job := &r.Set.Jobs[index]
+	name, jobType, statement := r.Set.Reservations[job.Reservation], "QUERY", "SELECT"
+	var edition history.Edition
+	if reservation := r.Capacity.Reservation(name); reservation != nil {
+		edition = reservation.Edition
+	}
+	if job.External {
+		jobType = "ML_EXTERNAL"
+	}
+	if job.TrainsModel {
+		statement = "CREATE_MODEL"
+	}
+	// Real ids are random, and so compress badly.
+	id := fmt.Sprintf("job_%016x", uint64(index+1)*0x9e3779b97f4a7c15)
+	return []cell{
+		text(r.Set.Projects[job.Project]), text(id), text(jobType), text(statement),
+		text(reservationID(&r.Capacity, name)), text(edition), instantMs(job.CreatedMs),
+		instantMs(job.StartedMs), instantMs(job.EndedMs), {valid: job.OnDemandBytes != history.Unknown, number: job.OnDemandBytes},
+	}
+}
+
+func jobsView(r *history.Recorded) view {
+	return view{"jobs", append(jobColumns(""), column{"total_slot_ms", integerKind}), func(yield func([]cell) bool) {
+		for i := range r.Set.Jobs {
+			if !yield(append(jobCells(r, i), integer(r.Set.Jobs[i].SlotMs()))) {
+				return
+			}
+		}
+	}}
+}
+
+// timelineCursor is the rows of one job that are still to be written.
+type timelineCursor struct {
+	job  *history.Job
+	left history.Period
+	row  []cell
+}
+
+func openTimeline(r *history.Recorded, index int) timelineCursor {
+	job := &r.Set.Jobs[index]
+	created := job.CreatedMs / 1000
+	left := history.Period{Start: created, End: max(created+1, job.Span().End, (job.EndedMs+999)/1000)}
+	return timelineCursor{job, left, append(make([]cell, 3, 13), jobCells(r, index)...)}
+}
+
+func (c *timelineCursor) next() []cell {
+	var used history.Second
+	if c.job.Span().Contains(c.left.Start) {
+		used = c.job.Timeline[c.left.Start-c.job.FirstSecond]
+	}
+	c.row[0], c.row[1], c.row[2] = instant(c.left.Start), integer(int64(used.SlotMs)), integer(int64(used.Runnable))
+	c.left.Start++
+	return c.row
+}
+
+func timelineView(r *history.Recorded, byTime bool) view {
+	columns := append([]column{
+		{"period_start", instantKind}, {"period_slot_ms", integerKind}, {"period_estimated_runnable_units", integerKind},
+	}, jobColumns("job_")...)
+	return view{"jobs_timeline", columns, func(yield func([]cell) bool) {
+		var open []timelineCursor
+		for next := 0; next < len(r.Set.Jobs) || len(open) > 0; {
+			for next < len(r.Set.Jobs) && (len(open) == 0 || byTime && r.Set.Jobs[next].CreatedMs/1000 == open[0].left.Start) {
+				open = append(open, openTimeline(r, next))
+				next++
+			}
+			for i := range open {
+				if !yield(open[i].next()) {
+					return
+				}
+			}
+			open = slices.DeleteFunc(open, func(c timelineCursor) bool { return c.left.Seconds() == 0 })
+		}
+	}}
+}
+
+func settingsColumns(baseline string) []column {
+	return []column{
+		{"project_id", textKind}, {"reservation_name", textKind}, {"edition", textKind}, {baseline, integerKind},
+		{"ignore_idle_slots", booleanKind}, {"autoscale_max_slots", integerKind}, {"max_slots", integerKind}, {"scaling_mode", textKind},
+	}
+}
+
+func appendSettings(row []cell, project string, r *history.Reservation, s history.Settings) []cell {
+	autoscale, capped := integer(s.MaxSlots-s.Baseline), cell{}
+	if s.Mode != history.NoScalingMode {
+		autoscale, capped = integer(0), integer(s.MaxSlots)
+	}
+	return append(row, text(project), text(r.Name), text(r.Edition), integer(s.Baseline), boolean(s.IgnoreIdle), autoscale, capped, text(s.Mode))
+}
+
+func reservationsTimelineView(r *history.Recorded) view {
+	columns := append([]column{
+		{"period_start", instantKind}, {"reservation_id", textKind}, {"period_autoscale_slot_seconds", integerKind},
+	}, settingsColumns("slots_assigned")...)
+	return view{"reservations_timeline", columns, func(yield func([]cell) bool) {
+		var row []cell
+		for i := range r.Capacity.Reservations {
+			reservation := &r.Capacity.Reservations[i]
+			id := text(reservationID(&r.Capacity, reservation.Name))
+			for _, minute := range r.Billed[reservation.Name] {
+				settings, exists := reservation.At(minute.Start)
+				row = append(row[:0], instant(minute.Start), id, integer(minute.SlotSeconds))
+				if row = appendSettings(row, r.Capacity.Project, reservation, settings); exists && !yield(row) {
+					return
+				}
+			}
+		}
+	}}
+}
+
+// longAgo dates what a spec leaves undated: before any window's look-back.
+func longAgo(estate *history.Estate) int64 {
+	return (estate.JobSpan.Start/history.Day - history.RetentionDays - 1) * history.Day
+}
+
+func action(index int, deleted bool) cell {
+	switch {
+	case deleted:
+		return text("DELETE")
+	case index == 0:
+		return text("CREATE")
+	default:
+		return text("UPDATE")
+	}
+}
+
+func reservationChangesView(estate *history.Estate) view {
+	var rows [][]cell
+	for i := range estate.Reservations {
+		r := &estate.Reservations[i]
+		for k, change := range r.Changes {
+			row := []cell{instant(cmp.Or(change.At, r.Created, longAgo(estate))), action(k, change.Deleted)}
+			rows = append(rows, appendSettings(row, estate.Project, r, change.Settings))
+		}
+	}
+	columns := append([]column{{"change_timestamp", instantKind}, {"action", textKind}}, settingsColumns("slot_capacity")...)
+	return view{"reservation_changes", columns, slices.Values(rows)}
+}
+
+func commitmentChangesView(estate *history.Estate) view {
+	var rows [][]cell
+	for _, c := range estate.Commitments {
+		for k, change := range c.Changes {
+			rows = append(rows, []cell{
+				instant(cmp.Or(change.At, longAgo(estate))), action(k, change.Slots == 0), text(estate.Project), text(c.Name),
+				text(cmp.Or(change.Plan, c.Plan)), text(c.RenewalPlan), text(history.Active), text(c.Edition),
+				integer(cmp.Or(change.Slots, c.Slots)), instant(c.Start), instant(c.End),
+			})
+		}
+	}
+	return view{"capacity_commitment_changes", []column{
+		{"change_timestamp", instantKind}, {"action", textKind}, {"project_id", textKind}, {"capacity_commitment_id", textKind},
+		{"commitment_plan", textKind}, {"renewal_plan", textKind}, {"state", textKind}, {"edition", textKind},
+		{"slot_count", integerKind}, {"commitment_start_time", instantKind}, {"commitment_end_time", instantKind},
+	}, slices.Values(rows)}
+}
