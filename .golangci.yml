@@ -1,0 +1,87 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/slotestimate/terraform-provider-slotestimate]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - forcetypeassert
+    - intrange
+    - makezero
+    - nilerr
+    - nolintlint
+    - unconvert
+    - usetesting
+    - wastedassign
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        terraform:
+          files: ["!**/internal/provider/**", "!${config-path}/main.go"]
+          deny:
+            - {pkg: github.com/hashicorp, desc: only provider imports Terraform}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/provider, desc: only main imports provider}
+        google:
+          files: ["!**/internal/source/bigquery/**"]
+          deny:
+            - {pkg: cloud.google.com, desc: only source/bigquery imports Google's clients}
+            - {pkg: google.golang.org/api, desc: only source/bigquery imports Google's clients}
+            - {pkg: github.com/googleapis, desc: only source/bigquery imports Google's clients}
+
+        # Data flows one way: each rule bars the layers after its own. Tests may reach across.
+        history:
+          files: ["**/internal/{history,finding,cache}/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/finding
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/, desc: everything else builds on this package}
+        sources:
+          files: ["**/internal/{source,synthetic}/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/cache
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/finding
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/history
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/source
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/, desc: a source only fills the history}
+        core:
+          files: ["**/internal/{capacity,usage,replay,sizing,pricing,result,estimate,report}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/source, desc: the core takes its data as an argument}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic, desc: the core takes its data as an argument}
+        before-sizing:
+          files: ["**/internal/{capacity,usage,replay,pricing,result}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/sizing, desc: sizing builds on this package}
+        before-estimate:
+          files: ["**/internal/{capacity,usage,replay,sizing,pricing,result}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/estimate, desc: estimate builds on this package}
+        before-report:
+          files: ["**/internal/{capacity,usage,replay,sizing,pricing,result,estimate}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/report, desc: reports present finished results}
