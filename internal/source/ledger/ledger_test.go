@@ -1,0 +1,93 @@
+package ledger
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+func row(second int64, action Action, baseline, autoscale *int64) Sighting {
+	return Sighting{second * 1e6, action, Stated{Baseline: baseline, AutoscaleSlots: autoscale}}
+}
+
+func slots(n int64) *int64 { return &n }
+
+func size(at, baseline, maxSlots int64) history.Change {
+	return history.Change{At: at, Settings: history.Settings{Baseline: baseline, MaxSlots: maxSlots}}
+}
+
+func deleted(change history.Change) history.Change {
+	change.Deleted = true
+	return change
+}
+
+func TestReservation(t *testing.T) {
+	capped := Sighting{600e6, Minute, Stated{Baseline: slots(100), AutoscaleSlots: slots(0), CappedSlots: slots(400), ScalingMode: new("ALL_SLOTS")}}
+	for name, c := range map[string]struct {
+		rows    []Sighting
+		created int64
+		changes []history.Change
+	}{
+		"a NULL in the timeline is a gap": {
+			rows:    []Sighting{row(600, Minute, slots(50), nil), row(660, Minute, nil, slots(100)), row(720, Minute, nil, nil)},
+			changes: []history.Change{size(600, 50, 150)},
+		},
+		"a NULL in the log is a zero": {
+			rows:    []Sighting{row(900, Update, slots(50), nil), row(610, Create, slots(50), slots(100))},
+			created: 610, changes: []history.Change{size(610, 50, 150), size(900, 50, 50)},
+		},
+		"the log rules from its first row": {
+			rows: []Sighting{
+				row(600, Minute, slots(0), slots(500)), row(660, Minute, slots(0), slots(200)),
+				row(690, Update, slots(0), slots(200)), row(720, Minute, slots(0), slots(500)),
+			},
+			changes: []history.Change{size(600, 0, 500), size(690, 0, 200)},
+		},
+		"a namesake ends with its last minute": {
+			rows:    []Sighting{row(600, Minute, slots(100), slots(0)), row(9000, Create, slots(0), slots(50))},
+			changes: []history.Change{size(600, 100, 100), deleted(size(660, 100, 100)), size(9000, 0, 50)},
+		},
+		"a deletion keeps the last settings": {
+			rows:    []Sighting{row(600, Create, slots(100), nil), row(700, Delete, nil, nil)},
+			created: 600, changes: []history.Change{size(600, 100, 100), deleted(size(700, 100, 100))},
+		},
+		"autoscale slots lift an earlier cap": {
+			rows: []Sighting{capped, row(660, Minute, slots(100), slots(50))},
+			changes: []history.Change{
+				{At: 600, Settings: history.Settings{Baseline: 100, MaxSlots: 400, Mode: history.AllSlots}}, size(660, 100, 150),
+			},
+		},
+	} {
+		want := history.Reservation{Name: "etl", Edition: history.Enterprise, Created: c.created, Changes: c.changes}
+		if last := c.changes[len(c.changes)-1]; !last.Deleted {
+			want.Live = &last.Settings
+		}
+		if diff := cmp.Diff(want, Reservation("etl", c.rows)); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestCommitmentCountsOnlyWhileActive(t *testing.T) {
+	got := Commitment("c", []CommitmentRow{
+		{AtMicros: 900e6, Action: Delete, State: history.Active},
+		{AtMicros: 100e6, Action: Create, State: history.Pending, Plan: history.Annual, Slots: 200},
+		{AtMicros: 300e6, Action: Update, State: history.Active, Start: 300, End: 900},
+	})
+	want := history.Commitment{
+		Name: "c", Edition: history.Enterprise, Plan: history.Annual, State: history.Ended, Slots: 200, Start: 300, End: 900,
+		Changes: []history.CommitmentChange{{At: 300, Slots: 200, Plan: history.Annual}, {At: 900}},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCommitmentReachesBackToItsStartWhereTheLogDoesNot(t *testing.T) {
+	got := Commitment("c", []CommitmentRow{{AtMicros: 800e6, Action: Update, State: history.Active, Plan: history.Annual, Slots: 50, Start: 300}})
+	if got.At(299).Slots != 0 || got.At(300).Slots != 50 {
+		t.Errorf("the changes are %v, want 50 slots from second 300", got.Changes)
+	}
+}

@@ -1,0 +1,145 @@
+// Package ledger turns the rows of the reservation and commitment views into
+// settings through time, in the same way whichever source read them.
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Action is what a row of a change log records.
+type Action string
+
+// The actions. A row of RESERVATIONS_TIMELINE has none.
+const (
+	Minute Action = ""
+	Create Action = "CREATE"
+	Update Action = "UPDATE"
+	Delete Action = "DELETE"
+)
+
+// Stated is the columns that hold a reservation's settings. Nil is NULL.
+type Stated struct {
+	Edition         *string `json:"edition"`
+	Baseline        *int64  `json:"baseline"`        // slots_assigned or slot_capacity
+	AutoscaleSlots  *int64  `json:"autoscale_slots"` // autoscale.max_slots
+	CappedSlots     *int64  `json:"capped_slots"`    // max_slots
+	ScalingMode     *string `json:"scaling_mode"`
+	IgnoreIdleSlots *bool   `json:"ignore_idle_slots"`
+	GroupPath       string  `json:"group_path"` // joined by "/"
+}
+
+// Sighting is a row of RESERVATION_CHANGES or of RESERVATIONS_TIMELINE.
+type Sighting struct {
+	AtMicros int64  `json:"micros"`
+	Action   Action `json:"action"`
+	Stated   Stated `json:"settings"`
+}
+
+func (s Sighting) second() int64 { return s.AtMicros / 1e6 }
+
+func valueOf[T any](stated *T) (value T) {
+	if stated != nil {
+		value = *stated
+	}
+	return value
+}
+
+// Settings reads NULL as zero.
+func (s Stated) Settings() history.Settings {
+	settings := history.Settings{Baseline: valueOf(s.Baseline), IgnoreIdle: valueOf(s.IgnoreIdleSlots), Group: s.GroupPath}
+	settings.MaxSlots = settings.Baseline + valueOf(s.AutoscaleSlots)
+	mode, modes := history.ScalingMode(valueOf(s.ScalingMode)), []history.ScalingMode{history.AutoscaleOnly, history.IdleSlotsOnly, history.AllSlots}
+	if capped := valueOf(s.CappedSlots); capped > 0 && slices.Contains(modes, mode) {
+		settings.MaxSlots, settings.Mode = max(capped, settings.Baseline), mode
+	}
+	return settings
+}
+
+// or fills the NULLs from another row.
+func (s Stated) or(other Stated) Stated {
+	if s.AutoscaleSlots != nil && s.CappedSlots == nil { // the two exclude each other
+		s.CappedSlots = new(int64(0))
+	}
+	return Stated{
+		cmp.Or(s.Edition, other.Edition), cmp.Or(s.Baseline, other.Baseline), cmp.Or(s.AutoscaleSlots, other.AutoscaleSlots),
+		cmp.Or(s.CappedSlots, other.CappedSlots), cmp.Or(s.ScalingMode, other.ScalingMode),
+		cmp.Or(s.IgnoreIdleSlots, other.IgnoreIdleSlots), s.GroupPath,
+	}
+}
+
+// Edition reads an edition's name. The service counts an unspecified one as Enterprise.
+func Edition(name string) history.Edition {
+	if edition := history.Edition(name); slices.Contains(history.Editions, edition) {
+		return edition
+	}
+	return history.Enterprise
+}
+
+// Reservation puts one reservation together from its rows, which may come in any
+// order. Live is its last settings, unless it was deleted.
+//
+// The change log is exact to the second and rules from its first row on. The
+// timeline serves before that, and a NULL in it is a gap, not a zero.
+func Reservation(name string, rows []Sighting) history.Reservation {
+	r := history.Reservation{Name: name, Edition: history.Enterprise}
+	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b Sighting) int { return cmp.Compare(a.AtMicros, b.AtMicros) })
+	log := slices.DeleteFunc(slices.Clone(rows), func(s Sighting) bool { return s.Action == Minute })
+	minutes := slices.DeleteFunc(rows, func(s Sighting) bool {
+		return s.Action != Minute || len(log) > 0 && s.second()+history.Minute > log[0].second()
+	})
+	fillGaps(minutes, log)
+
+	switch created := len(log) > 0 && log[0].Action == Create; {
+	case created && len(minutes) == 0:
+		r.Created = log[0].second()
+	case created: // the minutes are of a namesake, which has left the log
+		minutes = append(minutes, Sighting{AtMicros: minutes[len(minutes)-1].AtMicros + history.Minute*1e6, Action: Delete})
+	}
+	for _, row := range slices.Concat(minutes, log) {
+		if row.Stated.Edition != nil {
+			r.Edition = Edition(*row.Stated.Edition)
+		}
+		Record(&r, history.Change{At: row.second(), Deleted: row.Action == Delete, Settings: row.Stated.Settings()})
+	}
+	return r
+}
+
+// fillGaps gives each NULL the value before it, or else the first one after it.
+func fillGaps(minutes, log []Sighting) {
+	var known Stated
+	for i := range minutes {
+		known = minutes[i].Stated.or(known)
+		minutes[i].Stated = known
+	}
+	if len(log) > 0 && log[0].Action != Create {
+		known = known.or(log[0].Stated)
+	}
+	for i := range slices.Backward(minutes) {
+		known = minutes[i].Stated.or(known)
+		minutes[i].Stated = known
+	}
+}
+
+// Record adds a change that is no earlier than the others, if it changes anything.
+func Record(r *history.Reservation, change history.Change) {
+	r.Live = nil
+	if !change.Deleted {
+		r.Live = new(change.Settings)
+	}
+	if last := len(r.Changes) - 1; last >= 0 {
+		previous := r.Changes[last]
+		if change.Deleted {
+			change.Settings = previous.Settings
+		}
+		if previous.Deleted == change.Deleted && previous.Settings == change.Settings {
+			return
+		}
+		if previous.At == change.At {
+			r.Changes = r.Changes[:last]
+		}
+	}
+	r.Changes = append(r.Changes, change)
+}
