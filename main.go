@@ -1,0 +1,29 @@
+// Command terraform-provider-slotestimate sizes BigQuery reservations during terraform plan.
+package main
+
+import (
+	"context"
+	"flag"
+	"log"
+	"time"
+
+	framework "github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/provider"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	debuggable := flag.Bool("debug", false, "wait for Terraform to attach, for use under a debugger")
+	flag.Parse()
+
+	err := providerserver.Serve(context.Background(),
+		func() framework.Provider { return provider.New(version, time.Now) },
+		providerserver.ServeOpts{Address: "terraform.local/local/slotestimate", Debug: *debuggable})
+	if err != nil {
+		log.Fatal(err)
+	}
+}
