@@ -1,0 +1,90 @@
+package bigquery
+
+import (
+	"strings"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// maxJobSeconds is above the longest run that BigQuery allows.
+const maxJobSeconds = history.RetentionDays * history.Day
+
+// slabSeconds is how many seconds of timeline are allocated at once.
+const slabSeconds = 1 << 13
+
+// jobsDecoder puts a day's jobs together from their chunks, which come in any order.
+type jobsDecoder struct {
+	set                    history.JobSet
+	projects, reservations map[string]uint32
+	linked                 map[jobLink][]history.Second // the timelines of jobs with several chunks
+	slab                   []history.Second
+}
+
+type jobLink struct{ createdMs, hash int64 }
+
+func decodeJobs(lines []string) (*history.JobSet, error) {
+	d := jobsDecoder{projects: map[string]uint32{}, reservations: map[string]uint32{}, linked: map[jobLink][]history.Second{}}
+	for _, line := range lines {
+		f := &fields{line: line}
+		for f.more() {
+			d.decodeChunk(f)
+		}
+		if f.err != nil {
+			return nil, f.err
+		}
+	}
+	d.set.Sort()
+	return &d.set, nil
+}
+
+func (d *jobsDecoder) decodeChunk(f *fields) {
+	reservation, project, hash := f.text(), f.text(), f.amount()
+	job := history.Job{
+		Reservation: intern(reservation, d.reservations, &d.set.Reservations),
+		Project:     intern(project, d.projects, &d.set.Projects),
+		CreatedMs:   f.amount(), StartedMs: f.amount(), EndedMs: f.amount(), OnDemandBytes: f.number(),
+		External: f.flag(), TrainsModel: f.flag(), FirstSecond: f.amount(),
+	}
+	seconds, link := f.below(maxJobSeconds), jobLink{job.CreatedMs, hash}
+	timeline, begun := d.linked[link]
+	if !begun {
+		timeline = d.allocate(int(seconds))
+		job.Timeline = timeline
+		d.set.Jobs = append(d.set.Jobs, job)
+		if hash != 0 {
+			d.linked[link] = timeline
+		}
+	}
+	for range f.below(2 * history.Hour) {
+		offset, slotMs, runnable := f.below(int64(len(timeline))), f.amount(), f.amount()
+		if f.err != nil {
+			return
+		}
+		second := &timeline[offset]
+		*second = history.Second{SlotMs: clamp32(int64(second.SlotMs) + slotMs), Runnable: clamp32(int64(second.Runnable) + runnable)}
+	}
+}
+
+func (d *jobsDecoder) allocate(seconds int) []history.Second {
+	if seconds == 0 {
+		return nil
+	}
+	if seconds > slabSeconds/8 {
+		return make([]history.Second, seconds)
+	}
+	if seconds > len(d.slab) {
+		d.slab = make([]history.Second, slabSeconds)
+	}
+	timeline := d.slab[:seconds:seconds]
+	d.slab = d.slab[seconds:]
+	return timeline
+}
+
+func intern(name string, places map[string]uint32, names *[]string) uint32 {
+	place, known := places[name]
+	if !known {
+		name, place = strings.Clone(name), uint32(len(*names))
+		places[name], *names = place, append(*names, name)
+	}
+	return place
+}

@@ -1,0 +1,157 @@
+package bigquery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cloud.google.com/go/bigquery/reservation/apiv1/reservationpb"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/ledger"
+)
+
+// past is what the views say of the days before end. Only the listing speaks of later.
+type past struct {
+	end            int64
+	sightings      map[string][]ledger.Sighting
+	commitments    map[string][]ledger.CommitmentRow
+	projectNumbers []string
+	jobs           int64
+}
+
+func (s *source) Estate(ctx context.Context, until int64) (*history.Estate, error) {
+	return inTurn(ctx, s, func() (*history.Estate, error) { return s.readEstate(ctx, until) })
+}
+
+func (s *source) readEstate(ctx context.Context, until int64) (*history.Estate, error) {
+	today, err := s.readListing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, err := s.readPast(ctx, until)
+	if err != nil {
+		return nil, err
+	}
+	estate := &history.Estate{Project: s.config.Project, Location: s.config.Location, CommitmentsKnown: true}
+	for _, name := range namesIn(before.sightings, today.reservations) {
+		r := before.reservation(name, today)
+		r.Findings = s.config.reservationFindings(name, today, before.projectNumbers)
+		estate.Reservations = append(estate.Reservations, r)
+	}
+	for _, name := range namesIn(before.commitments, today.commitments) {
+		estate.Commitments = append(estate.Commitments, before.commitment(name, today.commitments[name]))
+	}
+	elsewhere := ""
+	if len(today.otherLocations) > 0 {
+		elsewhere = fmt.Sprintf("Project %s has no reservations in %s, but has some in %s. If you meant those, change location.",
+			s.config.Project, s.config.Location, strings.Join(today.otherLocations, " and "))
+		estate.Findings = append(estate.Findings, finding.Note("reservations_elsewhere", "%s", elsewhere))
+	}
+	switch {
+	case len(estate.Reservations) > 0:
+		if err := s.addOptions(ctx, estate); err != nil {
+			return nil, err
+		}
+		return estate, nil
+	case len(estate.Commitments) > 0 || before.jobs > 0:
+		return estate, nil
+	default: // a fallback would be applied to the real reservation, wherever that is
+		return nil, fmt.Errorf("location %s holds no reservation or commitment of project %s, and no job from the %d days before %s. %s",
+			s.config.Location, s.config.Project, history.RetentionDays, history.Format(until), cmp.Or(elsewhere,
+				"Check location: US and EU do not include the regions inside them. If it is right and new, "+
+					"create the first reservation with fixed settings."))
+	}
+}
+
+func (s *source) readPast(ctx context.Context, until int64) (*past, error) {
+	outlines, err := s.readOutlines(ctx, until)
+	if err != nil {
+		return nil, err
+	}
+	lastDay := dayOf(until - 1)
+	log, err := s.readChanges(ctx, lastDay)
+	if err != nil {
+		return nil, err
+	}
+	before := &past{end: periodOf(lastDay).End, sightings: map[string][]ledger.Sighting{}, commitments: log.commitments}
+	for name, rows := range log.reservations {
+		before.sightings[name] = slices.Clone(rows)
+	}
+	for _, day := range outlines {
+		before.jobs += day.jobs
+		before.projectNumbers = append(before.projectNumbers, day.projectNumbers...)
+		for name, rows := range day.sightings {
+			before.sightings[name] = append(before.sightings[name], rows...)
+		}
+	}
+	return before, nil
+}
+
+func namesIn[A, B any](some map[string]A, others map[string]B) []string {
+	return asSet(slices.AppendSeq(slices.Collect(maps.Keys(some)), maps.Keys(others)))
+}
+
+func (p *past) reservation(name string, today *listing) history.Reservation {
+	rows, listed := p.sightings[name], today.reservations[name]
+	r := ledger.Reservation(name, rows)
+	created := listed.GetCreationTime().GetSeconds()
+	if r.Live != nil && (listed == nil || created >= p.end) {
+		ledger.Record(&r, history.Change{At: p.deletion(rows), Deleted: true})
+	}
+	if len(r.Changes) > 0 && (listed == nil || created > r.Changes[0].At) {
+		created = r.Changes[0].At
+	}
+	if r.Created = cmp.Or(r.Created, created); listed == nil {
+		return r
+	}
+
+	// Today's settings date from their update. Where the rows contradict that, the rows' days are left as they are.
+	since := listed.GetUpdateTime().GetSeconds()
+	if last := len(r.Changes) - 1; last < 0 {
+		since = r.Created
+	} else if since <= r.Changes[last].At {
+		since = p.end
+	}
+	ledger.Record(&r, history.Change{At: since, Settings: today.settingsOf(listed)})
+	r.Edition, r.Concurrency = ledger.Edition(listed.GetEdition().String()), listed.GetConcurrency()
+	r.Assignments = today.assignmentsOf(name)
+	return r
+}
+
+// deletion dates one that the rows do not show. Either it came after them, or
+// it has left the log, which forgets a deleted reservation in 41 days.
+func (p *past) deletion(rows []ledger.Sighting) (at int64) {
+	for _, row := range rows {
+		if row.Action != ledger.Minute {
+			return p.end
+		}
+		at = max(at, row.AtMicros/1e6+history.Minute)
+	}
+	return at
+}
+
+func (p *past) commitment(name string, listed *reservationpb.CapacityCommitment) history.Commitment {
+	rows := slices.Clone(p.commitments[name])
+	today := ledger.CommitmentRow{AtMicros: p.end * 1e6, Action: ledger.Delete}
+	if listed != nil {
+		today = ledger.CommitmentRow{
+			AtMicros: today.AtMicros, Action: ledger.Update, State: history.CommitmentState(listed.GetState().String()),
+			Edition: listed.GetEdition().String(), Plan: planOf(listed.GetPlan()), RenewalPlan: planOf(listed.GetRenewalPlan()),
+			Slots: listed.GetSlotCount(), Start: listed.GetCommitmentStartTime().GetSeconds(), End: listed.GetCommitmentEndTime().GetSeconds(),
+		}
+		today.AtMicros = max(today.AtMicros, today.Start*1e6)
+	}
+	return ledger.Commitment(name, append(rows, today))
+}
+
+func planOf(plan reservationpb.CapacityCommitment_CommitmentPlan) history.Plan {
+	if plan == reservationpb.CapacityCommitment_COMMITMENT_PLAN_UNSPECIFIED {
+		return ""
+	}
+	return history.Plan(plan.String())
+}
