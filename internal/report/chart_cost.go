@@ -1,0 +1,99 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+)
+
+// sizePoint is a size with the part that it plays.
+type sizePoint struct {
+	result.SizePoint
+	current, advised bool
+}
+
+// tradeOffSection charts cost against job time, with a point for each of the ascending sizes.
+func tradeOffSection(sizes []sizePoint, currency string) section {
+	s := section{media: inHTML, Title: "Cost against job time, by maximum slots"}
+	// Sizes that starve the jobs would squeeze the useful ones into a corner.
+	var reference float64
+	for _, size := range sizes {
+		if size.current || size.advised {
+			reference = max(reference, size.TotalJobHours)
+		}
+	}
+	shown := slices.DeleteFunc(slices.Clone(sizes), func(p sizePoint) bool { return reference > 0 && p.TotalJobHours > 2*reference })
+	if len(shown) < 2 {
+		return section{}
+	}
+	s.Notes = []string{"Each point is a maximum. Lower is cheaper, and further left is faster."}
+	if len(shown) < len(sizes) {
+		s.Notes[0] += " Sizes that more than double job time are left out."
+	}
+
+	var curve []point
+	current, advised := layer{name: "Now", class: "current", mark: bigDots}, layer{name: "Recommended", class: "advised", mark: bigDots}
+	var first, rest []label
+	for _, size := range shown {
+		at := point{size.TotalJobHours, size.MonthlyCost}
+		curve = append(curve, at)
+		l := label{at, count(size.MaxSlots)}
+		switch {
+		case size.advised:
+			advised.paths, first = [][]point{{at}}, append(first, l)
+		case size.current:
+			current.paths, first = [][]point{{at}}, append(first, l)
+		default:
+			rest = append(rest, l)
+		}
+	}
+	s.Chart = costChart("job hours in the window", currency, append(first, rest...),
+		layer{class: "curve", paths: [][]point{curve}}, layer{"Other sizes", "curve", dots, [][]point{curve}}, current, advised)
+	return s
+}
+
+// commitmentSection charts cost against the slots committed, for each term.
+func commitmentSection(r *result.Recommendation) section {
+	if len(r.CommitmentCost) < 2 {
+		return section{}
+	}
+	var annual, threeYear []point
+	for _, c := range r.CommitmentCost {
+		annual, threeYear = append(annual, point{float64(c.Slots), c.Annual}), append(threeYear, point{float64(c.Slots), c.ThreeYear})
+	}
+	// Far past its lowest point, a curve is a straight line that would hide the dip.
+	shown := len(annual)
+	for shown > 3 && math.Min(annual[shown-2].y, threeYear[shown-2].y) > 1.5*annual[0].y {
+		shown--
+	}
+	layers := []layer{
+		{"No new commitment", "reference", line, [][]point{{annual[0], {annual[shown-1].x, annual[0].y}}}},
+		{"One year", "curve", line, [][]point{annual[:shown]}},
+		{"Three years", "second-curve", line, [][]point{threeYear[:shown]}},
+		{name: "Cheapest", class: "advised", mark: bigDots},
+	}
+	var labels []label
+	for _, plan := range []history.Plan{history.Annual, history.ThreeYear} {
+		if o := r.Options[string(plan)]; o.AdditionalCommitmentSlots > 0 {
+			at := point{float64(o.CommitmentSlots), o.MonthlyCost}
+			layers[3].paths, labels = append(layers[3].paths, []point{at}), append(labels, label{at, count(o.CommitmentSlots)})
+		}
+	}
+	return section{
+		media: inHTML, Title: "Cost against commitment",
+		Chart: costChart("committed slots, with those already owned", r.Currency, labels, layers...),
+	}
+}
+
+func costChart(across, currency string, labels []label, layers ...layer) *chart {
+	low, high := extent(layers)
+	return &chart{func(width int) plot {
+		return plot{
+			x:      numberAxis(across, "", low.x, high.x, width/110+1),
+			y:      numberAxis(currency+" a month", "", low.y, high.y, 6),
+			layers: layers, labels: labels,
+		}
+	}}
+}

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+)
+
+func layerNamed(t *testing.T, p plot, name string) layer {
+	t.Helper()
+	i := slices.IndexFunc(p.layers, func(l layer) bool { return l.name == name })
+	if i < 0 {
+		t.Fatalf("the chart has no %s", name)
+	}
+	return p.layers[i]
+}
+
+func TestLinesBreakAtExcludedHours(t *testing.T) {
+	hour := func(n int64, p50 float64, maxSlots int64) result.Interval {
+		return result.Interval{StartTime: history.Format(n * history.Hour), Usage: result.Usage{P50Slots: p50}, Capacity: result.Capacity{MaxSlots: &maxSlots}}
+	}
+	hours := newTimeline([]result.Interval{hour(0, 50, 100), hour(1, 50, 200), hour(3, 300, 200)})
+	for _, c := range []struct {
+		section section
+		want    [][]point
+	}{
+		{hours.slotsSection(result.Subject{}, nil), [][]point{{{0, 50}, {7200, 50}}, {{10800, 300}, {14400, 300}}}},
+		{hours.percentSection(result.Subject{}), [][]point{{{0, 50}, {3600, 50}, {3600, 25}, {7200, 25}}, {{10800, 150}, {14400, 150}}}},
+	} {
+		if got := layerNamed(t, c.section.Chart.plot(wideChart.width), "P50").paths; !slices.EqualFunc(got, c.want, slices.Equal) {
+			t.Errorf("%s: got %v, want %v", c.section.Title, got, c.want)
+		}
+	}
+}
+
+func TestOneBusyHourShowsInHalfAYear(t *testing.T) {
+	intervals := fixture{"etl", 180 * 24}.allHours()
+	intervals[1234].P99Slots = 5000
+	p := newTimeline(intervals).slotsSection(result.Subject{}, nil).Chart.plot(narrowChart.width)
+	if _, high := extent([]layer{layerNamed(t, p, "P99")}); high.y != 5000 || p.y.Max < 5000 {
+		t.Errorf("P99 reaches %v, on an axis to %v", high.y, p.y.Max)
+	}
+}
+
+func TestHeatMapPutsAnHourInItsCell(t *testing.T) {
+	tuesdayAtNine := result.Interval{StartTime: "2026-06-02T09:00:00Z", Usage: result.Usage{AverageSlots: 100}}
+	p := newTimeline([]result.Interval{tuesdayAtNine}).weekSection().Chart.plot(wideChart.width)
+	low, high := extent(p.layers)
+	if tuesday := p.y.ticks[1]; low.x != 9 || high.x != 10 || tuesday.Label != "Tue" || tuesday.Value != (low.y+high.y)/2 {
+		t.Errorf("the cell is from %v to %v, and the second row is %v", low, high, tuesday)
+	}
+	if len(layerNamed(t, p, "80 to 100").paths) != 1 {
+		t.Error("the busiest hour is not in the top level")
+	}
+}
+
+func TestSparkline(t *testing.T) {
+	if got := sparkline([]float64{0, 10, math.NaN(), 40, 70}); got != "▁▂·▅█" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var (
+	update = flag.Bool("update", false, "rewrite the golden files and the README's chart")
+	pages  = flag.String("pages", "", "a folder to write each test's HTML page to, for a look in a browser")
+)
+
+// geometry is left out of comparisons, because processors round floats differently.
+var geometry = regexp.MustCompile(`(?s)<style>.*</style>|<(path|circle) [^>]*>| [xy]="-?\d+"`)
+
+func outline(markup string) string { return geometry.ReplaceAllString(markup, "") }
+
+// golden returns what a file holds, having rewritten it under -update.
+func golden(t *testing.T, path, current string) string {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, []byte(current), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func expectSame(t *testing.T, path, want, got string) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s is stale; go test ./internal/report -update rewrites it:\n%s", path, diff)
+	}
+}
+
+func html(t *testing.T, d Document) string {
+	t.Helper()
+	page, err := d.HTML()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if *pages != "" {
+		if err := os.WriteFile(filepath.Join(*pages, filepath.Base(t.Name())+".html"), []byte(page), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return page
+}
+
+func TestGolden(t *testing.T) {
+	for name, d := range plain.documents() {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{".txt": d.Summary() + "\n"}
+			if page := html(t, d); name == "utilization" || name == "model" || name == "resize" {
+				files[".md"], files[".html"] = d.Markdown(), outline(page)
+			}
+			for extension, got := range files {
+				path := filepath.Join("testdata", name+extension)
+				expectSame(t, path, golden(t, path, got), got)
+			}
+		})
+	}
+}

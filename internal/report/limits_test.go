@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+)
+
+// expectNarrow checks a summary as Terraform prints it: behind a rule, and rewrapped unless it is indented.
+func expectNarrow(t *testing.T, summary string) {
+	t.Helper()
+	for line := range strings.SplitSeq(Indent(summary), "\n") {
+		if terminal.StringWidth("│ "+line) > 100 || !strings.HasPrefix(line, " ") {
+			t.Errorf("a line would be wrapped: %q", line)
+		}
+	}
+}
+
+// jittery makes every figure differ from the hour before, which is the most that a chart can hold.
+func jittery(hours []result.Interval) []result.Interval {
+	random := rand.New(rand.NewPCG(3, 4))
+	for i := range hours {
+		h := &hours[i]
+		h.MaxSlots, h.BaselineSlots, h.CommittedSlots = new(600+random.Int64N(400)), new(1+random.Int64N(400)), new(1+random.Int64N(400))
+		h.PeakSeconds = int64(i % 2 * 100)
+	}
+	return hours
+}
+
+func TestLargestResultsFitTheirLimits(t *testing.T) {
+	var candidates []int64
+	for i := range int64(100) {
+		candidates = append(candidates, 200+50*i)
+	}
+	for _, hours := range []int{wideChart.width, 30 * 24, 180 * 24} {
+		f := fixture{strings.Repeat("reservation-", 5), hours}
+		used, advised := f.pool(50), f.recommendation()
+		used.AllHours = jittery(used.AllHours)
+		advised.Common, advised.AllHours = used.Common, used.AllHours
+		for i := range 50 {
+			name := fmt.Sprint(f.name, i)
+			advised.Current[name], advised.Reservations[name] = size(10_000, 100_000), size(20_000, 50_000)
+		}
+		for kind, d := range map[string]Document{"pool": Utilization(used), "pool_advice": Recommendation(advised), "candidates": Model(f.model(candidates...))} {
+			t.Run(fmt.Sprint(kind, "_", hours), func(t *testing.T) {
+				expectNarrow(t, d.Summary())
+				if size := len(html(t, d)); size >= 300_000 {
+					t.Errorf("the page is %d bytes", size)
+				}
+				if size := len(d.Markdown()); size > 65_536 {
+					t.Errorf("GitHub would refuse a comment of %d bytes", size)
+				}
+			})
+		}
+	}
+}
+
+func TestEmptyResultsRender(t *testing.T) {
+	for _, d := range []Document{Utilization(&result.Utilization{}), Model(&result.Model{}), Recommendation(&result.Recommendation{})} {
+		text := d.Summary() + d.Markdown() + html(t, d)
+		for _, fault := range []string{"NaN", "Inf", "%!", "<nil>"} {
+			if strings.Contains(text, fault) {
+				t.Errorf("%s shows %s", d.Title, fault)
+			}
+		}
+	}
+}
+
+func TestPageLoadsNothing(t *testing.T) {
+	page := html(t, Utilization(plain.utilization()))
+	for _, reference := range []string{"<script", "<link", "src=", "href=", "url(", "@import"} {
+		if strings.Contains(page, reference) {
+			t.Errorf("the page holds %s", reference)
+		}
+	}
+}
+
+func BenchmarkPage(b *testing.B) {
+	r := fixture{"etl", 180 * 24}.pool(50)
+	for b.Loop() {
+		if _, err := Utilization(r).HTML(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
