@@ -1,7 +1,17 @@
 // Package files reads history from exports of BigQuery's INFORMATION_SCHEMA views.
+//
+// Each format's parser fills the cells of a row, and one sink for each view maps
+// them. Rows of jobs go to a spool that is partitioned by job; each partition is
+// then put together on its own, so neither the order of rows nor their number
+// changes how the work is done.
 package files
 
 import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -13,5 +23,98 @@ type Config struct {
 	Cache             *cache.Store
 }
 
+type source struct {
+	listing     *once[[]*file]
+	fingerprint *once[string]
+	content     *once[*loaded]
+}
+
 // New returns the source. It reads nothing until it is asked.
-func New(Config) history.Source { return &history.Recorded{From: history.Files} }
+func New(config Config) history.Source { return newSource(config, defaultBounds) }
+
+func newSource(config Config, limit bounds) *source {
+	s := &source{listing: newOnce(func(context.Context) ([]*file, error) { return list(config.Paths) })}
+	s.fingerprint = newOnce(func(ctx context.Context) (string, error) {
+		files, err := s.listing.get(ctx)
+		if err != nil {
+			return "", err
+		}
+		return fingerprint(ctx, files, config)
+	})
+	s.content = newOnce(func(ctx context.Context) (*loaded, error) { return s.read(ctx, config, limit) })
+	return s
+}
+
+func (s *source) read(ctx context.Context, config Config, limit bounds) (*loaded, error) {
+	listed, err := s.listing.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var files []*file // fresh ones, in case an earlier reading was cancelled
+	var size int64
+	for _, f := range listed {
+		files, size = append(files, &file{path: f.path, info: f.info, incidental: f.incidental}), size+f.info.Size()
+	}
+	var stored shelf
+	if config.Cache != nil && size >= limit.cachedBytes {
+		if stored.fingerprint, err = s.fingerprint.get(ctx); err != nil {
+			return nil, err
+		}
+		if stored.build, err = cache.Build(); err == nil {
+			stored.store = config.Cache
+		}
+	}
+	if content, err := stored.get(ctx); err == nil {
+		return content, nil
+	}
+	content, err := load(ctx, files, config, limit)
+	if err != nil {
+		return nil, err
+	}
+	if len(content.Set.Jobs) > pageJobs {
+		runtime.GC() // or the heap would grow to twice its size with the spool before that is reused
+	}
+	if stored.store != nil && content.spooled == nil {
+		stored.put(ctx, &content.Recorded)
+	}
+	return content, nil
+}
+
+func (*source) Origin() history.Origin { return history.Files }
+
+func (s *source) Fingerprint(ctx context.Context) (string, error) { return s.fingerprint.get(ctx) }
+
+func (s *source) Estate(ctx context.Context, _ int64) (*history.Estate, error) {
+	content, err := s.content.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &content.Capacity, nil
+}
+
+func (s *source) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
+	content, err := s.contentFor(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return content.Totals(ctx, request)
+}
+
+func (s *source) Jobs(ctx context.Context, request history.Request, sampling history.Sampling) (*history.JobSet, error) {
+	content, err := s.contentFor(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return content.Jobs(ctx, request, sampling)
+}
+
+var errNoProjects = errors.New("projects cannot be told apart, because some jobs in history_files have no project_id. " +
+	"Add that column and export them again, or leave out the projects argument")
+
+func (s *source) contentFor(ctx context.Context, request history.Request) (*loaded, error) {
+	content, err := s.content.get(ctx)
+	if err == nil && len(request.Chosen) > 0 && slices.Contains(content.Set.Projects, unknownProject) {
+		return nil, errNoProjects
+	}
+	return content, err
+}

@@ -58,8 +58,8 @@ func (s Stated) Settings() history.Settings {
 	return settings
 }
 
-// or fills the NULLs from another row.
-func (s Stated) or(other Stated) Stated {
+// Or fills the NULLs from another row.
+func (s Stated) Or(other Stated) Stated {
 	if s.AutoscaleSlots != nil && s.CappedSlots == nil { // the two exclude each other
 		s.CappedSlots = new(int64(0))
 	}
@@ -111,14 +111,14 @@ func Reservation(name string, rows []Sighting) history.Reservation {
 func fillGaps(minutes, log []Sighting) {
 	var known Stated
 	for i := range minutes {
-		known = minutes[i].Stated.or(known)
+		known = minutes[i].Stated.Or(known)
 		minutes[i].Stated = known
 	}
 	if len(log) > 0 && log[0].Action != Create {
-		known = known.or(log[0].Stated)
+		known = known.Or(log[0].Stated)
 	}
 	for i := range slices.Backward(minutes) {
-		known = minutes[i].Stated.or(known)
+		known = minutes[i].Stated.Or(known)
 		minutes[i].Stated = known
 	}
 }

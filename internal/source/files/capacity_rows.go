@@ -1,0 +1,148 @@
+package files
+
+import (
+	"encoding/binary"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/ledger"
+)
+
+// reservationRows is the rows of one file that say the same of a reservation.
+type reservationRows struct {
+	mention
+	action      ledger.Action
+	stated      ledger.Stated
+	concurrency int64
+	atMs        []int64
+	billed      []int32
+}
+
+// reservationSink takes the rows of RESERVATIONS_TIMELINE and RESERVATION_CHANGES.
+type reservationSink struct {
+	worker  *worker
+	key     []byte
+	current *reservationRows
+}
+
+var errNoScalingMode = errors.New("means nothing without the column scaling_mode. Export that too, " +
+	"or name this column autoscale_max_slots if it holds autoscale.max_slots")
+
+// groupName matches the parts of a path, whether it is written as a list or joined.
+var groupName = regexp.MustCompile(`[\w-]+`)
+
+func (s *reservationSink) describe(r *row) {
+	s.key = append(binary.AppendUvarint(s.key[:0], uint64(r.file.index)), r.subject...)
+	if s.current = s.worker.reservations[string(s.key)]; s.current != nil {
+		return
+	}
+	s.current = &reservationRows{mention: readAddress(r, reservationName), stated: readSettings(r)}
+	if r.file.view == reservationChanges {
+		s.current.action, s.current.concurrency = readAction(r), max(0, r.amount(concurrency))
+	}
+	if len(s.worker.reservations) > maxNames {
+		r.check(reservationName, errManyNames)
+	}
+	s.worker.reservations[string(s.key)] = s.current
+}
+
+func (s *reservationSink) measure(atMs, billed, _ []int64) {
+	s.current.atMs = append(s.current.atMs, atMs...)
+	for _, slotSeconds := range billed {
+		s.current.billed = append(s.current.billed, int32(slotSeconds))
+	}
+}
+
+func (s *reservationSink) flush() {}
+
+func readAddress(r *row, name column) mention {
+	m := mention{file: r.file}
+	if id := r.text(reservationID); len(id) > 0 {
+		var err error
+		m.address, err = parseReservationID(string(id))
+		r.check(reservationID, err)
+	}
+	if m.project == "" {
+		m.project = strings.ToLower(string(r.text(projectID)))
+	}
+	if m.name == "" {
+		m.name = string(r.requiredName(name))
+	}
+	return m
+}
+
+func readAction(r *row) ledger.Action {
+	r.requiredName(action)
+	return ledger.Action(r.word(action, string(ledger.Create), string(ledger.Update), string(ledger.Delete)))
+}
+
+func readEdition(r *row) string {
+	return r.word(edition, string(history.Standard), string(history.Enterprise), string(history.EnterprisePlus))
+}
+
+func unlessNull[T comparable](value, null T) *T {
+	if value == null {
+		return nil
+	}
+	return &value
+}
+
+func readSettings(r *row) ledger.Stated {
+	stated := ledger.Stated{
+		Edition:        unlessNull(readEdition(r), ""),
+		Baseline:       unlessNull(r.amount(slotsAssigned), null),
+		AutoscaleSlots: unlessNull(r.unnested(autoscaleMaxSlots, autoscaleRecord, maxSlotsField, r.amount), null),
+		CappedSlots:    unlessNull(r.amount(maxSlots), null),
+		ScalingMode:    unlessNull(r.word(scalingMode, string(history.AutoscaleOnly), string(history.IdleSlotsOnly), string(history.AllSlots)), ""),
+		GroupPath:      strings.Join(groupName.FindAllString(string(r.text(groupPath)), -1), "/"),
+	}
+	if stated.Baseline == nil {
+		stated.Baseline = unlessNull(r.amount(slotCapacity), null)
+	}
+	if ignores := r.boolean(ignoreIdleSlots); ignores != null {
+		stated.IgnoreIdleSlots = new(ignores == 1)
+	}
+	if stated.CappedSlots != nil && *stated.CappedSlots > 0 && !slices.Contains(r.file.subject, scalingMode) {
+		r.check(maxSlots, errNoScalingMode)
+	}
+	return stated
+}
+
+type commitmentRow struct {
+	mention
+	ledger.CommitmentRow
+}
+
+func (w *worker) addCommitment(r *row) {
+	w.commitments = append(w.commitments, commitmentRow{readAddress(r, commitmentID), ledger.CommitmentRow{
+		AtMicros: r.requiredInstant(changedAt) * 1000, Action: readAction(r), Edition: readEdition(r),
+		State: history.CommitmentState(r.word(state, string(history.Pending), string(history.Active), string(history.Failed))),
+		Plan:  history.Plan(r.word(commitmentPlan)), RenewalPlan: history.Plan(r.word(renewalPlan)),
+		Slots: max(0, r.amount(slotCount)), Start: max(0, r.instant(commitmentStart)) / 1000, End: max(0, r.instant(commitmentEnd)) / 1000,
+	}})
+	if len(w.commitments) > maxNames {
+		r.check(commitmentID, errManyNames)
+	}
+}
+
+type assignmentRow struct {
+	mention
+	history.Assignment
+}
+
+func (w *worker) addAssignment(r *row) {
+	kind, assignee := r.word(assigneeType, "PROJECT", "FOLDER", "ORGANIZATION"), string(r.text(assigneeID))
+	if kind != "PROJECT" && !r.cells[assigneeNumber].isNull() || assignee == "" {
+		assignee = strconv.FormatInt(r.amount(assigneeNumber), 10)
+	}
+	w.assignments = append(w.assignments, assignmentRow{
+		readAddress(r, reservationName), history.Assignment{Assignee: strings.ToLower(kind) + "s/" + assignee, JobType: r.word(jobType)},
+	})
+	if len(w.assignments) > maxNames {
+		r.check(assigneeID, errManyNames)
+	}
+}

@@ -1,0 +1,29 @@
+package files
+
+import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+
+// The stated limits, which docs/guides/exporting-history.md lists.
+const (
+	maxFiles        = 100_000
+	maxRowBytes     = 64 << 20
+	maxValueBytes   = 4096 // of a name or an id
+	maxNames        = 1_000_000
+	maxReservations = 10_000
+	maxTitleLines   = 1000
+
+	// Any file may unpack to freeBytes; past that, to maxExpansion times its size.
+	freeBytes    = 512 << 20
+	maxExpansion = 200
+
+	firstYear, lastYear = 2010, 2099
+	maxJobDays          = 160 // a continuous query may run for 150
+	maxSpanYears        = 5
+
+	// A row far outside its job's life means that columns are in different time zones.
+	maxStraySeconds = 30 * history.Minute
+
+	// Seconds that no row backs take memory and time all the same.
+	freeJobSeconds        = 100_000_000
+	secondsPerJobsRow     = 1000
+	secondsPerTimelineRow = 10
+)

@@ -1,0 +1,191 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// bounds is how much of a history stays in memory.
+type bounds struct {
+	jobs        history.Budget
+	spoolBytes  int
+	cachedBytes int64 // smaller files are parsed as fast as the cache is read
+}
+
+var defaultBounds = bounds{history.DefaultBudget, 256 << 20, 1 << 20}
+
+// loaded is the files' content. Past the budget it holds no jobs, and each
+// question puts them together again from the spool, a partition at a time.
+type loaded struct {
+	history.Recorded
+	spooled *jobContext
+}
+
+func load(ctx context.Context, files []*file, config Config, limit bounds) (*loaded, error) {
+	l, r := &loaded{}, newReader(files, &spool{memoryLeft: limit.spoolBytes})
+	defer func() {
+		if l.spooled == nil {
+			r.spool.close()
+		}
+	}()
+	if err := r.readAll(ctx); err != nil {
+		return nil, err
+	}
+	rows, err := r.capacity()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkExports(files, rows); err != nil {
+		return nil, err
+	}
+	h, err := chooseHome(rows.mentions(), config)
+	if err != nil {
+		return nil, err
+	}
+	if err := rows.record(h, &l.Recorded); err != nil {
+		return nil, err
+	}
+	l.Capacity.Findings = findingsOf(files, h)
+	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, func(f *file) bool { return f.view == commitmentChanges })
+	return l, l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), limit.jobs)
+}
+
+// addJobs checks every job, and keeps them if they fit the budget.
+func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budget) error {
+	var (
+		span  = extent{Period: noSeconds}
+		size  history.Budget
+		parts [][]history.Job
+		fits  = true
+		done  int64
+	)
+	err := c.eachPartition(ctx, func(part assembled) {
+		span.add(part.extent)
+		size, done = history.Budget{Jobs: size.Jobs + int64(len(part.jobs)), Seconds: size.Seconds + part.seconds}, done+1
+		// Partitions are alike, so an excess shows long before the memory is spent.
+		share := min(partitions, done+partitions/4)
+		fits = fits && size.Jobs*partitions <= budget.Jobs*share && size.Seconds*partitions <= budget.Seconds*share
+		if parts = append(parts, part.jobs); !fits {
+			parts = nil
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if span.Seconds() > maxSpanYears*366*history.Day {
+		return span.lastFile.blame(fmt.Errorf("it has a job at %s, and %q has one at %s: over the limit of %d years apart. "+
+			"Correct or remove the one whose creation time is wrong", history.Format(span.End), span.firstFile.path, history.Format(span.Start), maxSpanYears))
+	}
+	if span.Seconds() > 0 {
+		l.Capacity.JobSpan = span.Period
+	}
+	if l.Set = c.tables; fits {
+		l.Set.Jobs = sortJobs(c.tables, parts)
+	} else {
+		l.spooled = c
+	}
+	return nil
+}
+
+// eachPartition puts the partitions together on every core, and hands them over one at a time.
+func (c *jobContext) eachPartition(ctx context.Context, use func(assembled)) error {
+	var (
+		mutex      sync.Mutex
+		spent      atomic.Int64
+		assemblers = make([]assembler, cores())
+	)
+	return inParallel(ctx, partitions, func(core, partition int) error {
+		assemblers[core].jobContext, assemblers[core].spent = c, &spent
+		part, err := assemblers[core].assemble(partition)
+		if err == nil {
+			mutex.Lock()
+			defer mutex.Unlock()
+			use(part)
+		}
+		return err
+	})
+}
+
+// sortJobs joins the parts in JobSet.Sort's order. Dealing them into short
+// stretches of time first is several times faster than one comparison sort.
+func sortJobs(tables history.JobSet, parts [][]history.Job) []history.Job {
+	count, first, last := 0, lastMs, firstMs
+	for _, part := range parts {
+		count += len(part)
+		for i := range part {
+			first, last = min(first, part[i].CreatedMs), max(last, part[i].CreatedMs)
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	stretch := (last-first)/int64(count) + 1
+	ends := make([]int32, count+2)
+	for _, part := range parts {
+		for i := range part {
+			ends[(part[i].CreatedMs-first)/stretch+1]++
+		}
+	}
+	for i := range ends[1:] {
+		ends[i+1] += ends[i]
+	}
+	sorted := make([]history.Job, count)
+	for _, part := range parts {
+		for i := range part {
+			end := &ends[(part[i].CreatedMs-first)/stretch]
+			sorted[*end] = part[i]
+			*end++
+		}
+	}
+	start := int32(0)
+	for _, end := range ends {
+		if tables.Jobs, start = sorted[start:end], end; len(tables.Jobs) > 1 {
+			tables.Sort()
+		}
+	}
+	return sorted
+}
+
+func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
+	totals, err := l.Recorded.Totals(ctx, request)
+	if l.spooled == nil || err != nil {
+		return totals, err
+	}
+	set := l.Set
+	err = l.spooled.eachPartition(ctx, func(part assembled) {
+		set.Jobs = part.jobs
+		totals.AddJobs(&set, request)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return totals, nil
+}
+
+func (l *loaded) Jobs(ctx context.Context, request history.Request, sampling history.Sampling) (*history.JobSet, error) {
+	if l.spooled == nil {
+		return l.Recorded.Jobs(ctx, request, sampling)
+	}
+	set, parts := l.Set, [][]history.Job{}
+	err := l.spooled.eachPartition(ctx, func(part assembled) {
+		var kept []history.Job
+		set.Jobs = part.jobs
+		for _, job := range set.Selected(request) {
+			if sampling.Weight(job) > 0 {
+				job.Timeline = slices.Clone(job.Timeline) // it would hold on to the whole partition's
+				kept = append(kept, *job)
+			}
+		}
+		parts = append(parts, kept)
+	})
+	if err != nil {
+		return nil, err
+	}
+	set.Jobs = sortJobs(l.Set, parts)
+	return &set, nil
+}

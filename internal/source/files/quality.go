@@ -1,0 +1,134 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+)
+
+// bqDefaultRows is where bq stops printing, unless --max_rows is raised.
+const bqDefaultRows = 100
+
+var (
+	errNoJobs = errors.New("history_files holds no export of JOBS_TIMELINE or JOBS, which every figure comes from. " +
+		"Add one: the guide \"Exporting history\" has the queries")
+	errMinutePeriods = errors.New("period_start is cut to the minute, as a spreadsheet saves it, so a job's seconds cannot be told apart. " +
+		"Use the export as BigQuery wrote it")
+	errNoReservationID = errors.New("this export has no column reservation_id, so reserved jobs cannot be told from on-demand ones. " +
+		"Add it to the query's SELECT list and export it again")
+)
+
+// checkExports refuses what shows only once a file is read to its end.
+func checkExports(files []*file, c *capacity) error {
+	if !slices.ContainsFunc(files, func(f *file) bool { return f.view.ofJobs() || f.isEmpty() }) {
+		return errNoJobs
+	}
+	anyReserved := slices.ContainsFunc(c.mentions(), func(m mention) bool { return m.name != "" && m.name != freePipeline })
+	for _, f := range files {
+		if f.view == jobsTimeline && f.tally.rows > 0 && !f.tally.periodHasSeconds && (f.tally.lostSeconds || f.cutTimeline()) {
+			return f.blame(errMinutePeriods)
+		}
+		if f.view.ofJobs() && f.tally.rows > 0 && !f.present.hasAny(reservationID) {
+			hasEdition := slices.ContainsFunc(c.ranIn, func(m jobMention) bool { return m.file == f && m.edition != "" })
+			if hasEdition || anyReserved && !f.omitsNulls {
+				return f.blame(errNoReservationID)
+			}
+		}
+	}
+	return nil
+}
+
+// cutTimeline reports whether periods that are all whole minutes are so by cutting. In a
+// tiny shard, or for jobs of one second that start on the minute, they can be so by right.
+func (f *file) cutTimeline() bool {
+	const tinyShard = 4
+	return f.tally.rows > tinyShard && (f.tally.longJobs || f.tally.instantJobs && !f.tally.jobHasSeconds)
+}
+
+func (f *file) isEmpty() bool { return f.view == nil && !f.incidental }
+
+func (f *file) lacks(c column) bool {
+	return f.tally.rows > 0 && !f.present.hasAny(c) && !f.omitsNulls
+}
+
+// doubt is a weakness that a file can have. Its message starts with the files' names.
+type doubt struct {
+	code     string
+	severity finding.Severity
+	applies  func(f *file, h *home) bool
+	message  string
+}
+
+var doubts = []doubt{
+	{
+		"export_cut_off", finding.Holds,
+		func(f *file, _ *home) bool { return f.tally.rows == bqDefaultRows && !f.typed },
+		"has exactly 100 rows, which is where bq stops by default, so history is probably missing and nothing is resized. " +
+			"Export it again with --max_rows=1000000000.",
+	},
+	{
+		"times_cut_to_minute", finding.Holds,
+		func(f *file, _ *home) bool {
+			return f.view.ofJobs() && !f.tally.jobHasSeconds && (f.tally.lostSeconds || f.tally.instantJobs && f.tally.rows > 1)
+		},
+		"has job times without their seconds, as a spreadsheet saves them, so durations and peaks are wrong and nothing is resized. " +
+			"Use the export as BigQuery wrote it.",
+	},
+	{
+		"mixed_locations", finding.Holds,
+		func(f *file, h *home) bool {
+			return h.isUnplaced(f) && (f.tally.unreserved || !f.view.ofJobs() && f.lacks(reservationID))
+		},
+		"has rows that name no location, while the files hold several, so they may be another location's and nothing is resized. " +
+			"List only one location's exports in history_files.",
+	},
+	{
+		"no_runnable_units", finding.Weakens,
+		func(f *file, _ *home) bool {
+			return f.view == jobsTimeline && f.tally.rows > 0 && !f.present.hasAny(runnableUnits)
+		},
+		"has no column period_estimated_runnable_units, so the replay cannot see which jobs wanted more slots and understates " +
+			"what a larger size gains. Add the column and export it again.",
+	},
+	{
+		"no_statement_type", finding.Weakens,
+		func(f *file, _ *home) bool { return f.tally.unreserved && f.lacks(statementType) },
+		"has no column statement_type, so a script, which repeats its statements' usage, would count as on-demand work. " +
+			"Add the column and export it again.",
+	},
+	{
+		"no_reservation_id", finding.Weakens,
+		func(f *file, _ *home) bool { return f.view.ofJobs() && f.lacks(reservationID) },
+		"has no column reservation_id, so all its queries count as on-demand. If some ran in a reservation, add the column and export it again.",
+	},
+	{
+		"empty_file", finding.Weakens,
+		func(f *file, _ *home) bool { return f.isEmpty() },
+		"is empty. If its query had no rows, leave it out; if its download failed, history is missing, so export it again.",
+	},
+	{
+		"times_cut_to_second", finding.Informs,
+		func(f *file, _ *home) bool {
+			return f.tally.instantJobs && f.tally.jobHasSeconds && !f.tally.hasFractions
+		},
+		"has job times without fractions of a second, as bq prints them, so each duration may be off by up to a second. " +
+			"Export the times with UNIX_MILLIS() to keep them exact.",
+	},
+}
+
+func findingsOf(files []*file, h *home) (findings []finding.Finding) {
+	for _, d := range doubts {
+		affected := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !d.applies(f, h) })
+		if len(affected) == 0 {
+			continue
+		}
+		names := fmt.Sprintf("%q", affected[0].path)
+		if len(affected) > 1 {
+			names += fmt.Sprintf(", like %d more of the files,", len(affected)-1)
+		}
+		findings = append(findings, finding.Finding{Code: d.code, Severity: d.severity, Message: names + " " + d.message})
+	}
+	return findings
+}

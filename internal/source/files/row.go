@@ -1,0 +1,164 @@
+package files
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// row is where every format meets the history: a format fills the cells and
+// calls describe and measure, and the sink maps them.
+type row struct {
+	file  *file
+	cells [unread + 1]cell
+	sink  sink
+	clock clock
+	count int64
+	err   error // the first value that could not be read
+
+	subject, previous []byte // the subject's cells, packed
+	measured          [3][1]int64
+}
+
+// sink maps one view's rows to history.
+type sink interface {
+	// describe reads the subject of the rows that follow. It leaves faults in the row.
+	describe(r *row)
+	// measure takes those rows' measured columns, in the view's order.
+	measure(atMs, first, second []int64)
+	flush()
+}
+
+// describe passes the subject on, unless the row before had the same.
+func (r *row) describe() error {
+	packed := r.previous[:0]
+	for _, c := range r.file.subject {
+		if cell := &r.cells[c]; cell.numeric {
+			packed = binary.LittleEndian.AppendUint64(append(packed, 0), uint64(cell.number))
+		} else {
+			packed = append(binary.AppendUvarint(packed, uint64(len(cell.text))+1), cell.text...)
+		}
+	}
+	if r.subject, r.previous = packed, r.subject; !bytes.Equal(r.subject, r.previous) {
+		r.sink.describe(r)
+	}
+	return r.err
+}
+
+// measure passes on the measured cells of one row.
+func (r *row) measure() error {
+	r.count++
+	for i, c := range r.file.view.measured {
+		r.measured[i][0] = r.measurement(c)
+	}
+	if r.err == nil {
+		r.sink.measure(r.measured[0][:], r.measured[1][:], r.measured[2][:])
+	}
+	return r.err
+}
+
+func (r *row) measurement(c column) int64 {
+	if c == periodStart || c == changedAt {
+		return r.requiredInstant(c)
+	}
+	return r.amount(c)
+}
+
+// check keeps the first fault, which lets a sink read a whole row before it asks.
+func (r *row) check(c column, err error) {
+	if err != nil && r.err == nil {
+		r.err = fmt.Errorf("%s %.60q %w", r.file.view.nameOf(c), r.cells[c].literal(), err)
+	}
+}
+
+func (r *row) amount(c column) int64 {
+	n, err := r.cells[c].amount(c.largest(), r.file.decimalComma)
+	if err != nil {
+		r.check(c, err)
+	}
+	return n
+}
+
+func (r *row) instant(c column) int64 {
+	ms, err := r.clock.instant(&r.cells[c])
+	if err != nil {
+		r.check(c, err)
+	}
+	return ms
+}
+
+func (r *row) requiredInstant(c column) int64 {
+	ms := r.instant(c)
+	if ms == null {
+		r.check(c, errMissing)
+	}
+	return ms
+}
+
+func (r *row) boolean(c column) int64 {
+	value, err := r.cells[c].boolean()
+	r.check(c, err)
+	return value
+}
+
+// text is empty for NULL.
+func (r *row) text(c column) []byte {
+	if r.cells[c].isNull() {
+		return nil
+	}
+	return r.name(c)
+}
+
+// name is text that cannot be NULL, so that a reservation may be called "nan".
+func (r *row) name(c column) []byte {
+	text := r.cells[c].literal()
+	if len(text) > maxValueBytes {
+		r.check(c, errLongValue)
+		return nil
+	}
+	return text
+}
+
+func (r *row) requiredName(c column) []byte {
+	name := r.name(c)
+	if len(name) == 0 {
+		r.check(c, errMissing)
+	}
+	return name
+}
+
+// word reads one of BigQuery's constants, which must be among those allowed, if any are given.
+func (r *row) word(c column, allowed ...string) string {
+	word := constant(string(r.text(c)))
+	if strings.HasSuffix(word, "UNSPECIFIED") {
+		return ""
+	}
+	if word != "" && allowed != nil && !slices.Contains(allowed, word) {
+		r.check(c, errUnknownWord)
+	}
+	return word
+}
+
+// The fields of records, in JSON or as Python or DuckDB print them.
+var (
+	reasonField   = regexp.MustCompile(`["']reason["']\s*:\s*["']?(\w+)`)
+	maxSlotsField = regexp.MustCompile(`(?i)["']max_?slots["']\s*:\s*["']?([^"',}\s]+)`)
+)
+
+// unnested calls read with a column filled from its record, where the export kept that whole.
+func (r *row) unnested(c, record column, field *regexp.Regexp, read func(column) int64) int64 {
+	if r.cells[record].isNull() {
+		return read(c)
+	}
+	flat, text := r.cells[c], r.cells[record].literal()
+	defer func() { r.cells[c] = flat }()
+	if match := field.FindSubmatch(text); match != nil {
+		r.cells[c] = cell{text: match[1]}
+	} else if text[0] != '{' {
+		r.cells[c] = cell{text: text}
+	}
+	return read(c)
+}

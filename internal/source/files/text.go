@@ -1,0 +1,169 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	chunkBytes    = 512 << 10 // stays in a core's cache between reading and parsing
+	byteOrderMark = "\ufeff"
+)
+
+var errLongRow = fmt.Errorf("a row is longer than the limit of %d MiB. Look for a quote that is never closed, "+
+	"or leave query text and job_stages out of the export", maxRowBytes>>20)
+
+// syntax is a format of text.
+type syntax interface {
+	// wholeRows returns the length of the complete rows that text starts with.
+	wholeRows(text []byte) int
+	// parse reads complete rows. With an error it returns the offset of the row at fault.
+	parse(text []byte, r *row) (offset int, err error)
+	// finish checks the file as a whole.
+	finish() error
+}
+
+// chunker cuts a stream into chunks of whole rows.
+type chunker struct {
+	mutex   sync.Mutex
+	source  io.Reader
+	pending []byte // read, but not handed out
+	line    int64  // on which pending starts
+	newline byte
+	drained bool
+	failure *fault // the earliest
+}
+
+func (r *reader) readText(ctx context.Context, f *file, content *bufio.Reader) error {
+	c := &chunker{source: content, line: 1, newline: '\n'}
+	// UTF-8 needs no decoding, and the decoder would slow it severalfold.
+	if mark, _ := content.Peek(1); len(mark) == 1 && mark[0] >= 0xfe {
+		c.source = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
+	}
+	format, err := c.open(f)
+	if format == nil || err != nil {
+		return err
+	}
+	var group sync.WaitGroup
+	for range cores() {
+		group.Go(func() {
+			for ctx.Err() == nil && r.readChunk(f, c, format) {
+			}
+		})
+	}
+	if group.Wait(); c.failure != nil {
+		return c.failure
+	}
+	return format.finish()
+}
+
+// fill reads until the buffer is full or the stream ends.
+func (c *chunker) fill(buffer []byte) ([]byte, error) {
+	for len(buffer) < cap(buffer) && !c.drained {
+		n, err := c.source.Read(buffer[len(buffer):cap(buffer)])
+		if buffer, c.drained = buffer[:len(buffer)+n], err != nil; c.drained && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+	}
+	return buffer, nil
+}
+
+// open skips titles and status lines, and recognizes the format and the view. An empty file has neither.
+func (c *chunker) open(f *file) (syntax, error) {
+	head, err := c.fill(make([]byte, 0, min(chunkBytes, 64*f.info.Size()+4096)))
+	if err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
+		c.newline = '\r'
+	}
+	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
+	if len(bytes.TrimSpace(head)) == 0 && c.drained {
+		return nil, nil
+	}
+	for c.pending = head; len(c.pending) > 0 && c.line <= maxTitleLines; c.line++ {
+		if startsJSON(c.pending) {
+			return openJSON(f, c)
+		}
+		line, rest, _ := bytes.Cut(c.pending, []byte{c.newline})
+		c.pending = rest
+		if format, err := openDelimited(f, line, c.newline); !errors.Is(err, errNotAnExport) {
+			c.line++
+			return format, err
+		}
+	}
+	if len(bytes.TrimSpace(head)) == 0 || bytes.IndexByte(head, c.newline) >= 0 || c.drained {
+		return nil, errNotAnExport
+	}
+	return nil, fmt.Errorf("its first line is too long for a header, and %w", errNotAnExport)
+}
+
+// next returns the next rows, in the buffer if they fit, and the line on which they start.
+func (c *chunker) next(buffer []byte, format syntax) (rows []byte, line int64, err error) {
+	rows, line = append(buffer[:0], c.pending...), c.line
+	for end := 0; ; rows = slices.Grow(rows, len(rows)) {
+		if rows, err = c.fill(rows); err != nil {
+			return nil, 0, err
+		}
+		if end = len(rows); !c.drained {
+			end = format.wholeRows(rows)
+		}
+		if end > 0 || c.drained {
+			c.pending = append(c.pending[:0], rows[end:]...)
+			c.line += c.countLines(rows[:end])
+			return rows[:end], line, nil
+		}
+		if len(rows) > maxRowBytes {
+			return nil, line, errLongRow
+		}
+	}
+}
+
+func (c *chunker) countLines(text []byte) int64 { return int64(bytes.Count(text, []byte{c.newline})) }
+
+// fail needs the mutex.
+func (c *chunker) fail(f *file, line int64, err error) {
+	if c.failure == nil || line < c.failure.at {
+		c.failure = &fault{file: f, at: line, err: err}
+		if line > 0 {
+			c.failure.unit = "line"
+		}
+	}
+}
+
+// readChunk reports whether there may be more. It waits for the stream before
+// it takes a worker, so that a slow stream leaves the others to other files.
+func (r *reader) readChunk(f *file, c *chunker, format syntax) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.failure != nil || c.drained && len(c.pending) == 0 {
+		return false
+	}
+	w := <-r.idle
+	if w.buffer == nil {
+		w.buffer = make([]byte, 0, chunkBytes)
+	}
+	rows, line, err := c.next(w.buffer, format)
+	c.mutex.Unlock()
+	if err == nil {
+		err = r.readPiece(f, w, func(row *row) error {
+			offset, err := format.parse(rows, row)
+			line += c.countLines(rows[:offset])
+			return err
+		})
+	}
+	r.idle <- w
+	if c.mutex.Lock(); err != nil {
+		c.fail(f, line, err)
+	}
+	return true
+}
