@@ -33,7 +33,7 @@ type Stream struct {
 
 	JobsPerDay float64
 	Shape      Shape                      // default: even
-	Load       func(second int64) float64 // scales the arrivals of the hour that starts then
+	Load       func(second int64) float64 `json:"-"` // scales the arrivals of the hour that starts then
 	Burst      int                        // jobs that arrive together, like a dashboard's tiles
 
 	SlotSeconds     float64 // the median job's work
