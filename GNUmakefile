@@ -9,7 +9,7 @@ GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golang
 TFPLUGINDOCS  := go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0
 
 # The build lies in a folder that `terraform init -plugin-dir` can read.
-BINARY := .build/plugins/$(SOURCE)/0.0.0/$(MACHINE)/$(NAME)$(shell go env GOEXE)
+BINARY := .build/plugins/$(SOURCE)/0.0.1/$(MACHINE)/$(NAME)$(shell go env GOEXE)
 
 # Google's SQL analyser, on which the tests run the provider's queries.
 ZETASQL         := .tools/zetasql/protos/local_service.proto
@@ -60,7 +60,7 @@ bench: need-terraform
 
 lint: need-terraform
 	$(GOLANGCI_LINT) run ./...
-	go vet ./...
+	go vet -tags examples ./...
 	"$(TERRAFORM)" fmt -check -diff -recursive examples
 
 fmt: need-terraform
@@ -69,12 +69,14 @@ fmt: need-terraform
 
 # tfplugindocs empties its output folder, guides included, so it writes to another.
 generate: .build/demo
+	go test ./internal/report -update
 	"$(TERRAFORM)" -chdir=.build/demo providers schema -json >.build/demo/schema.json
 	sed 's|"$(SOURCE)"|"slotestimate"|' .build/demo/schema.json >.build/schema.json
 	$(TFPLUGINDOCS) generate --provider-name slotestimate --providers-schema .build/schema.json --rendered-website-dir .build/docs >/dev/null
 	rm -rf docs/index.md docs/data-sources
 	mkdir -p docs && cp -R .build/docs/index.md .build/docs/data-sources docs
-	$(TFPLUGINDOCS) validate --provider-name slotestimate --providers-schema .build/schema.json >/dev/null
+	$(TFPLUGINDOCS) validate --provider-name slotestimate --providers-schema .build/schema.json >.build/docs.log 2>&1 || \
+		{ cat .build/docs.log; exit 1; }
 
 clean:
 	rm -rf .build .tools
