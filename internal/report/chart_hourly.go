@@ -51,11 +51,14 @@ func (t timeline) slotsSection(subject result.Subject, advised *int64) section {
 	}
 	series, notes := t.usageSeries(subject)
 	series = append(series, hourlySeries{"Recommended maximum", "advised", line, func(*result.Interval) float64 { return slots(advised) }})
-	peak := "at least 95% of the slots open to it were in use"
+	peak := "at least 95% of the available slots were in use"
 	if subject.OnDemand {
 		peak = "usage was at or above the whole window's P99"
 	}
 	notes = append(notes, "Each hour's figures are over its seconds, and days are UTC. At peak means that "+peak+".")
+	if len(t.hours) > narrowChart.width {
+		notes[len(notes)-1] += " Where several hours share a pixel, the highest is drawn."
+	}
 	return section{media: inHTML, Title: "Slots in use, by hour", Chart: t.chart("slots", "", series), Notes: notes}
 }
 

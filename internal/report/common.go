@@ -11,7 +11,10 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
-const summaryFindings = 4
+const (
+	summaryFindings = 4
+	leadingWarnings = 5 // the rest follow the figures, so as not to bury them
+)
 
 // compose adds what every document has to what is particular to its kind.
 func compose(kind string, c *result.Common, headline string, facts []fact, sections ...section) Document {
@@ -23,11 +26,12 @@ func compose(kind string, c *result.Common, headline string, facts []fact, secti
 	warnings, notes := splitFindings(c.Findings)
 	brief := section{media: inSummary, Title: "Findings", Items: slices.Clone(notes)}
 	brief.limit(0, summaryFindings)
-	d.Sections = slices.Concat(
-		[]section{{media: inReports, Title: "Warnings", Items: warnings}},
-		sections,
-		[]section{brief, {media: inReports, Title: "Findings", Items: notes}},
-	)
+	leading := section{media: inReports, Title: "Warnings", Items: warnings[:min(leadingWarnings, len(warnings))]}
+	later := section{media: inReports, Title: "More warnings", Items: warnings[len(leading.Items):]}
+	if len(later.Items) > 0 {
+		leading.Notes = []string{count(len(later.Items)) + " more follow below."}
+	}
+	d.Sections = slices.Concat([]section{leading}, sections, []section{brief, later, {media: inReports, Title: "Findings", Items: notes}})
 	return d.finished()
 }
 
