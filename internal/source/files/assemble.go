@@ -42,9 +42,10 @@ type run struct {
 
 // assembled is a partition's jobs.
 type assembled struct {
-	jobs    []history.Job
-	seconds int64
-	extent  extent
+	jobs        []history.Job
+	seconds     int64
+	extent      extent
+	projectless bool
 }
 
 func (a *assembler) assemble(partition int) (assembled, error) {
@@ -195,6 +196,7 @@ func (a *assembler) build() (assembled, error) {
 			built.jobs, counted = append(built.jobs, job), append(counted, d)
 			timelineSeconds += d.rows.Seconds()
 			built.seconds += life.Seconds()
+			built.projectless = built.projectless || d.key.project == null
 		}
 	}
 	if err := a.spend(built.seconds, built.extent.lastFile); err != nil {

@@ -196,8 +196,8 @@ func (s *splitter) split(r *row, tail *[]byte) (changed bool, err error) {
 	case fields < len(s.columns) && s.at > len(s.text):
 		return false, fmt.Errorf("the last row has %d of %d fields, so the file seems cut off. Download it again", fields, len(s.columns))
 	case fields < len(s.columns) || surplus:
-		return false, fmt.Errorf("the row has %d fields, but the header has %d. Remove it if it is not data, or else export the view again",
-			fields, len(s.columns))
+		return false, fmt.Errorf("the header has %d fields, but this row has %d. Remove it if it is not data, or else export the view again",
+			len(s.columns), fields)
 	}
 	if *tail = nil; tailStart >= 0 && s.at <= len(s.text) {
 		*tail = s.text[tailStart:s.at]

@@ -16,7 +16,8 @@ type file struct {
 	incidental bool // it lies in a folder that was named, and may be no export
 
 	index        int
-	view         *view // nil if it is empty or no export
+	view         *view // nil if it has neither rows nor a header
+	blank        bool  // it has no content at all
 	present      columnSet
 	subject      []column // the view's, less those that cannot be present
 	omitsNulls   bool     // a column that is not present may be NULL throughout

@@ -64,14 +64,7 @@ func (j *jsonRows) checkClosed() error {
 func (j *jsonRows) finish() error {
 	f := j.file
 	f.present, f.omitsNulls = columnSet(j.present.Load()), !j.spellsNull.Load()
-	assumed := f.present
-	if f.omitsNulls {
-		assumed |= setOf(autoscaleRecord)
-		if f.tally.rows < bqDefaultRows { // so few may all be running, or all have used no slots
-			assumed |= setOf(endedAt, totalSlotMs)
-		}
-	}
-	return errors.Join(j.checkClosed(), f.view.require(assumed))
+	return j.checkClosed()
 }
 
 func (j *jsonRows) wholeRows(text []byte) (end int) {
@@ -95,10 +88,7 @@ func (j *jsonRows) wholeRows(text []byte) (end int) {
 				return at + 1 // for the parser to refuse
 			}
 		case '}':
-			depth--
-			fallthrough
-		default:
-			if depth <= 0 {
+			if depth--; depth <= 0 {
 				end = at + 1
 			}
 		}

@@ -23,7 +23,8 @@ var defaultBounds = bounds{history.DefaultBudget, 256 << 20, 1 << 20}
 // question puts them together again from the spool, a partition at a time.
 type loaded struct {
 	history.Recorded
-	spooled *jobContext
+	projectless bool // some job has no project
+	spooled     *jobContext
 }
 
 func load(ctx context.Context, files []*file, config Config, limit bounds) (*loaded, error) {
@@ -51,7 +52,7 @@ func load(ctx context.Context, files []*file, config Config, limit bounds) (*loa
 		return nil, err
 	}
 	l.Capacity.Findings = findingsOf(files, h)
-	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, func(f *file) bool { return f.view == commitmentChanges })
+	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, (*file).showsCommitments)
 	return l, l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), limit.jobs)
 }
 
@@ -66,6 +67,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 	)
 	err := c.eachPartition(ctx, func(part assembled) {
 		span.add(part.extent)
+		l.projectless = l.projectless || part.projectless
 		size, done = history.Budget{Jobs: size.Jobs + int64(len(part.jobs)), Seconds: size.Seconds + part.seconds}, done+1
 		// Partitions are alike, so an excess shows long before the memory is spent.
 		share := min(partitions, done+partitions/4)

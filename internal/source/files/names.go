@@ -2,10 +2,14 @@ package files
 
 import (
 	"fmt"
+	"regexp"
 	"sync"
 )
 
 var errManyNames = fmt.Errorf("is past the limit of %d different names. Check that the columns line up with the header", maxNames)
+
+// constantName lets through constants that BigQuery may add, but not text from another column.
+var constantName = regexp.MustCompile(`^[A-Za-z][\w ]*$`)
 
 // names numbers the names that jobs repeat.
 type names struct {
@@ -50,7 +54,9 @@ func (c *nameCache) index(r *row, column column) int64 {
 	}
 	known, cached := c.indexes[string(name)]
 	if !cached {
-		known = c.add(string(name))
+		if known = c.add(string(name)); (column == jobType || column == statementType) && !constantName.Match(name) {
+			r.check(column, errUnknownWord)
+		}
 	}
 	if known.index >= maxNames {
 		r.check(column, errManyNames)

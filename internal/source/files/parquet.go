@@ -12,7 +12,7 @@ import (
 )
 
 // bytesPerParquetRow counts rows toward the limit on expansion: one run can stand for billions.
-const bytesPerParquetRow = 16
+const bytesPerParquetRow = 32
 
 func damagedParquet(cause error) error {
 	return fmt.Errorf("its Parquet data is cut off or damaged (%w). Download it again", cause)

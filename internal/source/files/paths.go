@@ -15,6 +15,9 @@ import (
 // exportName matches what must be an export: a data file, or a shard with a number and no extension.
 var exportName = regexp.MustCompile(`(?i)(\.(csv|tsv|tab|json|jsonl|ndjson|parquet|pq|gz|gzip|avro|xlsx?|zip|zst|bz2)|\d)$`)
 
+// companionName matches what is often kept beside exports, and what editors and file managers leave.
+var companionName = regexp.MustCompile(`(?i)^(\.|~\$)|\.(sql|md|tf|sh|ps1|py|ipynb|log|html|ya?ml)$`)
+
 // listing gathers the files that paths name, each once.
 type listing struct {
 	files  []*file
@@ -58,8 +61,8 @@ func (l *listing) addPattern(pattern string) error {
 
 // add adds a file, or a folder's files. Links are followed, except back into a parent.
 func (l *listing) add(path string, incidental bool, parents []fs.FileInfo) error {
-	if name := filepath.Base(path); incidental && (strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")) {
-		return nil // an editor's or a file manager's own
+	if incidental && companionName.MatchString(filepath.Base(path)) {
+		return nil
 	}
 	info, err := os.Stat(path)
 	switch {

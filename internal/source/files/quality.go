@@ -3,7 +3,10 @@ package files
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 )
@@ -22,10 +25,16 @@ var (
 
 // checkExports refuses what shows only once a file is read to its end.
 func checkExports(files []*file, c *capacity) error {
-	if !slices.ContainsFunc(files, func(f *file) bool { return f.view.ofJobs() || f.isEmpty() }) {
+	if !slices.ContainsFunc(files, func(f *file) bool { return f.view.ofJobs() || f.isEmptyResult() && !f.showsCommitments() }) {
+		if i := slices.IndexFunc(files, func(f *file) bool { return f.blank }); i >= 0 {
+			return files[i].blame(fmt.Errorf("it is empty, and %w", errNoJobs))
+		}
 		return errNoJobs
 	}
 	anyReserved := slices.ContainsFunc(c.mentions(), func(m mention) bool { return m.name != "" && m.name != freePipeline })
+	if err := requireKeys(files); err != nil {
+		return err
+	}
 	for _, f := range files {
 		if f.view == jobsTimeline && f.tally.rows > 0 && !f.tally.periodHasSeconds && (f.tally.lostSeconds || f.cutTimeline()) {
 			return f.blame(errMinutePeriods)
@@ -40,6 +49,30 @@ func checkExports(files []*file, c *capacity) error {
 	return nil
 }
 
+// requireKeys checks the columns of JSON, which has no header. Where NULLs are
+// omitted, a small shard may lack a column that the view's other files have.
+func requireKeys(files []*file) error {
+	anywhere := map[*view]columnSet{}
+	for _, f := range files {
+		anywhere[f.view] |= f.present
+	}
+	for _, f := range files {
+		assumed := f.present
+		if f.omitsNulls {
+			assumed |= setOf(autoscaleRecord)
+			if f.tally.rows < bqDefaultRows {
+				assumed |= anywhere[f.view] & setOf(endedAt, totalSlotMs, periodSlotMs)
+			}
+		}
+		if f.view != nil {
+			if err := f.view.require(assumed); err != nil {
+				return f.blame(err)
+			}
+		}
+	}
+	return nil
+}
+
 // cutTimeline reports whether periods that are all whole minutes are so by cutting. In a
 // tiny shard, or for jobs of one second that start on the minute, they can be so by right.
 func (f *file) cutTimeline() bool {
@@ -47,7 +80,18 @@ func (f *file) cutTimeline() bool {
 	return f.tally.rows > tinyShard && (f.tally.longJobs || f.tally.instantJobs && !f.tally.jobHasSeconds)
 }
 
-func (f *file) isEmpty() bool { return f.view == nil && !f.incidental }
+// shardName matches the files of an extract job, some of which may be blank by right.
+var shardName = regexp.MustCompile(`\d{12}`)
+
+// isEmptyResult tells a query that had no rows from a download that failed.
+func (f *file) isEmptyResult() bool {
+	return f.view == nil && !f.incidental && (!f.blank || shardName.MatchString(filepath.Base(f.path)))
+}
+
+// showsCommitments goes by the name where an empty result has no columns to go by.
+func (f *file) showsCommitments() bool {
+	return f.view == commitmentChanges || f.isEmptyResult() && strings.Contains(strings.ToLower(filepath.Base(f.path)), "commitment")
+}
 
 func (f *file) lacks(c column) bool {
 	return f.tally.rows > 0 && !f.present.hasAny(c) && !f.omitsNulls
@@ -104,9 +148,10 @@ var doubts = []doubt{
 		"has no column reservation_id, so all its queries count as on-demand. If some ran in a reservation, add the column and export it again.",
 	},
 	{
-		"empty_file", finding.Weakens,
-		func(f *file, _ *home) bool { return f.isEmpty() },
-		"is empty. If its query had no rows, leave it out; if its download failed, history is missing, so export it again.",
+		"empty_file", finding.Holds,
+		func(f *file, _ *home) bool { return f.blank && !f.isEmptyResult() },
+		"is empty, as a failed download leaves it, so history may be missing and nothing is resized. " +
+			"Export it again, or remove it if its query had no rows.",
 	},
 	{
 		"times_cut_to_second", finding.Informs,

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -75,7 +74,7 @@ func (s *source) read(ctx context.Context, config Config, limit bounds) (*loaded
 		runtime.GC() // or the heap would grow to twice its size with the spool before that is reused
 	}
 	if stored.store != nil && content.spooled == nil {
-		stored.put(ctx, &content.Recorded)
+		stored.put(ctx, content)
 	}
 	return content, nil
 }
@@ -113,7 +112,7 @@ var errNoProjects = errors.New("projects cannot be told apart, because some jobs
 
 func (s *source) contentFor(ctx context.Context, request history.Request) (*loaded, error) {
 	content, err := s.content.get(ctx)
-	if err == nil && len(request.Chosen) > 0 && slices.Contains(content.Set.Projects, unknownProject) {
+	if err == nil && len(request.Chosen) > 0 && content.projectless {
 		return nil, errNoProjects
 	}
 	return content, err

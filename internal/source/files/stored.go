@@ -19,8 +19,9 @@ var errNotStored = errors.New("the history is not in the cache")
 
 // storedHead is a history without its jobs.
 type storedHead struct {
-	Recorded history.Recorded
-	Jobs     int
+	Recorded    history.Recorded
+	Jobs        int
+	Projectless bool
 }
 
 // shelf is where one content's entries are.
@@ -36,13 +37,13 @@ func (s shelf) key(page int) cache.Key {
 const headPage = -1
 
 // put gives up at the first failure, which costs only time. The head goes last, so it marks a whole history.
-func (s shelf) put(ctx context.Context, recorded *history.Recorded) {
-	pages, buffers := slices.Collect(slices.Chunk(recorded.Set.Jobs, pageJobs)), make([][]byte, cores())
+func (s shelf) put(ctx context.Context, content *loaded) {
+	pages, buffers := slices.Collect(slices.Chunk(content.Set.Jobs, pageJobs)), make([][]byte, cores())
 	err := inParallel(ctx, len(pages), func(core, page int) error {
 		buffers[core] = appendJobs(buffers[core][:0], pages[page])
 		return s.store.Put(s.key(page), buffers[core])
 	})
-	head := storedHead{*recorded, len(recorded.Set.Jobs)}
+	head := storedHead{content.Recorded, len(content.Set.Jobs), content.projectless}
 	head.Recorded.Set.Jobs = nil
 	var encoded bytes.Buffer
 	if err == nil && gob.NewEncoder(&encoded).Encode(head) == nil {
@@ -59,7 +60,7 @@ func (s shelf) get(ctx context.Context) (*loaded, error) {
 	set := &head.Recorded.Set
 	set.Jobs = make([]history.Job, head.Jobs)
 	pages := slices.Collect(slices.Chunk(set.Jobs, pageJobs))
-	return &loaded{Recorded: head.Recorded}, inParallel(ctx, len(pages), func(_, page int) error {
+	return &loaded{Recorded: head.Recorded, projectless: head.Projectless}, inParallel(ctx, len(pages), func(_, page int) error {
 		if encoded, found := s.store.Get(s.key(page)); !found || !decodeJobs(encoded, pages[page], set) {
 			return errNotStored
 		}

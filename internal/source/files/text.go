@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -79,38 +78,45 @@ func (c *chunker) fill(buffer []byte) ([]byte, error) {
 
 // open skips titles and status lines, and recognizes the format and the view. An empty file has neither.
 func (c *chunker) open(f *file) (syntax, error) {
-	head, err := c.fill(make([]byte, 0, min(chunkBytes, 64*f.info.Size()+4096)))
+	head, err := c.fill(make([]byte, 0, min(chunkBytes, 1024*(f.info.Size()+1))))
 	if err != nil {
 		return nil, err
 	}
-	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
-		c.newline = '\r'
-	}
 	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
 	if len(bytes.TrimSpace(head)) == 0 && c.drained {
+		f.blank = !f.incidental
 		return nil, nil
 	}
-	for c.pending = head; len(c.pending) > 0 && c.line <= maxTitleLines; c.line++ {
+	c.pending = head
+	for range maxTitleLines {
+		c.line = 1 + c.countLines(head[:len(head)-len(c.pending)])
 		if startsJSON(c.pending) {
 			return openJSON(f, c)
 		}
-		line, rest, _ := bytes.Cut(c.pending, []byte{c.newline})
-		c.pending = rest
-		if format, err := openDelimited(f, line, c.newline); !errors.Is(err, errNotAnExport) {
-			c.line++
+		line, rest := c.pending, []byte(nil)
+		if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
+			line, rest = line[:end], line[end:]
+		}
+		newline := byte('\n')
+		if after := bytes.TrimLeft(rest, "\r"); len(after) > 0 && after[0] != '\n' {
+			newline = '\r' // as Excel's "CSV (Macintosh)" has it
+		}
+		if format, err := openDelimited(f, line, newline); !errors.Is(err, errNotAnExport) {
+			c.pending, c.newline = rest, newline
 			return format, err
 		}
+		c.pending = bytes.TrimLeft(rest, "\r\n")
 	}
-	if len(bytes.TrimSpace(head)) == 0 || bytes.IndexByte(head, c.newline) >= 0 || c.drained {
-		return nil, errNotAnExport
+	if !bytes.ContainsAny(head, "\r\n") && !c.drained {
+		return nil, fmt.Errorf("its first line is longer than the limit of %d KiB for a header: %w", chunkBytes>>10, errNotAnExport)
 	}
-	return nil, fmt.Errorf("its first line is too long for a header, and %w", errNotAnExport)
+	return nil, errNotAnExport
 }
 
 // next returns the next rows, in the buffer if they fit, and the line on which they start.
 func (c *chunker) next(buffer []byte, format syntax) (rows []byte, line int64, err error) {
 	rows, line = append(buffer[:0], c.pending...), c.line
-	for end := 0; ; rows = slices.Grow(rows, len(rows)) {
+	for end := 0; ; rows = append(make([]byte, 0, min(4*len(rows), maxRowBytes+1)), rows...) {
 		if rows, err = c.fill(rows); err != nil {
 			return nil, 0, err
 		}
