@@ -52,6 +52,19 @@ func (j *Job) Touches(w Window) bool {
 	return w.Contains(j.CreatedMs/1000) || w.SecondsOf(j.Span()) > 0
 }
 
+// AddTo adds the work that the job did in a window to a series, and returns that work.
+func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
+	for _, piece := range w.Pieces {
+		shared := piece.Overlap(j.Span())
+		for second := shared.Start; second < shared.End; second++ {
+			used := j.Timeline[second-j.FirstSecond].SlotMs
+			load.Add(second, used)
+			slotMs += int64(used)
+		}
+	}
+	return slotMs
+}
+
 // Trim drops empty seconds from both ends of the timeline. Every source does
 // so, which makes a job the same wherever it was read from.
 func (j *Job) Trim() {

@@ -2,7 +2,8 @@ package history
 
 import "math"
 
-// Series is slot-milliseconds by second. Idle minutes take no memory.
+// Series is slot-milliseconds by second. Idle minutes take no memory, and a
+// nil Series is idle throughout.
 type Series struct {
 	start   int64
 	minutes []*[Minute]uint32
@@ -28,16 +29,83 @@ func (s *Series) Add(second int64, slotMs uint32) {
 	*cell = uint32(min(uint64(*cell)+uint64(slotMs), math.MaxUint32))
 }
 
+// AddRun adds usage to consecutive seconds of the period.
+func (s *Series) AddRun(from int64, slotMs []uint32) {
+	for offset := uint64(from - s.start); len(slotMs) > 0; offset += Minute - offset%Minute {
+		if s.minutes[offset/Minute] == nil {
+			s.minutes[offset/Minute] = new([Minute]uint32)
+		}
+		cells := s.minutes[offset/Minute][offset%Minute:]
+		cells = cells[:min(len(cells), len(slotMs))]
+		for k := range cells {
+			cells[k] = uint32(min(uint64(cells[k])+uint64(slotMs[k]), math.MaxUint32))
+		}
+		slotMs = slotMs[len(cells):]
+	}
+}
+
 // AddTo adds the usage of the seconds that begin at from, within the period, to slotMs.
 func (s *Series) AddTo(slotMs []int64, from int64) {
-	for i := 0; i < len(slotMs); {
-		offset := int(from-s.start) + i
-		n := min(Minute-offset%Minute, len(slotMs)-i)
-		if minute := s.minutes[offset/Minute]; minute != nil {
-			for k, used := range minute[offset%Minute:][:n] {
-				slotMs[i+k] += int64(used)
+	for i := range slotMs {
+		slotMs[i] += int64(s.At(from + int64(i)))
+	}
+}
+
+// At returns the usage of a second, which is none outside the period.
+func (s *Series) At(second int64) uint32 {
+	if minute := s.MinuteAt(second); minute != nil {
+		return minute[uint64(second-s.start)%Minute]
+	}
+	return 0
+}
+
+// MinuteAt returns the sixty seconds that hold this one, counted from the
+// period's start, or nil if they are idle.
+func (s *Series) MinuteAt(second int64) *[Minute]uint32 {
+	if s == nil {
+		return nil
+	}
+	if index := uint64(second-s.start) / Minute; index < uint64(len(s.minutes)) {
+		return s.minutes[index]
+	}
+	return nil
+}
+
+// Busy yields each second that has usage, in order.
+func (s *Series) Busy(yield func(second int64, slotMs uint32) bool) {
+	if s == nil {
+		return
+	}
+	for m, minute := range s.minutes {
+		if minute == nil {
+			continue
+		}
+		for k, slotMs := range minute {
+			if slotMs > 0 && !yield(s.start+int64(m*Minute+k), slotMs) {
+				return
 			}
 		}
-		i += n
 	}
+}
+
+// Peak returns the usage of the busiest second.
+func (s *Series) Peak() (slotMs uint32) {
+	for _, used := range s.Busy {
+		slotMs = max(slotMs, used)
+	}
+	return slotMs
+}
+
+// Sum adds up series of one period. The result may be one of them.
+func Sum(p Period, series ...*Series) *Series {
+	if len(series) == 1 {
+		return series[0]
+	}
+	sum := NewSeries(p)
+	for _, s := range series {
+		for second, slotMs := range s.Busy {
+			sum.Add(second, slotMs)
+		}
+	}
+	return sum
 }

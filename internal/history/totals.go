@@ -1,6 +1,12 @@
 package history
 
-import "math/bits"
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+)
 
 // Totals is everything that a window's jobs add up to.
 type Totals struct {
@@ -34,6 +40,14 @@ type ProjectTotals struct {
 	UnpricedSlotMs int64 // the part of SlotMs whose bytes are Unknown
 }
 
+// Plus returns the sum of two.
+func (p ProjectTotals) Plus(other ProjectTotals) ProjectTotals {
+	return ProjectTotals{
+		p.Jobs + other.Jobs, p.SlotMs + other.SlotMs, p.OnDemandBytes + other.OnDemandBytes,
+		p.ModelBytes + other.ModelBytes, p.UnpricedSlotMs + other.UnpricedSlotMs,
+	}
+}
+
 // WorkClasses counts jobs by WorkClass.
 type WorkClasses [64]struct{ Jobs, Seconds int64 }
 
@@ -65,6 +79,11 @@ func (t *Totals) Stream(stream Stream, w Window) *StreamTotals {
 	return t.Streams[stream]
 }
 
+// SortedStreams returns the streams in a fixed order.
+func (t *Totals) SortedStreams() []Stream {
+	return slices.SortedFunc(maps.Keys(t.Streams), func(a, b Stream) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+}
+
 // Project returns a project's totals, adding it if it is new.
 func (s *StreamTotals) Project(id string) *ProjectTotals {
 	if s.Projects[id] == nil {
@@ -81,15 +100,7 @@ func (t *Totals) AddJobs(set *JobSet, request Request) {
 }
 
 func (s *StreamTotals) add(job *Job, projectID string, w Window) {
-	var slotMs int64
-	for _, piece := range w.Pieces {
-		shared := piece.Overlap(job.Span())
-		for second := shared.Start; second < shared.End; second++ {
-			used := job.Timeline[second-job.FirstSecond].SlotMs
-			s.Load.Add(second, used)
-			slotMs += int64(used)
-		}
-	}
+	slotMs := job.AddTo(s.Load, w)
 	class := &s.Classes[WorkClass(job.SlotMs())]
 	class.Jobs++
 	class.Seconds += int64(len(job.Timeline))

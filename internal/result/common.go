@@ -20,14 +20,15 @@ type Common struct {
 
 // Subject says what a result is about.
 type Subject struct {
-	Origin      history.Origin
-	Location    string
-	Reservation string          // empty for an edition and for on-demand work
-	Edition     history.Edition // the scope's, or the one that on-demand work would move to
-	OnDemand    bool
-	Projects    []string
-	Days        float64 // of history, without excluded periods
-	Jobs        int64
+	Origin        history.Origin
+	Location      string
+	Reservation   string          // empty for an edition and for on-demand work
+	Edition       history.Edition // the scope's, or the one that on-demand work would move to
+	OnDemand      bool
+	Projects      []string
+	Days          float64 // of history, without excluded periods
+	Jobs          int64
+	GrowthPercent float64 // the change in load that the figures assume
 }
 
 // Size is a reservation's slots, or the sum of several reservations'.
@@ -37,8 +38,12 @@ type Size struct {
 	MaxSlots          int64 `tfsdk:"max_slots"`
 }
 
-// SizeOf returns the size of some settings.
+// SizeOf returns the size of some settings. Under a scaling mode the service
+// takes max_slots and requires autoscale.max_slots to be unset.
 func SizeOf(s history.Settings) Size {
+	if s.Mode != history.NoScalingMode {
+		return Size{s.Baseline, 0, s.MaxSlots}
+	}
 	return Size{s.Baseline, s.MaxSlots - s.Baseline, s.MaxSlots}
 }
 

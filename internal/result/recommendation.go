@@ -36,6 +36,7 @@ type Recommendation struct {
 	Current        map[string]Size  `tfsdk:"-"` // live settings, for those of Reservations that exist
 	SizeCurve      []SizePoint      `tfsdk:"-"` // ascending: sizes that the search tried
 	CommitmentCost []CommitmentCost `tfsdk:"-"` // ascending
+	AllHours       []Interval       `tfsdk:"-"` // as in Utilization
 }
 
 // Option is the cheapest way to serve the work with one kind of purchase.

@@ -1,0 +1,98 @@
+package capacity
+
+import (
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Epoch is a stretch of time in which nothing about a pool changed.
+type Epoch struct {
+	history.Period
+	Pool
+	Commitments []history.CommitmentChange // those in effect
+}
+
+// Owned is what a pool is made of, through time.
+type Owned struct {
+	Reservations        []*history.Reservation // by lane
+	Commitments         []*history.Commitment
+	ReservationFairness bool
+}
+
+// At returns the pool as it stood at a second. A reservation that did not exist has no slots.
+func (o Owned) At(second int64) Epoch {
+	epoch := Epoch{Period: history.Period{Start: second, End: second + 1}}
+	epoch.ReservationFairness = o.ReservationFairness
+	for _, reservation := range o.Reservations {
+		settings, exists := reservation.At(second)
+		settings.IgnoreIdle = settings.IgnoreIdle || !exists || reservation.Edition == history.Standard
+		epoch.Lanes = append(epoch.Lanes, settings)
+	}
+	for _, commitment := range o.Commitments {
+		if inEffect := commitment.At(second); inEffect.Slots > 0 {
+			epoch.Committed += inEffect.Slots
+			epoch.Commitments = append(epoch.Commitments, inEffect)
+		}
+	}
+	return epoch
+}
+
+// Epochs cuts a period at each change.
+func (o Owned) Epochs(period history.Period) []Epoch {
+	cuts := []int64{period.Start}
+	for _, reservation := range o.Reservations {
+		cuts = append(cuts, reservation.Created)
+		for _, change := range reservation.Changes {
+			cuts = append(cuts, change.At)
+		}
+	}
+	for _, commitment := range o.Commitments {
+		for _, change := range commitment.Changes {
+			cuts = append(cuts, change.At)
+		}
+	}
+	cuts = slices.DeleteFunc(cuts, func(cut int64) bool { return cut != period.Start && !period.Contains(cut) })
+	slices.Sort(cuts)
+	var epochs []Epoch
+	for _, cut := range slices.Compact(cuts) {
+		epoch := o.At(cut)
+		epoch.End = period.End
+		if len(epochs) > 0 {
+			last := &epochs[len(epochs)-1]
+			if slices.Equal(last.Lanes, epoch.Lanes) && slices.EqualFunc(last.Commitments, epoch.Commitments, sameTerms) {
+				continue
+			}
+			last.End = cut
+		}
+		epochs = append(epochs, epoch)
+	}
+	return epochs
+}
+
+func sameTerms(a, b history.CommitmentChange) bool { return a.Slots == b.Slots && a.Plan == b.Plan }
+
+// Schedule hands out the Sharer of each second, for seconds in ascending
+// order. The last epoch goes on for ever.
+type Schedule struct {
+	epochs []Epoch
+	sharer *Sharer
+}
+
+// NewSchedule starts at the first epoch.
+func NewSchedule(epochs []Epoch) Schedule { return Schedule{epochs, NewSharer(epochs[0].Pool)} }
+
+// At returns the sharer in force at a second.
+func (s *Schedule) At(second int64) *Sharer {
+	if second >= s.epochs[0].End && len(s.epochs) > 1 {
+		s.advance(second)
+	}
+	return s.sharer
+}
+
+func (s *Schedule) advance(second int64) {
+	for second >= s.epochs[0].End && len(s.epochs) > 1 {
+		s.epochs = s.epochs[1:]
+	}
+	s.sharer = NewSharer(s.epochs[0].Pool)
+}

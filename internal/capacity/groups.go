@@ -1,0 +1,73 @@
+package capacity
+
+import (
+	"slices"
+	"strings"
+)
+
+// group is a node in the tree of reservation groups. Members share idle slots
+// among themselves first, and compete for others as one claimant.
+type group struct {
+	name    string
+	members []*group
+	lanes   []*group // of the root: each lane's leaf
+
+	unallocated float64
+	need        float64 // slots wanted from outside, or if negative, offered to it
+	got         float64
+	shares      []share
+}
+
+func newGroups(pool Pool) *group {
+	root := &group{unallocated: float64(pool.Standing() - pool.Baseline())}
+	for _, lane := range pool.Lanes {
+		parent := root
+		for name := range strings.FieldsFuncSeq(lane.Group, func(r rune) bool { return r == '/' }) {
+			i := slices.IndexFunc(parent.members, func(g *group) bool { return g.name == name })
+			if i < 0 {
+				i, parent.members = len(parent.members), append(parent.members, &group{name: name})
+			}
+			parent = parent.members[i]
+		}
+		leaf := &group{}
+		parent.members, root.lanes = append(parent.members, leaf), append(root.lanes, leaf)
+	}
+	return root
+}
+
+func (g *group) ration(claims []Claim, rules []rule) {
+	for lane, leaf := range g.lanes {
+		leaf.need = -rules[lane].baseline
+	}
+	for _, c := range claims {
+		g.lanes[c.Lane].need += min(c.Demand, rules[c.Lane].baseline) + c.Borrowed
+	}
+	g.total()
+	g.handOut(g.unallocated)
+	for i := range claims {
+		claims[i].Borrowed = g.lanes[claims[i].Lane].got
+	}
+}
+
+func (g *group) total() float64 {
+	if len(g.members) > 0 {
+		g.need = 0
+		for _, member := range g.members {
+			g.need += member.total()
+		}
+	}
+	return g.need
+}
+
+func (g *group) handOut(fromOutside float64) {
+	g.got, g.shares = fromOutside, g.shares[:0]
+	supply := fromOutside
+	for _, member := range g.members {
+		supply += max(0, -member.need)
+		g.shares = append(g.shares, share{want: max(0, member.need), weight: 1})
+	}
+	split(g.shares, supply)
+	for i, member := range g.members {
+		member.handOut(g.shares[i].got)
+	}
+}

@@ -1,0 +1,85 @@
+package capacity
+
+import "math"
+
+// Step is the unit in which slots are reserved and autoscaled.
+const Step = 50
+
+// HoldSeconds is how long autoscaled slots are kept after an increase.
+const HoldSeconds = 60
+
+// Steps returns how many steps it takes to cover some slots. It forgives the
+// thousandth of a slot that rounding to slot-milliseconds can add.
+func Steps(slots float64) int { return int(math.Ceil((slots - 1.5e-3) / Step)) }
+
+// RoundUp returns the least multiple of Step that covers some slots.
+func RoundUp(slots float64) int64 { return int64(Steps(slots)) * Step }
+
+// Levels counts the seconds spent at each level of autoscaling, by step.
+type Levels []float64
+
+// SlotSecondsAbove returns the bill had the baseline been that many slots
+// higher. Raising it by whole steps moves no increase in time, so one metered
+// series prices every baseline exactly.
+func (l Levels) SlotSecondsAbove(slots float64) (slotSeconds float64) {
+	for step, seconds := range l {
+		slotSeconds += seconds * max(0, float64(step*Step)-slots)
+	}
+	return slotSeconds
+}
+
+// Meter bills autoscaled slots. The zero value has billed nothing.
+type Meter struct {
+	Fluid bool // no hold
+
+	levels    Levels
+	level     int
+	heldUntil int64
+	next      int64 // the first second not yet billed
+}
+
+// Observe bills some seconds that each needed the same slots. Seconds that are
+// never observed needed none.
+func (m *Meter) Observe(from, seconds int64, slots float64) {
+	if from > m.next {
+		m.idleUntil(from)
+	}
+	m.next = from + seconds
+	switch need := Steps(slots); {
+	case need > m.level:
+		m.level, m.heldUntil = need, from+HoldSeconds
+		if need >= len(m.levels) {
+			m.levels = append(m.levels, make(Levels, need+1-len(m.levels))...)
+		}
+	case m.Fluid || from >= m.heldUntil:
+		m.level = need
+	}
+	if m.level > 0 {
+		m.levels[m.level] += float64(seconds)
+	}
+}
+
+func (m *Meter) idleUntil(second int64) {
+	if m.level > 0 && !m.Fluid {
+		m.levels[m.level] += float64(max(0, min(second, m.heldUntil)-m.next))
+	}
+	if m.Fluid || second > m.heldUntil {
+		m.level = 0
+	}
+}
+
+// BilledBefore returns the slot-seconds billed before a second. Later
+// observations must not precede it.
+func (m *Meter) BilledBefore(second int64) float64 {
+	if second > m.next {
+		m.idleUntil(second)
+		m.next = second
+	}
+	return m.levels.SlotSecondsAbove(0)
+}
+
+// Close lets the last hold run out and returns all that was billed.
+func (m *Meter) Close() Levels {
+	m.idleUntil(math.MaxInt64)
+	return m.levels
+}

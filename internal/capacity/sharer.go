@@ -1,0 +1,135 @@
+package capacity
+
+import (
+	"math"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Claim is what one lane asks for in one second, and what it is given.
+type Claim struct {
+	Lane     int
+	Demand   float64
+	Projects int // with work to run
+
+	Borrowed   float64
+	Autoscaled float64
+	Open       float64 // the most that it could have had; it is served the lesser of this and Demand
+}
+
+// Sharer hands out a pool's slots. It is not safe for concurrent use.
+type Sharer struct {
+	rules         []rule
+	idle          float64 // when nothing runs
+	byReservation bool
+	groups        *group // nil without groups
+	shares        []share
+}
+
+// rule is a lane's settings, reduced to limits.
+type rule struct {
+	baseline, borrowable, autoscalable, ceiling float64
+}
+
+// NewSharer prepares a pool for sharing.
+func NewSharer(pool Pool) *Sharer {
+	s := &Sharer{idle: float64(pool.Standing()), byReservation: pool.ReservationFairness}
+	for _, lane := range pool.Lanes {
+		r := rule{baseline: float64(lane.Baseline), autoscalable: float64(Autoscalable(lane)), ceiling: math.Inf(1)}
+		if lane.Mode != history.NoScalingMode {
+			// The service accepts a scaling mode only under reservation-based fairness.
+			r.ceiling, s.byReservation = float64(lane.MaxSlots), true
+		}
+		if Borrows(lane) {
+			r.borrowable = r.ceiling - r.baseline
+		}
+		s.rules = append(s.rules, r)
+	}
+	if slices.ContainsFunc(pool.Lanes, func(lane history.Settings) bool { return lane.Group != "" }) {
+		s.groups = newGroups(pool)
+	}
+	return s
+}
+
+// Share serves each claim from its baseline, then idle slots, then autoscaling.
+// Lanes without a claim use nothing.
+func (s *Sharer) Share(claims []Claim) {
+	idle, wanted := s.idle, 0.0
+	for i := range claims {
+		c := &claims[i]
+		r := &s.rules[c.Lane]
+		own := lesser(c.Demand, r.baseline)
+		c.Borrowed = lesser(c.Demand-own, r.borrowable)
+		idle -= own
+		wanted += c.Borrowed
+	}
+	left := idle - wanted
+	if left < 0 {
+		s.ration(claims, idle)
+		left = 0
+	}
+	for i := range claims {
+		c := &claims[i]
+		r := &s.rules[c.Lane]
+		unused := r.baseline - lesser(c.Demand, r.baseline)
+		c.Open = r.baseline + r.autoscalable + lesser(r.borrowable, c.Borrowed+left-lesser(left, unused))
+		c.Open = lesser(c.Open, r.ceiling)
+		c.Autoscaled = lesser(c.Demand, c.Open) - (r.baseline - unused) - c.Borrowed
+	}
+}
+
+// lesser is min without its care for NaN, which costs a third of the time here.
+func lesser(a, b float64) float64 {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+// ration cuts what the claims would borrow down to the idle slots that there are.
+func (s *Sharer) ration(claims []Claim, idle float64) {
+	switch {
+	case s.groups != nil:
+		s.groups.ration(claims, s.rules)
+	case len(claims) == 1:
+		claims[0].Borrowed = max(0, idle)
+	default:
+		s.shares = s.shares[:0]
+		for _, c := range claims {
+			weight := float64(max(1, c.Projects))
+			if s.byReservation {
+				weight = 1
+			}
+			s.shares = append(s.shares, share{want: c.Borrowed, weight: weight})
+		}
+		split(s.shares, idle)
+		for i := range claims {
+			claims[i].Borrowed = s.shares[i].got
+		}
+	}
+}
+
+// Explain is Share for claims that are known to have been served. How idle
+// slots were really split is not recorded, so a lane that used more than its
+// even part allows is given those that others could have autoscaled instead.
+func (s *Sharer) Explain(claims []Claim) {
+	s.Share(claims)
+	for i := range claims {
+		short := &claims[i]
+		for k := 0; k < len(claims) && short.Demand > short.Open; k++ {
+			other, r := &claims[k], &s.rules[short.Lane]
+			wanted := min(min(short.Demand, r.ceiling)-short.Open, r.borrowable-short.Borrowed)
+			if moved := min(wanted, other.Borrowed, s.rules[other.Lane].autoscalable-other.Autoscaled); moved > 0 {
+				short.Borrowed, short.Open = short.Borrowed+moved, short.Open+moved
+				other.Borrowed, other.Autoscaled, other.Open = other.Borrowed-moved, other.Autoscaled+moved, max(other.Demand, other.Open-moved)
+			}
+		}
+	}
+}
+
+// Starves reports whether a lane can never be given a slot.
+func (s *Sharer) Starves(lane int) bool {
+	r := &s.rules[lane]
+	return r.baseline+r.autoscalable+lesser(r.borrowable, s.idle) == 0
+}

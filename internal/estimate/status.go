@@ -1,0 +1,150 @@
+package estimate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+)
+
+// decide sets the status and its reason, with the findings that explain them.
+func (r *recommender) decide() {
+	r.explainHolds()
+	out := r.out
+	if len(r.memberLanes(func(m member) bool { return m.held == "" })) == 0 {
+		out.Status, out.Reason = result.InsufficientHistory, fmt.Sprintf("Nothing was sized, because %s.", r.sized[0].held)
+		if len(r.sized) > 1 {
+			out.Reason = "No reservation has enough reliable history to be sized."
+		}
+		return
+	}
+	missed := r.explainLimits()
+	targeted := slices.ContainsFunc(r.problem.Lanes, func(l sizing.Lane) bool { return l.Target.Given() })
+	goal := "keep performance similar"
+	if targeted {
+		goal = "meet the target"
+	}
+	switch {
+	case missed:
+		out.Status, out.Reason = result.TargetUnreachable, "No allowed settings meet the target, and these come closest."
+	case r.isMove():
+		r.decideMove(goal)
+	case !out.Changed && len(r.advice.Unmet) > 0:
+		out.Status, out.Reason = result.Keep, "The bounds allow no faster settings."
+	case !out.Changed:
+		out.Status, out.Reason = result.Keep, fmt.Sprintf("No settings that safely %s save %v%% or more.", goal, r.query.MinSavingsPercent)
+	case len(r.advice.Broken) > 0 && len(r.advice.Unmet) == 0:
+		out.Status, out.Reason = result.Resize, fmt.Sprintf("The live settings are too slow, and these are the cheapest that %s.", goal)
+	case len(r.advice.Unmet) > 0 || slices.ContainsFunc(r.problem.Lanes, func(l sizing.Lane) bool { return l.OutOfBounds }):
+		out.Status, out.Reason = result.Resize, "These are the best settings within the bounds."
+	default:
+		out.Status, out.Reason = result.Resize, fmt.Sprintf("These are the cheapest settings that %s, even at the pessimistic bound.", goal)
+	}
+	r.explainPool()
+}
+
+func (r *recommender) decideMove(goal string) {
+	out := r.out
+	switch {
+	case out.MonthlySavings == nil:
+		out.Status, out.Reason = result.StayOnDemand, "What the work costs on demand is unknown, so no move can be shown to pay."
+	case *out.MonthlySavings <= 0:
+		out.Status, out.Reason = result.StayOnDemand, fmt.Sprintf("On demand costs less than the cheapest settings that %s.", goal)
+	case *out.MonthlySavings < *out.OnDemandMonthlyCost*r.query.MinSavingsPercent/100:
+		out.Status, out.Reason = result.StayOnDemand, fmt.Sprintf("A move would save under %v%%.", r.query.MinSavingsPercent)
+	default:
+		out.Status, out.Reason = result.Resize, fmt.Sprintf("These are the cheapest settings that %s, and they cost less than on demand.", goal)
+	}
+	out.Changed = out.Status == result.Resize
+}
+
+func (r *recommender) explainHolds() {
+	var reasons []string
+	for _, m := range r.sized {
+		if m.held != "" && !slices.Contains(reasons, m.held) {
+			reasons = append(reasons, m.held)
+		}
+	}
+	for _, reason := range reasons {
+		held := func(exists bool) []int {
+			return r.memberLanes(func(m member) bool { return m.held == reason && (r.Reservations[m.lane].Live != nil) == exists })
+		}
+		if kept := held(true); len(kept) > 0 {
+			r.found = append(r.found, finding.Warning("settings_kept",
+				"%s keeps its live settings, within any bounds, because %s. Plan again when that has changed.", r.named(kept), reason))
+		}
+		if missing := held(false); len(missing) > 0 {
+			r.found = append(r.found, finding.Warning("fallback_used",
+				"%s gets its fallback, because %s and there are no settings to keep. If it should exist already, check its name and the provider's location.",
+				r.named(missing), reason))
+		}
+	}
+}
+
+// explainLimits says what kept the search from the rules, and reports whether a target was missed.
+func (r *recommender) explainLimits() (missed bool) {
+	unmet := func(targeted bool) []int {
+		return slices.DeleteFunc(slices.Clone(r.advice.Unmet), func(lane int) bool { return r.problem.Lanes[lane].Target.Given() != targeted })
+	}
+	if lanes := unmet(true); len(lanes) > 0 {
+		missed = true
+		r.found = append(r.found, finding.Warning("target_unreachable",
+			"%s misses its target at every allowed size. Loosen the target, max_slots_ceiling or slot_quota. No size makes jobs faster than they are when never short of slots.",
+			r.named(lanes)))
+	}
+	if lanes := unmet(false); len(lanes) > 0 {
+		r.found = append(r.found, finding.Warning("bounds_slow_jobs",
+			"%s is held to a size that slows its jobs by over %d%%, and more than before. Raise max_slots_ceiling or slot_quota if that matters, or choose another edition than Standard.",
+			r.named(lanes), sizing.SimilarPercent))
+	}
+	if size := r.advice.Chosen.Pool().MaxSlots(); r.query.SlotQuota != nil && size > *r.query.SlotQuota {
+		r.found = append(r.found, finding.Warning("over_quota",
+			"The pool's maximums add up to %d, over slot_quota, because of reservations that this plan may not shrink. Lower one by hand, or raise the quota.", size))
+	}
+	if raised := r.memberLanes(func(m member) bool { return r.problem.Lanes[m.lane].Raised }); len(raised) > 0 {
+		r.found = append(r.found, finding.Note("recently_raised",
+			"%s was raised after the window's end, and is not lowered until a window includes that. To lower it now, set max_slots_ceiling.", r.named(raised)))
+	}
+	return missed
+}
+
+// leaningPercent is the share of its slot time from which a reservation depends on borrowing.
+const leaningPercent = 5
+
+// explainPool points to savings and risks that lie outside the scope's own settings.
+func (r *recommender) explainPool() {
+	chosen := r.advice.Chosen
+	if r.target != noLane {
+		account := &r.accounts()[r.target]
+		if share := percent(account.Borrowed, account.Used); share >= leaningPercent && chosen.Pool().Baseline() > chosen.Lanes[r.target].Baseline {
+			r.found = append(r.found, finding.Note("leans_on_neighbors",
+				"%s borrowed %s of its slot time, and this answer counts on its neighbors' baselines staying. Size them together, with edition = %q.",
+				r.named([]int{r.target}), formatPercent(share), r.edition))
+		}
+	}
+	onDemand := r.out.OnDemandMonthlyCost
+	if onDemand == nil {
+		return
+	}
+	// Commitments are paid for either way.
+	avoidable := chosen.Bill.Baseline + chosen.Bill.Autoscale
+	if r.target != noLane {
+		pool := chosen.Pool()
+		uncovered := min(chosen.Lanes[r.target].Baseline, max(0, pool.Baseline()-pool.Committed))
+		avoidable = r.prices.Bill(nil, uncovered, chosen.Outcome[r.target].Autoscaled).Total()
+	}
+	if !r.isMove() && *onDemand > 0 && *onDemand < avoidable*(1-r.query.MinSavingsPercent/100) {
+		r.found = append(r.found, finding.Note("on_demand_cheaper",
+			"On demand, the same queries would cost about %.0f %s a month, against %.0f for these slots beyond commitments. Check that the jobs need no edition's features, and compare.",
+			*onDemand, r.prices.Currency, avoidable))
+	}
+	for _, plan := range sizing.Plans {
+		if cost := r.out.Options[string(plan)].MonthlyCost; r.out.Status == result.StayOnDemand && r.out.CurrentMonthlyCost != nil && cost < *r.out.CurrentMonthlyCost && cost < *r.out.MonthlyCost {
+			r.found = append(r.found, finding.Note("commitment_cheaper",
+				"With the %s commitment in options, slots would cost less than on demand. Weigh that against its term_cost.", plan))
+			return
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package replay
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// effect is what a replay did to one job.
+type effect struct{ delay, exposure float32 }
+
+// laneRun is one lane during a replay. It sleeps while it gets all that it asks
+// for and none of its jobs is late: its demand is then known without visiting them.
+type laneRun struct {
+	*lane
+	perSlot  float64 // slot-milliseconds of recorded work that one slot does in a second
+	parkFrom int
+
+	minute  *[history.Minute]uint32 // of demand
+	awake   bool
+	next    int32   // the first job not yet admitted
+	resting []int32 // jobs that were in progress when it fell asleep
+
+	projects []project
+	active   []*project
+	wants    []float64 // by active project
+	level    float64   // the most that one project gets in this second
+	late     int       // jobs in progress that are behind
+	queued   float64   // fixed load that is due, backlog included
+	supply   float64   // in this second, for jobs and fixed load
+	short    bool
+
+	effects   []effect // by job
+	autoscale capacity.Meter
+	served    capacity.Meter // as if every slot were autoscaled
+}
+
+func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
+	meter := capacity.Meter{Fluid: l.fluid}
+	return &laneRun{
+		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil,
+		projects: make([]project, l.projectCount), effects: make([]effect, len(l.jobs)), autoscale: meter, served: meter,
+	}
+}
+
+// admit starts the jobs and the fixed load that are due.
+func (l *laneRun) admit(now int32) {
+	if !l.awake {
+		l.awake = true
+		for _, index := range l.resting {
+			l.start(index, now)
+		}
+		l.resting = l.resting[:0]
+	}
+	for ; int(l.next) < len(l.jobs) && l.jobs[l.next].first <= now; l.next++ {
+		l.start(l.next, now)
+	}
+	l.queued += float64(l.fixed.At(l.windowStart + int64(now)))
+}
+
+// start puts a job that is not late where it is at this time, unless it is over.
+func (l *laneRun) start(index, now int32) {
+	j := &l.jobs[index]
+	if uint32(now-j.first) >= j.to-j.from {
+		return
+	}
+	r := runner{at: j.from + uint32(now-j.first), to: j.to, job: index}
+	if r.at > j.from {
+		r.got = float32(l.cells[r.at-1])
+	}
+	p := &l.projects[j.project]
+	if len(p.runners)+len(p.parked) == 0 {
+		l.active = append(l.active, p)
+		p.limit = math.Inf(1)
+		if l.projectLimits != nil {
+			p.limit = l.projectLimits[j.project]
+		}
+	}
+	p.runners = append(p.runners, r)
+}
+
+// measure returns the slots that the lane could use in this second.
+func (l *laneRun) measure() float64 {
+	l.wants = l.wants[:0]
+	demand := l.queued
+	for _, p := range l.active {
+		want := p.measure(l.cells)
+		if want > p.limit {
+			want = p.limit
+		}
+		l.wants = append(l.wants, want)
+		demand += want
+	}
+	return demand / l.perSlot
+}
+
+// divide shares some slots among projects and then jobs. It reports false if
+// parked jobs had to be released, which changes the demand.
+func (l *laneRun) divide(slots float64, short bool) (settled bool) {
+	l.supply, l.short, settled = slots*l.perSlot, short, true
+	level := math.Inf(1)
+	if short {
+		level = capacity.FairLevel(l.wants, 0, max(0, l.supply-l.queued), l.level)
+		l.level = level
+	}
+	for i, p := range l.active {
+		got := l.wants[i]
+		if got > level {
+			got = level
+		}
+		if p.divide(got); p.overfed() {
+			p.releaseAll(l.cells)
+			settled = false
+		}
+	}
+	return settled
+}
+
+// advance runs the second that was divided.
+func (l *laneRun) advance(now int32) {
+	var crowding float32
+	if l.short {
+		l.queued, crowding = max(0, l.queued-l.supply), float32(1/max(l.supply, 1000))
+	} else {
+		l.queued = 0
+	}
+	active := l.active[:0]
+	for _, p := range l.active {
+		if p.advance(l, now, crowding); len(p.runners)+len(p.parked) > 0 {
+			active = append(active, p)
+		}
+	}
+	l.active = active
+	if l.late == 0 && l.queued == 0 && l.projectLimits == nil {
+		l.sleep()
+	}
+}
+
+func (l *laneRun) sleep() {
+	for _, p := range l.active {
+		for _, r := range p.runners {
+			l.effects[r.job].exposure += r.exposure
+			l.resting = append(l.resting, r.job)
+		}
+		p.runners = p.runners[:0]
+	}
+	l.active, l.awake = l.active[:0], false
+}
+
+// retire records how far behind a runner is at some time.
+func (l *laneRun) retire(r *runner, now int32) {
+	j, e := &l.jobs[r.job], &l.effects[r.job]
+	e.exposure += r.exposure
+	if r.late {
+		e.delay = float32(float64(now-j.first) - float64(r.at-j.from) - r.done)
+		l.late--
+	}
+}
+
+// drain finishes a backlog that has long outlasted the window, by sharing some
+// slots equally among the jobs that are left, and returns the seconds that it takes.
+func (l *laneRun) drain(now int32, slots float64) float64 {
+	type remainder struct {
+		work, seconds float64
+		job           int32
+	}
+	var left []remainder
+	for _, p := range l.active {
+		p.releaseAll(l.cells)
+		for i := range p.runners {
+			r := &p.runners[i]
+			rest := remainder{-r.done * float64(l.cells[r.at]), float64(r.to-r.at) - r.done, r.job}
+			for _, cell := range l.cells[r.at:r.to] {
+				rest.work += float64(cell)
+			}
+			l.retire(r, now)
+			left = append(left, rest)
+		}
+	}
+	slices.SortFunc(left, func(a, b remainder) int { return cmp.Or(cmp.Compare(a.work, b.work), cmp.Compare(a.job, b.job)) })
+	rate := slots * l.perSlot
+	seconds, each := l.queued/rate, 0.0
+	for i, rest := range left {
+		seconds, each = seconds+(rest.work-each)*float64(len(left)-i)/rate, rest.work
+		l.effects[rest.job].delay += float32(max(0, seconds-rest.seconds))
+	}
+	return seconds
+}

@@ -1,0 +1,88 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// cores bounds the replays in progress, and with them the memory that they hold.
+var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// part is lanes that must be replayed together, because idle slots pass between them.
+type part struct {
+	members  []int   // lanes of the whole pool
+	lanes    []*lane // by lane of epochs; nil for those that are not members
+	growth   []float64
+	epochs   []capacity.Epoch
+	standing int64 // slots taken out of the baseline of a lane that is alone
+}
+
+// divide splits a pool's loaded lanes into parts.
+func divide(lanes []*lane, growth []float64, epochs []capacity.Epoch) (parts []part) {
+	var sharing, alone []int
+	anyBorrows := false
+	for i, l := range lanes {
+		borrows := slices.ContainsFunc(epochs, func(e capacity.Epoch) bool { return capacity.Borrows(e.Lanes[i]) })
+		lends := slices.ContainsFunc(epochs, func(e capacity.Epoch) bool { return e.Lanes[i].Baseline > 0 })
+		switch {
+		case l == nil:
+		case borrows || lends:
+			sharing, anyBorrows = append(sharing, i), anyBorrows || borrows
+		default:
+			alone = append(alone, i)
+		}
+	}
+	anyIdle := slices.ContainsFunc(epochs, func(e capacity.Epoch) bool { return e.Standing() > 0 })
+	if len(sharing) > 1 && anyBorrows && anyIdle {
+		shared := part{members: sharing, lanes: make([]*lane, len(lanes)), growth: growth, epochs: epochs}
+		for _, i := range sharing {
+			shared.lanes[i] = lanes[i]
+		}
+		parts = append(parts, shared)
+	} else {
+		alone = append(alone, sharing...)
+	}
+	for _, i := range alone {
+		parts = append(parts, lonePart(i, lanes[i], growth[i], epochs))
+	}
+	return parts
+}
+
+// lonePart reduces a lane that competes with no other to its reach. How much of
+// that is baseline changes only the bill, so one replay serves every baseline.
+func lonePart(member int, l *lane, growth float64, epochs []capacity.Epoch) part {
+	p := part{members: []int{member}, lanes: []*lane{l}, growth: []float64{growth}}
+	for _, epoch := range epochs {
+		reach, standing := epoch.Alone(member)
+		if len(epochs) == 1 {
+			p.standing = standing / capacity.Step * capacity.Step
+		}
+		settings := history.Settings{Baseline: standing - p.standing, MaxSlots: reach, IgnoreIdle: true}
+		p.epochs = append(p.epochs, capacity.Epoch{Period: epoch.Period, Pool: capacity.Pool{Lanes: []history.Settings{settings}}})
+	}
+	return p
+}
+
+// key identifies the replay of a part with one epoch.
+func (p part) key() string {
+	return fmt.Sprint(p.members, p.growth, p.epochs[0].Lanes, p.epochs[0].Standing())
+}
+
+// run returns each member's replay.
+func (p part) run(ctx context.Context, period history.Period, parkFrom int) (members []*laneRun, err error) {
+	cores <- struct{}{}
+	defer func() { <-cores }()
+	e := engine{period: period, schedule: capacity.NewSchedule(p.epochs), lanes: make([]*laneRun, len(p.lanes))}
+	for i, l := range p.lanes {
+		if l != nil {
+			e.lanes[i] = newLaneRun(l, p.growth[i], parkFrom)
+			members = append(members, e.lanes[i])
+		}
+	}
+	return members, e.run(ctx)
+}

@@ -1,0 +1,112 @@
+package replay
+
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+)
+
+// runner is a job in progress. Work is in slot-milliseconds.
+type runner struct {
+	done     float64 // the part of its current cell that is behind it
+	at, to   uint32  // its current cell, and the one past its last
+	job      int32   // index in its lane
+	got      float32 // last second
+	exposure float32
+	late     bool
+}
+
+// project is one project's jobs in progress.
+type project struct {
+	runners []runner
+	wants   []float64 // by runner: the work that it could do in this second
+	want    float64
+	limit   float64 // the most that it may have
+	level   float64 // the most that one job gets in this second
+	parking
+}
+
+// measure finds what the jobs want in this second.
+func (p *project) measure(cells []uint32) float64 {
+	p.wants = p.wants[:0]
+	want := float64(len(p.parked)) * p.floor
+	for i := range p.runners {
+		r := &p.runners[i]
+		now := float64(cells[r.at])
+		next := now + r.done*(float64(cells[r.at+1])-now)
+		p.wants = append(p.wants, next)
+		want += next
+	}
+	p.want = want
+	return want
+}
+
+// divide shares what the project gets among its jobs.
+func (p *project) divide(supply float64) {
+	switch {
+	case supply >= p.want:
+		p.level = math.Inf(1)
+	case len(p.wants)+len(p.parked) == 1:
+		p.level = supply
+	default:
+		p.level = capacity.FairLevel(p.wants, len(p.parked), supply, p.level)
+	}
+}
+
+// advance runs each job for a second. crowding is zero unless the lane is short of slots.
+func (p *project) advance(l *laneRun, now int32, crowding float32) {
+	cells, level := l.cells, p.level
+	for i := len(p.runners) - 1; i >= 0; i-- {
+		r, got := &p.runners[i], p.wants[i]
+		if got <= level {
+			r.at++
+		} else {
+			got = level
+			r.work(cells, got)
+			if !r.late {
+				r.late = true
+				l.late++
+			}
+		}
+		r.exposure += exposure(float32(got)-r.got, crowding)
+		r.got = float32(got)
+		if r.at >= r.to {
+			l.retire(r, now+1)
+			p.remove(i)
+		}
+	}
+	if len(p.parked) > 0 || len(p.runners) >= l.parkFrom {
+		p.advanceParked(l, crowding)
+	}
+}
+
+func (p *project) remove(i int) {
+	last := len(p.runners) - 1
+	p.runners[i], p.runners = p.runners[last], p.runners[:last]
+}
+
+// work moves a runner on by less work than it wanted.
+func (r *runner) work(cells []uint32, work float64) {
+	for {
+		cell := float64(cells[r.at])
+		rest := cell - r.done*cell
+		if work < rest {
+			r.done += work / cell
+			return
+		}
+		work, r.done = work-rest, 0
+		if r.at++; work <= 0 || r.at >= r.to {
+			return
+		}
+	}
+}
+
+// exposure measures how much a job depends on others handing slots over. Units
+// that are running are not stopped at once, so in a full reservation a job whose
+// share rises waits for some of them to end, and longer for a larger rise.
+func exposure(rise, crowding float32) float32 {
+	if rise *= crowding; rise > 0 {
+		return float32(math.Sqrt(float64(rise)))
+	}
+	return 0
+}

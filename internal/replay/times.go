@@ -1,0 +1,107 @@
+package replay
+
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
+)
+
+// BucketEnds are the percentiles at which the buckets end.
+var BucketEnds = [...]int64{10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 100}
+
+const fasterBuckets = 5
+
+// Times sums the durations of a lane's jobs, in seconds.
+type Times struct {
+	Total       float64
+	Buckets     [len(BucketEnds)]float64
+	Percentiles result.Durations
+	Untimed     float64 // what the window holds of jobs that began before it or have not ended
+}
+
+// FasterHalf returns the summed durations of the jobs that were observed to be the faster half.
+func (t *Times) FasterHalf() (seconds float64) {
+	for _, bucket := range t.Buckets[:fasterBuckets] {
+		seconds += bucket
+	}
+	return seconds
+}
+
+// Bucket counts the jobs in a band of observed durations.
+type Bucket struct{ Jobs, AtPeak int64 }
+
+// ranking puts a lane's jobs in buckets, which they keep in every scenario.
+type ranking struct {
+	bucketOf []uint8
+	buckets  [len(BucketEnds)]Bucket
+	jobs     int64
+	weights  []uint32 // by job; nil if each counts once
+}
+
+func rank(jobs []job) *ranking {
+	r := &ranking{bucketOf: make([]uint8, len(jobs))}
+	sampled := false
+	for i := range jobs {
+		r.jobs, sampled = r.jobs+int64(jobs[i].weight), sampled || jobs[i].weight > 1
+	}
+	byCreation := orderBy(len(jobs), func(i int) uint32 { return jobs[i].created })
+	var ranked int64
+	bucket := 0
+	for _, k := range orderBy(len(jobs), func(k int) uint32 { return jobs[byCreation[k]].observed }) {
+		i := byCreation[k]
+		weight := int64(jobs[i].weight)
+		for ranked += weight; ranked > r.jobs*BucketEnds[bucket]/100; bucket++ {
+		}
+		r.bucketOf[i] = uint8(bucket)
+		r.buckets[bucket].Jobs += weight
+		if jobs[i].atPeak {
+			r.buckets[bucket].AtPeak += weight
+		}
+	}
+	for i := range jobs {
+		if sampled && jobs[i].weight > 0 {
+			r.weights = append(r.weights, jobs[i].weight)
+		}
+	}
+	return r
+}
+
+// waited returns the seconds that this replay made a job wait.
+func (l *laneRun) waited(i int) float32 { return l.jobs[i].wait(l.effects[i]) }
+
+// leastShare keeps an estimate from falling far below the time that the job spent not waiting.
+const leastShare = 0.5
+
+// times estimates the jobs' durations, given how long each waits.
+func (l *lane) times(wait func(i int) float32) (t Times) {
+	durations := make([]uint32, 0, len(l.jobs))
+	var longest uint32
+	for i := range l.jobs {
+		j := &l.jobs[i]
+		if j.weight == 0 {
+			t.Untimed += float64(j.to-j.from) + float64(wait(i))
+			continue
+		}
+		ms := float64(j.observed)
+		if change := float64(wait(i) - j.real); change != 0 {
+			ms = max(ms+1000*change, leastShare*max(0, ms-1000*float64(j.lost)))
+		}
+		t.Buckets[l.ranking.bucketOf[i]] += float64(j.weight) * ms
+		rounded := uint32(min(ms+0.5, math.MaxUint32))
+		durations, longest = append(durations, rounded), max(longest, rounded)
+	}
+	for i := range t.Buckets {
+		t.Buckets[i] /= 1000
+		t.Total += t.Buckets[i]
+	}
+	if len(durations) > 0 {
+		at := func(percent int64) float64 {
+			ms := usage.Nth(durations, l.ranking.weights, usage.NearestRank(l.ranking.jobs, percent), longest)
+			return float64(history.RoundDuration(int64(ms))) / 1000
+		}
+		t.Percentiles = result.Durations{P50: at(50), P90: at(90), P95: at(95), P99: at(99)}
+	}
+	return t
+}

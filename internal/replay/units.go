@@ -1,0 +1,83 @@
+package replay
+
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Google does not say how many slots a runnable unit would use, but a stage's
+// end shows it. While its queue drains, the work still to come over the units
+// still waiting is the work of one unit. Once the queue is empty, usage dies
+// away over the time that one unit takes. Work over time is slots.
+const (
+	queueSeconds    = 3  // a drained queue had units for at least this long
+	lookBackSeconds = 12 // earlier units may belong to another stage
+	tailSeconds     = 3  // a shorter tail is too coarse to time
+	tailShare       = 0.2
+	leastSlots      = 10
+	tailAllowance   = 0.85 // the tail times the slower units; set on simulated stages
+	priorStages     = 10   // with few stages to go by, stay near one slot a unit
+	enoughJobs      = 50_000
+)
+
+// slotsPerUnit estimates from some jobs what one runnable unit would have used.
+func slotsPerUnit(jobs []*history.Job) float64 {
+	var work, seconds, stages float64
+	for i := 0; i < len(jobs); i += 1 + len(jobs)/enoughJobs {
+		timeline := jobs[i].Timeline
+		for k := queueSeconds; k < len(timeline); k++ {
+			if timeline[k].Runnable > 0 || timeline[k-1].Runnable == 0 {
+				continue
+			}
+			if unitWork, tail := workPerUnit(timeline[:k+1]), tailTime(timeline[k-1:]); unitWork > 0 && tail > 0 {
+				work, seconds, stages = work+unitWork, seconds+tail, stages+1
+			}
+		}
+	}
+	if stages == 0 {
+		return 1
+	}
+	return clamp(math.Pow(tailAllowance*work/seconds, stages/(stages+priorStages)), 0.1, 10)
+}
+
+// workPerUnit returns the slot-seconds of a unit in a queue that drained in the last second, or zero.
+func workPerUnit(timeline []history.Second) float64 {
+	last := len(timeline) - 1
+	toCome := float64(timeline[last].SlotMs) / 2
+	var work, units float64
+	k := last - 1
+	for ; k >= max(0, last-lookBackSeconds) && timeline[k].Runnable > 0; k-- {
+		work, units = work+toCome, units+float64(timeline[k].Runnable)
+		toCome += float64(timeline[k].SlotMs)
+	}
+	if last-1-k < queueSeconds {
+		return 0
+	}
+	return work / units / 1000
+}
+
+// tailTime returns how long the last units ran on for, given the timeline from
+// the last second with a queue, or zero if it does not show that.
+func tailTime(timeline []history.Second) float64 {
+	full := float64(max(timeline[0].SlotMs, timeline[1].SlotMs))
+	tail := timeline[1:]
+	length := 1
+	for length < len(tail) && tail[length].Runnable == 0 && tail[length].SlotMs <= tail[length-1].SlotMs && tail[length-1].SlotMs > 0 {
+		length++
+	}
+	if full < leastSlots*1000 || length < tailSeconds {
+		return 0
+	}
+	level := full * tailShare
+	area := min(level, float64(tail[length-1].SlotMs)) / 2
+	for k := 1; k < length; k++ {
+		switch before, after := float64(tail[k-1].SlotMs), float64(tail[k].SlotMs); {
+		case before <= level:
+			area += (before + after) / 2
+		case after < level:
+			area += (level + after) / 2 * (level - after) / (before - after)
+		}
+	}
+	return area / level
+}

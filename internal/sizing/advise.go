@@ -1,0 +1,180 @@
+package sizing
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Advice is the settings to apply, and the alternatives.
+type Advice struct {
+	Current   *Trial
+	Chosen    *Trial // Current, if that is kept
+	Cheapest  *Trial // without a purchase, however little it saves
+	Purchases map[history.Plan]*Trial
+	Broken    []int    // free lanes whose rule Current breaks
+	Unmet     []int    // free lanes whose rule Chosen breaks too
+	Tried     []*Trial // without a purchase
+}
+
+// Plans are the commitments that can be bought.
+var Plans = []history.Plan{history.Annual, history.ThreeYear}
+
+// Advise sizes the free lanes.
+func (p *Problem) Advise(ctx context.Context) (*Advice, error) {
+	current, err := p.Try(ctx, p.Current())
+	if err != nil {
+		return nil, err
+	}
+	rules, err := p.rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := &Advice{Current: current, Chosen: current, Broken: p.breaking(rules, current), Purchases: map[history.Plan]*Trial{}}
+	if len(p.free()) == 0 {
+		return a, nil
+	}
+	cheapest, err := p.cheapest(ctx, terms{p.Active, history.NoPlan}, rules, p.largest())
+	if err != nil {
+		return nil, err
+	}
+	best, err := p.withoutNeedlessGrowth(ctx, cheapest, a, rules)
+	if err != nil {
+		return nil, err
+	}
+	if a.Cheapest, a.Tried = best, cheapest.tried; !p.keeps(a, best, rules) {
+		a.Chosen = best
+	}
+	a.Unmet = p.breaking(rules, a.Chosen)
+	return a, p.addPurchases(ctx, a, cheapest, rules)
+}
+
+// breaking returns the free lanes whose rule a trial breaks by the central estimate.
+func (p *Problem) breaking(rules []rule, t *Trial) []int {
+	return slices.DeleteFunc(p.free(), func(i int) bool {
+		return rules[i].centrally().beyond(read(&p.Replayer.Lanes[i], &t.Outcome[i])) <= 0
+	})
+}
+
+// cheapest searches without regard to the live settings, unless that would undercut a recent raise.
+func (p *Problem) cheapest(ctx context.Context, t terms, rules []rule, start []history.Settings) (*search, error) {
+	s := newSearch(p, t, rules)
+	if err := s.run(ctx, start); err != nil {
+		return nil, err
+	}
+	if s.best.violation > 0 {
+		closest := slices.Clone(rules)
+		for i, beyond := range s.best.beyond {
+			if beyond > 0 {
+				closest[i] = rules[i].closest(read(&p.Replayer.Lanes[i], &s.best.Outcome[i]))
+			}
+		}
+		start, s = s.best.Lanes, newSearch(p, t, closest)
+		if err := s.run(ctx, start); err != nil {
+			return nil, err
+		}
+	}
+	if raised, undercut := p.abovePastRaises(s.best.Trial); undercut {
+		return raised.cheapest(ctx, t, rules, s.best.Lanes)
+	}
+	return s, nil
+}
+
+// abovePastRaises returns the problem with recent raises as floors, and whether a trial is below them.
+func (p *Problem) abovePastRaises(t *Trial) (raised *Problem, undercut bool) {
+	raised = new(*p)
+	raised.Lanes = slices.Clone(p.Lanes)
+	for _, i := range p.free() {
+		if l := &raised.Lanes[i]; l.Raised {
+			l.Raised = false
+			l.Floor = max(l.Floor, capacity.RoundUp(float64(l.Live.MaxSlots)))
+			l.Ceiling = max(l.Ceiling, l.Floor)
+			if l.Live.Baseline > l.Settings.Baseline {
+				l.BaselineFloor = max(l.BaselineFloor, l.Live.Baseline)
+			}
+			undercut = undercut || t.Lanes[i] != l.Resized(t.Lanes[i].Baseline, t.Lanes[i].MaxSlots)
+		}
+	}
+	return raised, undercut
+}
+
+// withoutNeedlessGrowth leaves a lane at its live maximum where only the pessimistic bound asks for more.
+func (p *Problem) withoutNeedlessGrowth(ctx context.Context, s *search, a *Advice, rules []rule) (*Trial, error) {
+	lanes := slices.Clone(s.best.Lanes)
+	for _, i := range p.free() {
+		l := &s.Lanes[i]
+		if l.Live != nil && l.Live.MaxSlots < lanes[i].MaxSlots && !slices.Contains(a.Broken, i) &&
+			read(&p.Replayer.Lanes[i], &a.Current.Outcome[i]).doubted(rules[i]) {
+			lanes[i] = l.Resized(lanes[i].Baseline, l.Live.MaxSlots)
+		}
+	}
+	smaller := s.judge(ctx, lanes)
+	if s.err != nil {
+		return nil, s.err
+	}
+	for i, beyond := range smaller.beyond {
+		if beyond > 0 && (lanes[i] == s.best.Lanes[i] || slices.Contains(p.breaking(rules, smaller.Trial), i)) {
+			return s.best.Trial, nil
+		}
+	}
+	return smaller.Trial, nil
+}
+
+func (r reading) doubted(by rule) bool { return by.beyond(r) > 0 }
+
+// keeps reports whether the live settings stand against the best that was found.
+func (p *Problem) keeps(a *Advice, best *Trial, rules []rule) bool {
+	var scopeCost float64
+	for _, i := range p.free() {
+		l := &p.Lanes[i]
+		if l.Live == nil || l.OutOfBounds {
+			return false
+		}
+		scopeCost += a.Current.Cost(i, p.Rates)
+	}
+	if size := a.Current.Pool().MaxSlots(); p.Quota != nil && size > *p.Quota && best.Pool().MaxSlots() < size {
+		return false
+	}
+	for _, i := range a.Broken {
+		facts := &p.Replayer.Lanes[i]
+		now := read(facts, &a.Current.Outcome[i])
+		if rules[i].closest(read(facts, &best.Outcome[i])).beyond(now) > 0 {
+			return false
+		}
+	}
+	savings := a.Current.Bill.Total() - best.Bill.Total()
+	return savings < 0.01 || savings < scopeCost*p.MinSavingsPercent/100
+}
+
+// addPurchases finds the best use of each plan, starting from the cheapest settings without one.
+func (p *Problem) addPurchases(ctx context.Context, a *Advice, cheapest *search, rules []rule) error {
+	if !slices.ContainsFunc(p.Lanes, func(l Lane) bool { return l.Free && !l.NoBaseline }) {
+		return nil
+	}
+	trials := make([]*Trial, len(Plans))
+	group, ctx := errgroup.WithContext(ctx)
+	for k, plan := range Plans {
+		group.Go(func() error {
+			s, err := p.cheapest(ctx, terms{slices.Concat(p.Active, p.Pending), plan}, rules, cheapest.best.Lanes)
+			if err == nil {
+				trials[k], err = p.withoutNeedlessGrowth(ctx, s, a, rules)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for k, plan := range Plans {
+		t := trials[k]
+		pays := t.Purchase > 0 && p.Rates.Of(plan) < p.Rates.PayAsYouGo && t.Bill.Total() < min(a.Chosen.Bill.Total(), a.Cheapest.Bill.Total())
+		if pays || len(p.Pending) > 0 {
+			a.Purchases[plan] = t
+		}
+	}
+	return nil
+}

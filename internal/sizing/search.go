@@ -1,0 +1,178 @@
+package sizing
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+)
+
+// search looks for the cheapest settings under one set of terms. After an
+// error it tries nothing more, so its steps need not check for one.
+type search struct {
+	*Problem
+	terms
+	rules []rule
+	free  []int
+
+	tally  *replay.Tally
+	effort int64
+	best   *candidate
+	tried  []*Trial
+	err    error
+}
+
+// candidate is a trial, judged.
+type candidate struct {
+	*Trial
+	beyond    []float64 // by lane: how far it is from its rule
+	violation float64
+	overQuota bool
+}
+
+func newSearch(p *Problem, t terms, rules []rule) *search {
+	return &search{Problem: p, terms: t, rules: rules, free: p.free(), tally: p.Replayer.NewTally()}
+}
+
+// judge tries some settings, and keeps them if they are the best so far.
+func (s *search) judge(ctx context.Context, lanes []history.Settings) *candidate {
+	if s.err != nil {
+		return s.best
+	}
+	trial, err := s.try(ctx, lanes, s.terms)
+	if err != nil {
+		s.err = err
+		return s.best
+	}
+	s.effort += s.tally.Add(s.scenario(lanes, s.terms)) + effortPerLane*int64(len(lanes))
+	c := &candidate{Trial: trial, beyond: make([]float64, len(lanes)), overQuota: s.Quota != nil && trial.Pool().MaxSlots() > *s.Quota}
+	for i := range lanes {
+		c.beyond[i] = s.rules[i].beyond(read(&s.Replayer.Lanes[i], &trial.Outcome[i]))
+		c.violation += max(0, c.beyond[i])
+	}
+	s.tried = append(s.tried, trial)
+	if s.best == nil || c.betterThan(s.best) {
+		s.best = c
+	}
+	return c
+}
+
+// betterThan orders by the quota, the rules, cost, baseline and maximum.
+func (c *candidate) betterThan(other *candidate) bool {
+	if c.overQuota != other.overQuota {
+		return other.overQuota
+	}
+	return cmp.Or(
+		compareRoughly(c.violation, other.violation), compareRoughly(c.Bill.Total(), other.Bill.Total()),
+		cmp.Compare(c.Pool().Baseline(), other.Pool().Baseline()), cmp.Compare(c.Pool().MaxSlots(), other.Pool().MaxSlots()),
+	) < 0
+}
+
+// compareRoughly ignores differences that only the order of additions makes.
+func compareRoughly(a, b float64) int {
+	if math.Abs(a-b) <= 1e-9*max(a, b) {
+		return 0
+	}
+	return cmp.Compare(a, b)
+}
+
+// allowed moves the free lanes of some settings within their bounds.
+func (s *search) allowed(lanes []history.Settings) []history.Settings {
+	lanes = slices.Clone(lanes)
+	for _, i := range s.free {
+		lanes[i] = s.Lanes[i].Resized(lanes[i].Baseline, lanes[i].MaxSlots)
+	}
+	return lanes
+}
+
+// run searches from some settings.
+func (s *search) run(ctx context.Context, start []history.Settings) error {
+	start = s.allowed(start)
+	for _, i := range s.free {
+		// Settings larger than the load tell nothing, and the search would creep down from them.
+		start[i] = s.Lanes[i].Resized(min(start[i].Baseline, s.ample(i)), min(start[i].MaxSlots, s.ample(i)))
+	}
+	if s.judge(ctx, start); s.err != nil {
+		return s.err
+	}
+	s.placeBaselines(ctx)
+	s.polish(ctx)
+	return s.err
+}
+
+// fit finds the smallest maximums that meet the rules with some baselines, for
+// all lanes at once, starting from the maximums given.
+func (s *search) fit(ctx context.Context, lanes []history.Settings) *candidate {
+	lanes = s.allowed(lanes)
+	brackets := make([]bracket, len(lanes))
+	reopen := func(i int, least int64) {
+		most := s.Lanes[i].Resized(lanes[i].Baseline, max(least, s.ample(i))).MaxSlots
+		brackets[i] = newBracket(min(least, most), most, lanes[i].MaxSlots)
+	}
+	for _, i := range s.free {
+		reopen(i, s.Lanes[i].Resized(lanes[i].Baseline, 0).MaxSlots)
+	}
+	for repairs := 0; ; {
+		settled := true
+		for _, i := range s.free {
+			lanes[i].MaxSlots, settled = brackets[i].probe, settled && brackets[i].done()
+		}
+		c := s.judge(ctx, lanes)
+		if s.err != nil {
+			return c
+		}
+		reopened := false
+		for _, i := range s.free {
+			excess := s.excess(c, i)
+			// A size that passed may fail once the neighbours have found theirs.
+			if b := &brackets[i]; b.done() && excess > 0 && b.probe < b.most && repairs < maxRepairs*len(s.free) {
+				reopen(i, b.probe+capacity.Step)
+				reopened, repairs = true, repairs+1
+			} else {
+				b.record(excess)
+			}
+		}
+		if settled && !reopened {
+			return s.withinQuota(ctx, c)
+		}
+	}
+}
+
+const maxRepairs = 3
+
+// excess returns how far a free lane is from being large enough. Sized alone,
+// it also answers for its neighbours, who get its baseline once it is done.
+func (s *search) excess(c *candidate, lane int) float64 {
+	if len(s.free) == 1 {
+		return slices.Max(c.beyond)
+	}
+	return c.beyond[lane]
+}
+
+// withinQuota cuts the free lanes, a step at a time from whichever has kept the largest share.
+func (s *search) withinQuota(ctx context.Context, c *candidate) *candidate {
+	if !c.overQuota {
+		return c
+	}
+	lanes := slices.Clone(c.Lanes)
+	for over := c.Pool().MaxSlots() - *s.Quota; over > 0; over -= capacity.Step {
+		cut, kept := -1, 0.0
+		var smaller history.Settings
+		for _, i := range s.free {
+			size := lanes[i].MaxSlots - capacity.Step
+			next := s.Lanes[i].Resized(min(lanes[i].Baseline, size-s.Lanes[i].headroom()), size)
+			if share := float64(size) / float64(c.Lanes[i].MaxSlots); next.MaxSlots == size && share > kept {
+				cut, kept, smaller = i, share, next
+			}
+		}
+		if cut < 0 {
+			break
+		}
+		lanes[cut] = smaller
+	}
+	return s.judge(ctx, lanes)
+}

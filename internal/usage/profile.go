@@ -1,0 +1,97 @@
+// Package usage measures what really happened: load, peaks and the bill.
+package usage
+
+import (
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+)
+
+// Profile is a scope's usage, arranged for statistics by UTC hour and day.
+type Profile struct {
+	window history.Window
+	load   *history.Series
+	busy   []uint32 // slot-milliseconds of the seconds that have any, in time order
+	hours  []int    // where each hour starts in busy, and where the last ends
+}
+
+// NewProfile arranges the usage of a window.
+func NewProfile(window history.Window, load *history.Series) *Profile {
+	p := &Profile{window: window, load: load}
+	minutes := 0
+	for second := window.Start; second < window.End; second += history.Minute {
+		if load.MinuteAt(second) != nil {
+			minutes++
+		}
+	}
+	p.busy = make([]uint32, 0, minutes*history.Minute)
+	nextHour := window.Start / history.Hour * history.Hour
+	for second, slotMs := range load.Busy {
+		for ; nextHour <= second; nextHour += history.Hour {
+			p.hours = append(p.hours, len(p.busy))
+		}
+		p.busy = append(p.busy, slotMs)
+	}
+	for ; nextHour < window.End+history.Hour; nextHour += history.Hour {
+		p.hours = append(p.hours, len(p.busy))
+	}
+	return p
+}
+
+// Spread is the usage of some seconds.
+type Spread struct {
+	busy    []uint32
+	seconds int64 // idle ones included
+	peak    uint32
+	SlotMs  int64
+}
+
+// Over returns the usage of the UTC hours that a period touches.
+func (p *Profile) Over(period history.Period) Spread {
+	period = period.Overlap(p.window.Period)
+	first := p.window.Start / history.Hour
+	from, to := p.hours[period.Start/history.Hour-first], p.hours[(period.End-1)/history.Hour-first+1]
+	s := Spread{busy: p.busy[from:to], seconds: p.window.SecondsOf(period)}
+	if len(s.busy) > 0 {
+		s.peak = slices.Max(s.busy)
+	}
+	for _, slotMs := range s.busy {
+		s.SlotMs += int64(slotMs)
+	}
+	return s
+}
+
+// Percentile returns the slots of a nearest-rank percentile.
+func (s Spread) Percentile(percent int64) float64 {
+	rank := NearestRank(s.seconds, percent) - (s.seconds - int64(len(s.busy)))
+	if rank <= 0 {
+		return 0
+	}
+	return float64(Nth(s.busy, nil, rank, s.peak)) / 1000
+}
+
+// Usage returns the figures that every interval has.
+func (s Spread) Usage() result.Usage {
+	return result.Usage{
+		AverageSlots: result.Round(float64(s.SlotMs) / 1000 / float64(s.seconds)),
+		P50Slots:     s.Percentile(50),
+		P99Slots:     s.Percentile(99),
+		PeakSlots:    float64(s.peak) / 1000,
+	}
+}
+
+// Intervals describes each UTC hour or day that is not wholly excluded.
+func (p *Profile) Intervals(length int64, limits Limits, atPeak *Seconds) []result.Interval {
+	intervals := []result.Interval{}
+	for start := p.window.Start / length * length; start < p.window.End; start += length {
+		period := history.Period{Start: start, End: start + length}
+		if spread := p.Over(period); spread.seconds > 0 {
+			intervals = append(intervals, result.Interval{
+				StartTime: history.Format(start), Usage: spread.Usage(),
+				Capacity: limits.Over(p.window, period, spread.SlotMs), PeakSeconds: atPeak.Count(period),
+			})
+		}
+	}
+	return intervals
+}
