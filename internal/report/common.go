@@ -20,11 +20,12 @@ const (
 func compose(kind string, c *result.Common, headline string, facts []fact, sections ...section) Document {
 	d := Document{Title: "Slot " + kind + " for " + scopeName(c.Subject), Headline: headline, Facts: facts}
 	if c.Subject.Origin == history.Sample {
-		d.Notice = "This is the built-in sample. Its jobs are made up, so apply none of it."
+		d.Notice = "This is the built-in sample: its jobs are made up, and say nothing of yours."
 	}
 	// Warnings are printed beside a summary, and are the first thing to read in a report.
 	warnings, notes := splitFindings(c.Findings)
-	brief := section{media: inSummary, Title: "Findings", Items: slices.Clone(notes)}
+	brief := section{media: inSummary, Title: "Findings"}
+	brief.Items = slices.DeleteFunc(slices.Clone(notes), func(f fact) bool { return f.Label == "sample_data" }) // the notice says so
 	brief.limit(0, summaryFindings)
 	leading := section{media: inReports, Title: "Warnings", Items: warnings[:min(leadingWarnings, len(warnings))]}
 	later := section{media: inReports, Title: "More warnings", Items: warnings[len(leading.Items):]}
@@ -104,10 +105,9 @@ func trustFact(c *result.Common, check *result.SelfCheck) fact {
 		text = "read with care: see " + listed(codes, 4)
 	}
 	if check != nil {
-		text += "; a replay of the real settings is " + share(math.Abs(check.DurationErrorPercent)) + " off in job time"
-		if check.AutoscaleErrorPercent != nil {
-			text += " and " + share(math.Abs(*check.AutoscaleErrorPercent)) + " in autoscale billing"
-		}
+		off := func(value float64) string { return share(max(math.Abs(value), 0.01)) } // no replay is exact
+		text += "; the replay misses real job time by " + off(check.DurationErrorPercent) +
+			described(check.AutoscaleErrorPercent, off, " and the autoscale bill by %s")
 	}
 	return fact{"Trust", text}
 }
@@ -118,7 +118,11 @@ func perMonth(figure, currency string) string { return figure + " " + currency +
 
 // costChange writes a change in monthly cost as words.
 func costChange(change float64, currency string) string {
-	switch figure := cost(math.Abs(change)); {
+	figure := cost(math.Abs(change))
+	if size := math.Abs(change); size >= 100 && size < 1000 {
+		figure = rounded(size, 2, 0) // the gap between two estimates is not good to a single unit
+	}
+	switch {
 	case figure == "0":
 		return "the same cost"
 	case change < 0:

@@ -33,7 +33,8 @@ func Recommendation(r *result.Recommendation) Document {
 		{"Slots", a.slotsText()},
 		{"Cost", a.costText()},
 		{"Job time", a.jobTimeText()},
-		{"Faster", described(r.PerformanceMaxSlots, count, "a maximum of %s slots would cut today's job time by 5%%")},
+		{"Faster", a.fasterText()},
+		{"On demand", a.onDemandText()},
 		growthFact(r.Subject),
 		projectsFact(r.Subject),
 		historyFact(&r.Common),
@@ -132,7 +133,18 @@ func (a advice) costText() string {
 	if a.Subject.Reservation != "" {
 		text += " for the whole edition"
 	}
-	return text + described(a.OnDemandMonthlyCost, cost, "; on demand, its jobs would cost %s")
+	return text
+}
+
+func (a advice) onDemandText() string {
+	if a.Subject.OnDemand || a.OnDemandMonthlyCost == nil {
+		return ""
+	}
+	text := perMonth(cost(*a.OnDemandMonthlyCost), a.Currency)
+	if a.isPool() {
+		return text + " for the same jobs"
+	}
+	return text + " for this reservation's jobs alone"
 }
 
 func (a advice) jobTimeText() string {
@@ -144,9 +156,16 @@ func (a advice) jobTimeText() string {
 	}
 	slowdown := "%s slower than with unlimited slots"
 	if a.isPool() {
-		slowdown = "at worst, a reservation is " + slowdown
+		slowdown = "at worst " + slowdown
 	}
 	return joined("; ", text, described(a.SlowdownPercent, percent, slowdown))
+}
+
+func (a advice) fasterText() string {
+	if a.isPool() {
+		return described(a.PerformanceMaxSlots, count, "with %s slots in all, the congested reservations' job time would fall by 5%% or more")
+	}
+	return described(a.PerformanceMaxSlots, count, "a maximum of %s slots would cut job time by 5%% or more")
 }
 
 func (a advice) reservationsSection(in media, names []string) section {

@@ -16,7 +16,7 @@ const (
 	Oversized = "sample-bi"
 )
 
-// Spec describes the sample: 30 days of nightly pipelines, dashboards and on-demand analysis.
+// Spec describes the sample: 30 days of nightly pipelines, steady ingestion, dashboards and on-demand analysis.
 func Spec() synthetic.Spec {
 	start := time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC).Unix()
 	end, created := start+30*history.Day, start-200*history.Day
@@ -43,12 +43,12 @@ func Spec() synthetic.Spec {
 				SlotSeconds: 30_000, Spread: 0.7, Parallelism: 900, Stages: 4, UnitSeconds: 3, OverheadSeconds: 4,
 			},
 			{
-				Project: "sample-ingest", Reservation: Congested, JobsPerDay: 144,
-				SlotSeconds: 2500, Spread: 0.6, Parallelism: 300, UnitSeconds: 2, OverheadSeconds: 2,
+				Project: "sample-ingest", Reservation: Congested, JobsPerDay: 1500,
+				SlotSeconds: 1000, Spread: 0.2, Parallelism: 220, Stages: 1, UnitSeconds: 2, OverheadSeconds: 0.6,
 			},
 			{
-				Project: "sample-dashboards", Reservation: Oversized, JobsPerDay: 1100, Burst: 3, Shape: synthetic.OfficeHours,
-				Load: synthetic.Weekends(0.2), SlotSeconds: 90, Spread: 1, Parallelism: 110, UnitSeconds: 0.5, OverheadSeconds: 1.2, MiBPerSlotSecond: 150,
+				Project: "sample-dashboards", Reservation: Oversized, JobsPerDay: 750, Burst: 3, Shape: synthetic.OfficeHours,
+				Load: synthetic.Weekends(0.2), SlotSeconds: 400, Spread: 0.8, Parallelism: 140, Stages: 2, UnitSeconds: 1.5, OverheadSeconds: 1.2, MiBPerSlotSecond: 100,
 			},
 			{
 				Project: "sample-finance", Reservation: Oversized, JobsPerDay: 120, Shape: synthetic.OfficeHours,

@@ -42,7 +42,7 @@ func TestOneReservationIsCongestedAndTheOtherOversized(t *testing.T) {
 		}
 		return total
 	}
-	if ratio := jobMs(Spec().Resized(Congested, 100, 5000), Congested) / jobMs(Spec(), Congested); !(ratio < 0.85) {
+	if ratio := jobMs(Spec().Resized(Congested, 100, 5000), Congested) / jobMs(Spec(), Congested); !(ratio < 0.9) {
 		t.Errorf("with ample slots, %s keeps %.2f of its job time", Congested, ratio)
 	}
 	if ratio := jobMs(Spec().Resized(Oversized, 0, 600), Oversized) / jobMs(Spec(), Oversized); !(ratio < 1.05) {

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/sample"
+)
+
+func TestReadmeChartIsCurrent(t *testing.T) {
+	const path = "../../docs/sample-usage.svg"
+	scope := estimate.Scope{Reservation: sample.Congested, Days: 14, UpdateEvery: estimate.Daily}
+	r, err := estimate.New(estimate.Config{Source: sample.New()}).Utilization(t.Context(), scope)
+	if err != nil {
+		t.Fatal(err)
+	}
+	svg, err := newTimeline(r.AllHours).slotsSection(r.Subject, nil).Chart.svg(wideChart, chartStyle)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectSame(t, path, outline(golden(t, path, svg+"\n")), outline(svg+"\n"))
+}
+
+func TestGuideShowsRealOutput(t *testing.T) {
+	guide, err := os.ReadFile("../../docs/guides/reports.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var summaries string
+	for _, d := range plain.documents() {
+		summaries += d.Summary() + "\n"
+	}
+	blocks := strings.Split(string(guide), "```text\n")[1:]
+	if len(blocks) == 0 {
+		t.Fatal("the guide shows no output")
+	}
+	for _, block := range blocks {
+		if shown, _, _ := strings.Cut(block, "```"); !strings.Contains(summaries, shown) {
+			t.Errorf("no summary in testdata holds this:\n%s", shown)
+		}
+	}
+}
