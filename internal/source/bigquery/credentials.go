@@ -45,7 +45,7 @@ func (c *Config) credentials() (*auth.Credentials, error) {
 		if err != nil {
 			return nil, err
 		}
-		client.Transport = redirected{endpoint, client.Transport}
+		client.Transport = redirected(endpoint, client.Transport)
 	}
 	return impersonate.NewCredentials(&impersonate.CredentialsOptions{
 		TargetPrincipal: c.Auth.ImpersonateServiceAccount, Delegates: c.Auth.Delegates, Scopes: scopes,
@@ -135,14 +135,11 @@ func withoutVersion(endpoint string) string {
 }
 
 // redirected sends requests to another endpoint, which the impersonation library has no option for.
-type redirected struct {
-	endpoint *url.URL
-	next     http.RoundTripper
-}
-
-func (r redirected) RoundTrip(request *http.Request) (*http.Response, error) {
-	moved := request.Clone(request.Context())
-	moved.Host, moved.URL.Scheme, moved.URL.Host = "", r.endpoint.Scheme, r.endpoint.Host
-	moved.URL.Path = r.endpoint.Path + moved.URL.Path
-	return r.next.RoundTrip(moved)
+func redirected(endpoint *url.URL, next http.RoundTripper) transport {
+	return func(request *http.Request) (*http.Response, error) {
+		moved := request.Clone(request.Context())
+		moved.Host, moved.URL.Scheme, moved.URL.Host = "", endpoint.Scheme, endpoint.Host
+		moved.URL.Path = endpoint.Path + moved.URL.Path
+		return next.RoundTrip(moved)
+	}
 }

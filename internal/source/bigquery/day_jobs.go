@@ -9,6 +9,9 @@ import (
 // maxJobSeconds is above the longest run that BigQuery allows.
 const maxJobSeconds = history.RetentionDays * history.Day
 
+// chunkSeconds is how much of a job one record holds.
+const chunkSeconds = 15 * history.Minute
+
 // slabSeconds is how many seconds of timeline are allocated at once.
 const slabSeconds = 1 << 13
 
@@ -55,7 +58,7 @@ func (d *jobsDecoder) decodeChunk(f *fields) {
 			d.linked[link] = timeline
 		}
 	}
-	for range f.below(2 * history.Hour) {
+	for range f.amount() {
 		offset, slotMs, runnable := f.below(int64(len(timeline))), f.amount(), f.amount()
 		if f.err != nil {
 			return

@@ -1,9 +1,7 @@
 package bigquery
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"runtime"
 	"slices"
@@ -55,9 +53,6 @@ type dayVariant struct {
 
 // memory is the days that this plan has read.
 type memory[T any] map[dayVariant]T
-
-// linesByDay is a query's result, and also what a cache entry holds.
-type linesByDay map[int64][]string
 
 func (r *reading[T]) variantOf(day int64) dayVariant {
 	if r.variant == nil {
@@ -153,7 +148,7 @@ func (r *reading[T]) fetch(ctx context.Context, s *source, days []int64, learn f
 			}
 		}
 		if changed && s.config.Cache != nil {
-			if err := storeEntry(s.config.Cache, key, entry); err != nil {
+			if err := s.config.Cache.Put(key, encodeEntry(entry)); err != nil {
 				s.config.Log(ctx, "Could not write to the cache", map[string]any{"error": err.Error()})
 			}
 		}
@@ -200,20 +195,4 @@ func (r *reading[T]) eachEntry(config *Config, days []int64, visit func(key cach
 		})
 	}
 	return group.Wait()
-}
-
-func loadEntry(store *cache.Store, key cache.Key) linesByDay {
-	entry := linesByDay{}
-	if content, ok := store.Get(key); !ok || gob.NewDecoder(bytes.NewReader(content)).Decode(&entry) != nil {
-		return linesByDay{}
-	}
-	return entry
-}
-
-func storeEntry(store *cache.Store, key cache.Key, entry linesByDay) error {
-	var content bytes.Buffer
-	if err := gob.NewEncoder(&content).Encode(entry); err != nil {
-		return err
-	}
-	return store.Put(key, content.Bytes())
 }

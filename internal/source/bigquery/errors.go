@@ -108,7 +108,7 @@ func (v *service) cure(err error, permission string) string {
 	case c.Auth.ImpersonateServiceAccount != "" && strings.Contains(err.Error(), "impersonate:"):
 		return fmt.Sprintf("Could not act as %s. Grant your own identity iam.serviceAccounts.getAccessToken "+
 			"(roles/iam.serviceAccountTokenCreator) on that service account.", c.Auth.ImpersonateServiceAccount)
-	case noToken, f.status == http.StatusUnauthorized:
+	case noToken, f.status == http.StatusUnauthorized, strings.Contains(err.Error(), "private key"):
 		return "Google did not accept the credentials. Renew access_token, check credentials, or run " +
 			"`gcloud auth application-default login`."
 	case f.is(overBudgetReason):
@@ -135,9 +135,10 @@ func (v *service) cure(err error, permission string) string {
 		return fmt.Sprintf("Location %q does not exist, or an organization policy forbids it. Check location.", c.Location)
 	case f.is("accessDenied"), f.status == http.StatusForbidden:
 		return permission
-	case f.says("organization") && !f.says("not found in location") && len(c.HistoryProjects) == 0:
+	case f.says(" organization") && // the word, not the view's name
+		len(c.HistoryProjects) == 0:
 		return fmt.Sprintf("Project %s seems to be in no organization. Set history_projects to the projects that run the jobs.", c.QueryProject)
-	case f.is("notFound"), f.status == http.StatusNotFound, f.says("location"), f.says("region"):
+	case f.is("notFound"), f.status == http.StatusNotFound, f.says("location"):
 		return fmt.Sprintf("Check that project %q and location %q are right, and likewise any query_project and history_projects.",
 			c.Project, c.Location)
 	case isPassing(err):

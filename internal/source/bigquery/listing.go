@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	reservation "cloud.google.com/go/bigquery/reservation/apiv1"
 	"cloud.google.com/go/bigquery/reservation/apiv1/reservationpb"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -50,14 +51,14 @@ func (v *service) list(ctx context.Context) (*listing, error) {
 		lists.Go(func() { today.reservations, errs[0] = v.listReservations(ctx, parent) })
 		lists.Go(func() {
 			request := &reservationpb.ListCapacityCommitmentsRequest{Parent: parent, PageSize: listPageSize}
-			today.commitments, errs[1] = listAll(ctx, v, "capacityCommitments", path.Base, func() iter.Seq2[*reservationpb.CapacityCommitment, error] {
-				return v.reservations.ListCapacityCommitments(ctx, request).All()
+			today.commitments, errs[1] = listAll(ctx, v, "capacityCommitments", path.Base, func(client *reservation.Client) iter.Seq2[*reservationpb.CapacityCommitment, error] {
+				return client.ListCapacityCommitments(ctx, request).All()
 			})
 		})
 		lists.Go(func() {
 			request := &reservationpb.ListAssignmentsRequest{Parent: parent + "/reservations/-", PageSize: listPageSize}
-			assignments, errs[2] = listAll(ctx, v, "reservationAssignments", path.Clean, func() iter.Seq2[*reservationpb.Assignment, error] {
-				return v.reservations.ListAssignments(ctx, request).All()
+			assignments, errs[2] = listAll(ctx, v, "reservationAssignments", path.Clean, func(client *reservation.Client) iter.Seq2[*reservationpb.Assignment, error] {
+				return client.ListAssignments(ctx, request).All()
 			})
 		})
 		lists.Wait()
@@ -65,8 +66,8 @@ func (v *service) list(ctx context.Context) (*listing, error) {
 			return err
 		}
 		for name, a := range assignments {
-			reservation := path.Base(path.Dir(path.Dir(name))) // .../reservations/NAME/assignments/ID
-			today.assignments[reservation] = append(today.assignments[reservation], a)
+			name = path.Base(path.Dir(path.Dir(name))) // .../reservations/NAME/assignments/ID
+			today.assignments[name] = append(today.assignments[name], a)
 		}
 		if len(today.reservations) == 0 {
 			today.otherLocations = v.multiRegionsInUse(ctx)
@@ -84,8 +85,8 @@ func (v *service) parent(location string) string {
 }
 
 func (v *service) listReservations(ctx context.Context, parent string) (map[string]*reservationpb.Reservation, error) {
-	return listAll(ctx, v, "reservations", path.Base, func() iter.Seq2[*reservationpb.Reservation, error] {
-		return v.reservations.ListReservations(ctx, &reservationpb.ListReservationsRequest{Parent: parent, PageSize: listPageSize}).All()
+	return listAll(ctx, v, "reservations", path.Base, func(client *reservation.Client) iter.Seq2[*reservationpb.Reservation, error] {
+		return client.ListReservations(ctx, &reservationpb.ListReservationsRequest{Parent: parent, PageSize: listPageSize}).All()
 	})
 }
 
@@ -98,8 +99,8 @@ func (v *service) listGroups(ctx context.Context, parent string, today *listing)
 	if !needed {
 		return nil
 	}
-	groups, err := listAll(ctx, v, "reservationGroups", path.Base, func() iter.Seq2[*reservationpb.ReservationGroup, error] {
-		return v.reservations.ListReservationGroups(ctx, &reservationpb.ListReservationGroupsRequest{Parent: parent, PageSize: listPageSize}).All()
+	groups, err := listAll(ctx, v, "reservationGroups", path.Base, func(client *reservation.Client) iter.Seq2[*reservationpb.ReservationGroup, error] {
+		return client.ListReservationGroups(ctx, &reservationpb.ListReservationGroupsRequest{Parent: parent, PageSize: listPageSize}).All()
 	})
 	for name, group := range groups {
 		if strings.Contains(group.GetParentGroup(), "/reservationGroups/") {
@@ -126,11 +127,15 @@ func (v *service) multiRegionsInUse(ctx context.Context) (locations []string) {
 
 // listAll returns every page's items, by a key made of their resource names.
 func listAll[T interface{ GetName() string }](
-	ctx context.Context, v *service, resource string, key func(string) string, items func() iter.Seq2[T, error],
+	ctx context.Context, v *service, resource string, key func(string) string, items func(client *reservation.Client) iter.Seq2[T, error],
 ) (all map[string]T, err error) {
+	client, err := v.reservationClient(ctx)
+	if err != nil {
+		return nil, err
+	}
 	err = v.retry(ctx, callAttempts, func() error {
 		all = map[string]T{}
-		for item, err := range items() {
+		for item, err := range items(client) {
 			if err != nil {
 				return err
 			}
@@ -145,8 +150,8 @@ func listAll[T interface{ GetName() string }](
 }
 
 // assignmentsOf leaves out those without a job type, which only cap a project.
-func (l *listing) assignmentsOf(reservation string) (assignments []history.Assignment) {
-	for _, a := range l.assignments[reservation] {
+func (l *listing) assignmentsOf(name string) (assignments []history.Assignment) {
+	for _, a := range l.assignments[name] {
 		if a.GetJobType() != reservationpb.Assignment_JOB_TYPE_UNSPECIFIED {
 			assignments = append(assignments, history.Assignment{Assignee: a.GetAssignee(), JobType: a.GetJobType().String()})
 		}

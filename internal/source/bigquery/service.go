@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -25,12 +26,13 @@ const (
 // service is the connection to Google, and what the plan has spent on it. It
 // serves one call at a time.
 type service struct {
-	config *Config
+	config     *Config
+	firstPause time.Duration
 
-	credentials  *auth.Credentials
-	bigQuery     *bq.Client
-	reservations *reservation.Client
-	restOnly     bool // the Storage Read API has failed
+	credentials *auth.Credentials
+	bigQuery    *bq.Client
+	web         *http.Client
+	restOnly    bool // the Storage Read API has failed
 
 	bytesBilled int64
 	waited      time.Duration
@@ -65,18 +67,11 @@ func (v *service) connect(ctx context.Context) (err error) {
 	if v.credentials, err = v.config.credentials(); err != nil {
 		return err
 	}
-	client, err := v.config.httpClient(v.credentials)
-	if err != nil {
+	if v.web, err = v.config.httpClient(v.credentials); err != nil {
 		return fmt.Errorf("setting up Google's client: %w", err)
 	}
-	universe := v.config.Auth.universe()
-	v.reservations, err = reservation.NewRESTClient(ctx, option.WithHTTPClient(client),
-		option.WithEndpoint(withoutVersion(cmp.Or(v.config.ReservationEndpoint, "https://bigqueryreservation."+universe))))
-	if err != nil {
-		return fmt.Errorf("setting up the Reservation API's client: %w", err)
-	}
-	endpoint := cmp.Or(v.config.BigQueryEndpoint, "https://bigquery."+universe+"/bigquery/v2/")
-	v.bigQuery, err = bq.NewClient(ctx, v.config.QueryProject, option.WithHTTPClient(client),
+	endpoint := cmp.Or(v.config.BigQueryEndpoint, "https://bigquery."+v.config.Auth.universe()+"/bigquery/v2/")
+	v.bigQuery, err = bq.NewClient(ctx, v.config.QueryProject, option.WithHTTPClient(v.web),
 		option.WithEndpoint(strings.TrimSuffix(endpoint, "/")+"/"))
 	if err != nil {
 		return fmt.Errorf("setting up BigQuery's client: %w", err)
@@ -84,6 +79,20 @@ func (v *service) connect(ctx context.Context) (err error) {
 	v.bigQuery.Location = v.config.Location
 	return nil
 }
+
+// reservationClient returns one whose requests end with ctx. The client's own
+// list requests carry no context, so neither a timeout nor Ctrl-C would stop them.
+func (v *service) reservationClient(ctx context.Context) (*reservation.Client, error) {
+	bound := &http.Client{Transport: transport(func(request *http.Request) (*http.Response, error) {
+		return v.web.Transport.RoundTrip(request.WithContext(ctx))
+	})}
+	endpoint := cmp.Or(v.config.ReservationEndpoint, "https://bigqueryreservation."+v.config.Auth.universe())
+	return reservation.NewRESTClient(ctx, option.WithHTTPClient(bound), option.WithEndpoint(withoutVersion(endpoint)))
+}
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) { return t(request) }
 
 // retry repeats what fails in passing. Google's clients repeat some such
 // failures themselves, but not quota errors, failed jobs or every cut connection.
@@ -93,7 +102,7 @@ func (v *service) retry(ctx context.Context, attempts int, try func() error) err
 		if err == nil || attempt == attempts || ctx.Err() != nil || !isPassing(err) {
 			return err
 		}
-		pause := firstPause << (attempt - 1)
+		pause := v.firstPause << (attempt - 1)
 		v.config.Log(ctx, "Trying again", map[string]any{"error": err.Error(), "pause": pause.String()})
 		if stopped := gax.Sleep(ctx, pause); stopped != nil {
 			return errors.Join(stopped, err)

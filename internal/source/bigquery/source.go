@@ -37,7 +37,7 @@ func New(config Config) (history.Source, error) {
 		changes: memory[*changeLog]{}, outlines: memory[*outline]{},
 		totals: memory[*dayTotals]{}, jobs: memory[*history.JobSet]{},
 	}
-	s.service = &service{config: &s.config}
+	s.service = &service{config: &s.config, firstPause: firstPause}
 	return s, nil
 }
 

@@ -118,6 +118,7 @@ func (sqlTerms) MiB() int64                { return history.MiB }
 func (sqlTerms) MinimumBytesBilled() int64 { return history.MinimumBytesBilled }
 func (sqlTerms) LotteryModulus() int64     { return history.LotteryModulus }
 func (sqlTerms) LotteryMultiplier() int64  { return history.LotteryMultiplier }
+func (sqlTerms) ChunkSeconds() int64       { return chunkSeconds }
 func (sqlTerms) Forever() int64            { return forever }
 func (sqlTerms) FluidOption() string       { return fluidOption }
 func (sqlTerms) FairnessOption() string    { return fairnessOption }

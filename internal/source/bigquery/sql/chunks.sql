@@ -1,4 +1,4 @@
--- The jobs created on the days asked for, a row for each hour or so of a job.
+-- The jobs created on the days asked for, a row for each quarter of an hour of a job.
 -- A whole job would not fit BigQuery's row limit: a continuous query runs for months.
 WITH timeline_rows AS (
 {{- range $i, $view := .JobViews "JOBS_TIMELINE"}}
@@ -22,7 +22,7 @@ chunks AS (
   SELECT
     project, job_id, created_ms,
     {{template "cell" "moment"}} AS cell,
-    DIV(moment - DIV(created_ms, 1000), 3600) AS job_hour,
+    DIV(moment - DIV(created_ms, 1000), {{.ChunkSeconds}}) AS piece,
     ARRAY_AGG(IF(slot_ms != 0 OR runnable != 0, STRUCT(moment, slot_ms, runnable), NULL) IGNORE NULLS) AS busy_seconds,
     SUM(slot_ms) AS chunk_slot_ms,
     MIN(moment) AS first_row,
@@ -39,12 +39,12 @@ chunks AS (
     MAX(total_bytes_processed) AS total_bytes_processed,
     MAX(error_reason) AS error_reason
   FROM timeline_rows
-  GROUP BY project, job_id, created_ms, cell, job_hour
+  GROUP BY project, job_id, created_ms, cell, piece
 ),
 -- A row of a pending job can lack what later rows have, such as the reservation.
 described AS (
   SELECT
-    project, job_id, created_ms, cell, job_hour, busy_seconds, chunk_slot_ms,
+    project, job_id, created_ms, cell, piece, busy_seconds, chunk_slot_ms,
     first_row = MIN(first_row) OVER job AS is_first_chunk,
     COUNT(*) OVER job AS chunk_count,
     SUM(chunk_slot_ms) OVER job AS job_slot_ms,

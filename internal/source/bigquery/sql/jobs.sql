@@ -17,7 +17,7 @@ kept AS (
 packed AS (
   SELECT
     created_day,
-    MOD(ABS(MOD(job_hash, @pages)) + ABS(job_hour), @pages) AS page,
+    MOD(ABS(MOD(job_hash, @pages)) + ABS(piece), @pages) AS page,
     CONCAT(
       FORMAT(
         ',%s,%s,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d',

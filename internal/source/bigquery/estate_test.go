@@ -1,0 +1,167 @@
+package bigquery
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"cloud.google.com/go/bigquery/reservation/apiv1/reservationpb"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery/fake"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
+)
+
+func changing(name string, changes ...history.Change) history.Reservation {
+	r := history.Reservation{Name: name, Edition: history.Enterprise, Created: changes[0].At, Changes: changes}
+	if last := changes[len(changes)-1]; !last.Deleted {
+		r.Live = &last.Settings
+	}
+	return r
+}
+
+func sized(at, baseline, maxSlots int64) history.Change {
+	return history.Change{At: at, Settings: history.Settings{Baseline: baseline, MaxSlots: maxSlots}}
+}
+
+func deletedAt(at int64, last history.Change) history.Change {
+	return history.Change{At: at, Deleted: true, Settings: last.Settings}
+}
+
+func estateOf(t *testing.T, config Config) *history.Estate {
+	t.Helper()
+	estate, err := open(t, config).Estate(t.Context(), end)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return estate
+}
+
+func TestEstateEqualsTheRecordedOne(t *testing.T) {
+	t.Parallel()
+	const day, old = history.Day, start - 100*history.Day
+	recorded := randomHistory(8, 5)
+	capped := changing("capped", history.Change{At: old, Settings: history.Settings{Baseline: 50, MaxSlots: 500, Mode: history.AllSlots, Group: "outer/inner"}})
+	capped.Edition, capped.Fluid, capped.Concurrency = history.EnterprisePlus, true, 7
+	capped.Assignments = []history.Assignment{{Assignee: "folders/1", JobType: "PIPELINE"}, {Assignee: "projects/alpha", JobType: "QUERY"}}
+	recorded.Capacity.Reservations = []history.Reservation{
+		changing("again", sized(old, 0, 50), deletedAt(start+10, sized(0, 0, 50)), sized(start+day, 50, 50)),
+		capped,
+		changing("deleted", sized(old, 100, 100), deletedAt(start+77, sized(0, 100, 100))),
+		changing("etl", sized(start-400*day, 0, 2000), sized(start+day+30, 100, 300), sized(start+2*day, 100, 100)),
+		changing("forgotten", sized(old, 200, 400), sized(old+60, 200, 900), deletedAt(old+180, sized(0, 200, 900))),
+		changing("newer", sized(end+60, 0, 100)),
+		changing("raised", sized(old, 0, 100), sized(end+history.Hour, 0, 800)),
+	}
+	recorded.Billed["forgotten"] = []history.BilledMinute{{Start: old}, {Start: old + 60}, {Start: old + 120}}
+	lapsed, recent := synthetic.Annual("lapsed", 50, start-364*day), synthetic.Annual("recent", 150, end+history.Hour)
+	lapsed.State, lapsed.Changes = history.Ended, append(lapsed.Changes, history.CommitmentChange{At: lapsed.End})
+	pending := history.Commitment{Name: "pending", Edition: history.Enterprise, Plan: history.ThreeYear, RenewalPlan: history.NoPlan, State: history.Pending, Slots: 100}
+	recorded.Capacity.Commitments = append(recorded.Capacity.Commitments, lapsed, pending, recent)
+	recorded.Capacity.ReservationFairness = true
+
+	eachEngine(t, func(t *testing.T, options fake.Options) {
+		options.PageSize = 2
+		options.EditReservation = func(r *reservationpb.Reservation) {
+			if options.Prepared { // an older service, which leaves the path to the list of groups
+				r.ReservationGroupPath = nil
+			}
+		}
+		if diff := cmp.Diff(&recorded.Capacity, estateOf(t, configFor(serve(t, recorded, options)))); diff != "" {
+			t.Errorf("-recorded +live:\n%s", diff)
+		}
+	})
+}
+
+func TestAReservationDeletedSinceTheWindowExistedThroughIt(t *testing.T) {
+	t.Parallel()
+	recorded := randomHistory(8, 5)
+	recorded.Capacity.Reservations[0] = changing("bi", sized(start, 50, 50), deletedAt(now-5, sized(0, 50, 50)))
+	bi := estateOf(t, configFor(serve(t, recorded, fake.Options{Prepared: true}))).Reservation("bi")
+	if _, existed := bi.At(end - 1); !existed || bi.Live != nil {
+		t.Errorf("the reservation is %+v", bi)
+	}
+}
+
+func codesOf(findings []finding.Finding) (codes []string) {
+	for _, f := range findings {
+		codes = append(codes, f.Code)
+	}
+	return codes
+}
+
+func TestFairnessIsReadOrAFindingSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	recorded := randomHistory(9, 5)
+	recorded.Capacity.ReservationFairness = true
+	service := serve(t, recorded, fake.Options{})
+	if estate := estateOf(t, configFor(service)); !estate.ReservationFairness || len(estate.Findings) > 0 {
+		t.Errorf("fairness is %t, with findings %v", estate.ReservationFairness, estate.Findings)
+	}
+	service.Inject(fake.Fault{On: fake.RunJob, Query: "options", Refusal: accessDenied})
+	estate := estateOf(t, configFor(service))
+	if estate.ReservationFairness || !slices.Equal(codesOf(estate.Findings), []string{"project_options_unreadable"}) {
+		t.Errorf("without permission, fairness is %t, with findings %v", estate.ReservationFairness, estate.Findings)
+	}
+}
+
+func TestPartlyVisibleHistoryHolds(t *testing.T) {
+	t.Parallel()
+	recorded := randomHistory(10, 20)
+	recorded.Capacity.Reservations[0].Assignments = []history.Assignment{{Assignee: "folders/7", JobType: "QUERY"}}
+	recorded.Capacity.Reservations[1].Assignments[1].Assignee = fmt.Sprint("projects/", fake.ProjectNumber("beta"))
+	service := serve(t, recorded, fake.Options{})
+	for _, c := range []struct {
+		projects        []string
+		holdBI, holdETL bool
+	}{{nil, false, false}, {[]string{"alpha"}, true, true}, {[]string{"alpha", "beta"}, true, false}} {
+		config := configFor(service)
+		config.HistoryProjects = c.projects
+		estate := estateOf(t, config)
+		bi, etl := estate.Reservation("bi").Findings, estate.Reservation("etl").Findings
+		if finding.AnyHolds(bi) != c.holdBI || finding.AnyHolds(etl) != c.holdETL {
+			t.Errorf("with history_projects %q, the findings are %v and %v", c.projects, bi, etl)
+		}
+	}
+}
+
+func TestStandbysAndProjectCapsAreReported(t *testing.T) {
+	t.Parallel()
+	service := serve(t, randomHistory(10, 5), fake.Options{Prepared: true, EditReservation: func(r *reservationpb.Reservation) {
+		if r.PrimaryLocation = "EU"; r.GetSlotCapacity() > 0 {
+			r.PrimaryLocation, r.SchedulingPolicy = "us", &reservationpb.SchedulingPolicy{MaxSlots: new(int64(100))}
+		}
+	}})
+	estate := estateOf(t, configFor(service))
+	got := [][]string{codesOf(estate.Reservation("bi").Findings), codesOf(estate.Reservation("etl").Findings)}
+	if diff := cmp.Diff([][]string{{"failover_secondary"}, {"project_caps"}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAWrongLocationIsAnError(t *testing.T) {
+	t.Parallel()
+	for actual, hint := range map[string]string{"US": "has some in US", "europe-west1": "Check location"} {
+		recorded := randomHistory(11, 5)
+		recorded.Capacity.Location = actual
+		config := configFor(serve(t, recorded, fake.Options{}))
+		config.Location = "US-Central1"
+		_, err := open(t, config).Estate(t.Context(), end)
+		expectFailure(t, err, "location us-central1 holds no reservation", hint)
+	}
+}
+
+func TestOurOwnQueriesDoNotMakeALocationLookUsed(t *testing.T) {
+	t.Parallel()
+	empty := &history.Recorded{Capacity: history.Estate{Project: "admin", Location: "US"}}
+	job := fake.Job{Times: steadyJob(start, start+1), ID: history.OwnJobPrefix + "outline", Project: "admin", Facts: history.Facts{JobType: "QUERY"}}
+	_, err := open(t, configFor(serve(t, empty, fake.Options{ExtraJobs: []fake.Job{job}}))).Estate(t.Context(), end)
+	expectFailure(t, err, "holds no reservation")
+
+	job.ID = "theirs"
+	if estate := estateOf(t, configFor(serve(t, empty, fake.Options{ExtraJobs: []fake.Job{job}}))); len(estate.Reservations) > 0 {
+		t.Errorf("an on-demand organization has reservations %v", estate.Reservations)
+	}
+}

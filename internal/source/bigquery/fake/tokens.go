@@ -1,0 +1,30 @@
+package fake
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// The tokens that the service accepts.
+const (
+	AccessToken       = "fake-access-token"
+	KeyToken          = "fake-token-for-a-key" // from URL + "/token"
+	ImpersonatedToken = "fake-token-of-a-service-account"
+)
+
+func (s *Service) routeTokens(routes *http.ServeMux) {
+	routes.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if r.FormValue("assertion") == "" && r.FormValue("refresh_token") == "" {
+			http.Error(w, `{"error": "invalid_grant"}`, http.StatusBadRequest)
+			return
+		}
+		_, _ = fmt.Fprintf(w, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`, KeyToken)
+	})
+	routes.HandleFunc("POST /v1/projects/-/serviceAccounts/{account}", func(w http.ResponseWriter, r *http.Request) {
+		s.serve(w, r, Impersonate, "", func(Mishap) ([]byte, error) {
+			return fmt.Appendf(nil, `{"accessToken": %q, "expireTime": %q}`, ImpersonatedToken, time.Now().Add(time.Hour).Format(time.RFC3339)), nil
+		})
+	})
+}

@@ -1,0 +1,210 @@
+package bigquery
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery/fake"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
+)
+
+// The test histories have jobs on four days, and are read at noon on the fifth.
+const (
+	start = 20_600 * history.Day
+	end   = start + 4*history.Day
+	now   = end + 12*history.Hour
+)
+
+var (
+	wholeWindow = history.NewWindow(history.Period{Start: start, End: end})
+	everything  = history.Request{Window: wholeWindow, Reservations: []string{history.OnDemand, "bi", "etl"}}
+)
+
+// randomHistory has jobs of every shape, many of them around a midnight or a noon.
+func randomHistory(seed uint64, jobs int) *history.Recorded {
+	etl := synthetic.Fixed("etl", history.Settings{Baseline: 100, MaxSlots: 300})
+	etl.Assignments = []history.Assignment{{Assignee: "projects/alpha", JobType: "QUERY"}, {Assignee: "projects/beta", JobType: "QUERY"}}
+	bi := synthetic.Fixed("bi", history.Settings{MaxSlots: 200, IgnoreIdle: true})
+	r := &history.Recorded{
+		Capacity: history.Estate{
+			Project: "admin", Location: "US", CommitmentsKnown: true, Reservations: []history.Reservation{bi, etl},
+			Commitments: []history.Commitment{synthetic.Annual("annual", 100, start-50*history.Day)},
+		},
+		Set: history.JobSet{
+			Projects:     []string{"alpha", "beta", "example.com:gamma"},
+			Reservations: []string{history.OnDemand, history.Elsewhere, "bi", "etl"},
+		},
+		Billed: map[string][]history.BilledMinute{},
+	}
+	random := rand.New(rand.NewPCG(seed, 1))
+	for range jobs {
+		r.Set.Jobs = append(r.Set.Jobs, randomJob(random))
+	}
+	r.Set.Sort()
+	for second := int64(start); second < end; second += 3 * history.Hour {
+		for _, minute := range []int64{second, second + 3*history.Hour - history.Minute} {
+			r.Billed["etl"] = append(r.Billed["etl"], history.BilledMinute{Start: minute, SlotSeconds: random.Int64N(3) * 3000})
+		}
+	}
+	return r
+}
+
+func randomJob(random *rand.Rand) history.Job {
+	created := start + random.Int64N(end-start-history.Minute)
+	if random.IntN(2) == 0 {
+		created = start + random.Int64N(8)*12*history.Hour - random.Int64N(8)
+	}
+	job := history.Job{
+		CreatedMs: created*1000 + random.Int64N(1000), Project: random.Uint32N(3), Reservation: random.Uint32N(4),
+		OnDemandBytes: (10 + random.Int64N(1000)) * history.MiB, TrainsModel: random.IntN(10) == 0,
+	}
+	job.StartedMs = job.CreatedMs + random.Int64N(3000)
+	job.FirstSecond = job.StartedMs / 1000
+	for range random.IntN(8) {
+		job.Timeline = append(job.Timeline, history.Second{
+			SlotMs: random.Uint32N(2) * random.Uint32N(1<<random.IntN(22)), Runnable: random.Uint32N(2) * random.Uint32N(500),
+		})
+	}
+	job.EndedMs = max(job.StartedMs, job.Span().End*1000) + random.Int64N(4000)
+	if kind := random.IntN(10); kind == 0 {
+		job.OnDemandBytes = history.Unknown
+	} else if kind == 1 && !job.TrainsModel && job.Reservation > 0 {
+		job.External, job.OnDemandBytes = true, 0
+	}
+	job.Trim()
+	return job
+}
+
+// steadyJob uses one slot of etl from one second to another.
+func steadyJob(from, to int64) history.Job {
+	return history.Job{
+		CreatedMs: from * 1000, StartedMs: from * 1000, EndedMs: to * 1000, FirstSecond: from, Reservation: 3,
+		Timeline: slices.Repeat([]history.Second{{SlotMs: 1000}}, int(to-from)), OnDemandBytes: history.MinimumBytesBilled,
+	}
+}
+
+func withJobs(r *history.Recorded, jobs ...history.Job) *history.Recorded {
+	r.Set.Jobs = append(r.Set.Jobs, jobs...)
+	r.Set.Sort()
+	return r
+}
+
+func serve(t testing.TB, r *history.Recorded, options fake.Options) *fake.Service {
+	t.Helper()
+	service, err := fake.Start(r, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(service.Close)
+	return service
+}
+
+func configFor(service *fake.Service) Config {
+	return Config{
+		Project: "admin", Location: "us", Now: time.Unix(now, 0), Timeout: 5 * time.Minute, Auth: Auth{AccessToken: fake.AccessToken},
+		BigQueryEndpoint: service.BigQueryEndpoint, ReservationEndpoint: service.URL + "/v1/", IAMCredentialsEndpoint: service.URL,
+	}
+}
+
+// open returns a source, as a new plan would have, that pauses only briefly between tries.
+func open(t testing.TB, config Config) *source {
+	t.Helper()
+	opened, err := New(config)
+	s, ok := opened.(*source)
+	if err != nil || !ok {
+		t.Fatal(err)
+	}
+	s.service.firstPause = time.Millisecond
+	return s
+}
+
+// namedJob is a job apart from its set.
+type namedJob struct {
+	Project, Reservation string
+	Job                  history.Job
+}
+
+// answers is all that a plan reads.
+type answers struct {
+	Totals *history.Totals
+	Jobs   []namedJob
+}
+
+func ask(t testing.TB, s history.Source, request history.Request, sampling history.Sampling) (answers, error) {
+	t.Helper()
+	if _, err := s.Estate(t.Context(), request.Window.End); err != nil {
+		return answers{}, err
+	}
+	totals, err := s.Totals(t.Context(), request)
+	if err != nil {
+		return answers{}, err
+	}
+	set, err := s.Jobs(t.Context(), request, sampling)
+	if err != nil {
+		return answers{}, err
+	}
+	got := answers{Totals: totals}
+	for _, job := range set.Jobs {
+		named := namedJob{set.Projects[job.Project], set.Reservations[job.Reservation], job}
+		named.Job.Project, named.Job.Reservation = 0, 0
+		got.Jobs = append(got.Jobs, named)
+	}
+	return got, nil
+}
+
+// sameSeries is far quicker than comparing each minute by reflection.
+var sameSeries = gocmp.Comparer(func(a, b *history.Series) bool { return reflect.DeepEqual(a, b) })
+
+func expectSame(t testing.TB, want *history.Recorded, live history.Source, request history.Request, sampling history.Sampling) answers {
+	t.Helper()
+	wanted, wantedErr := ask(t, want, request, sampling)
+	got, err := ask(t, live, request, sampling)
+	if err := cmp.Or(wantedErr, err); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(wanted, got) {
+		if diff := gocmp.Diff(wanted, got, sameSeries, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("for %+v and %+v (-recorded +live):\n%s", request, sampling, diff)
+		}
+	}
+	return got
+}
+
+func expectFailure(t *testing.T, err error, phrases ...string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("there was no error, want one with %q", phrases)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(err.Error(), phrase) {
+			t.Errorf("the error lacks %q: %v", phrase, err)
+		}
+	}
+}
+
+func namesOf(queries []fake.Query) (names []string) {
+	for _, query := range queries {
+		names = append(names, query.Name)
+	}
+	return names
+}
+
+// eachEngine runs a test on the real SQL and on the prepared answers, which keeps those true.
+func eachEngine(t *testing.T, test func(*testing.T, fake.Options)) {
+	t.Helper()
+	for name, prepared := range map[string]bool{"ZetaSQL": false, "prepared": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, fake.Options{Prepared: prepared, Now: time.Unix(now, 0)})
+		})
+	}
+}
