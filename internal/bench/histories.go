@@ -57,7 +57,7 @@ func poolMember(i int) string {
 // pool is reservations of many sizes that lend each other their baselines and a commitment.
 func pool(reservations int, jobs float64) recipe {
 	r := recipe{name: fmt.Sprint("pool", reservations), days: 30, spec: synthetic.Spec{
-		Seed: 8, Commitments: []history.Commitment{synthetic.Annual("annual", 20*int64(reservations), 0)},
+		Seed: 8, Commitments: []history.Commitment{synthetic.Annual("annual", 20*int64(reservations), exportEnd-200*history.Day)},
 	}}
 	for i := range reservations {
 		settings := history.Settings{Baseline: 50 * int64((i+2)%3/2), MaxSlots: 200 + 150*int64(i%4), IgnoreIdle: i%10 == 9}
