@@ -1,0 +1,138 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery/fake"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
+)
+
+// liveEnd is where an unpinned window ends at testNow.
+var liveEnd = testNow.Truncate(24 * time.Hour).Unix()
+
+const liveDays = 8
+
+// liveOrganization is small enough for ZetaSQL. Reservation bi is far larger than its jobs need, and etl is too small.
+func liveOrganization() synthetic.Spec {
+	created := liveEnd - 300*history.Day
+	reservation := func(name, project string, settings history.Settings) history.Reservation {
+		r := synthetic.Fixed(name, settings)
+		r.Created, r.Changes[0].At = created, created
+		r.Assignments = []history.Assignment{{Assignee: "projects/" + project, JobType: "QUERY"}}
+		return r
+	}
+	return synthetic.Spec{
+		Seed: 5, Project: "acme-admin", Period: history.Period{Start: liveEnd - liveDays*history.Day - history.Hour, End: liveEnd},
+		Reservations: []history.Reservation{
+			reservation("bi", "dashboards", history.Settings{Baseline: 400, MaxSlots: 1000}),
+			reservation("etl", "pipelines", history.Settings{MaxSlots: 100, IgnoreIdle: true}),
+		},
+		Commitments: []history.Commitment{synthetic.Annual("yearly", 50, created)},
+		Streams: []synthetic.Stream{
+			{Project: "dashboards", Reservation: "bi", JobsPerDay: 12, Burst: 2, SlotSeconds: 60, Spread: 0.5, Parallelism: 60},
+			{Project: "pipelines", Reservation: "etl", JobsPerDay: 8, Burst: 2, SlotSeconds: 300, Spread: 0.5, Parallelism: 300},
+			{Project: "adhoc", Projects: 2, JobsPerDay: 10, SlotSeconds: 200, Spread: 0.5},
+		},
+	}
+}
+
+// startLive serves a spec's history, with only a few of the minutes in which nothing was billed.
+func startLive(t *testing.T, spec synthetic.Spec, options fake.Options) (*fake.Service, *history.Recorded) {
+	t.Helper()
+	recorded := synthetic.Run(spec)
+	for name, minutes := range recorded.Billed {
+		recorded.Billed[name] = slices.DeleteFunc(minutes, func(m history.BilledMinute) bool { return m.SlotSeconds == 0 && m.Start%(6*history.Hour) != 0 })
+	}
+	service, err := fake.Start(recorded, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(service.Close)
+	return service, recorded
+}
+
+func liveProvider(service *fake.Service, location, cacheDir, arguments string) string {
+	return fmt.Sprintf("provider \"slotestimate\" {\nproject = \"acme-admin\"\nlocation = %q\ncache_dir = %q\n%s%s\n}\n",
+		location, cacheDir, service.ProviderArguments(), lines(arguments))
+}
+
+func TestLiveAndFilesGiveTheSameFigures(t *testing.T) {
+	t.Parallel()
+	service, recorded := startLive(t, liveOrganization(), fake.Options{})
+	folder := t.TempDir()
+	if err := (synthetic.Export{}).Write(folder, recorded); err != nil {
+		t.Fatal(err)
+	}
+	config := ""
+	for label, scope := range map[string]string{
+		"reservation": `reservation = "etl"`, "edition": `edition = "ENTERPRISE"`, "on_demand": `on_demand = true`,
+		"projects": `on_demand = true; projects = ["adhoc-1"]`, "move": `reservation = "bi"; projects = ["adhoc-1"]`,
+		"excluding": fmt.Sprintf(`reservation = "bi"; exclude = [{ start_time = %q, end_time = %q }]`,
+			history.Format(liveEnd-2*history.Day-1234), history.Format(liveEnd-2*history.Day+5*history.Hour)),
+	} {
+		scope += fmt.Sprintf(`; days = %d; end_time = %q`, liveDays, history.Format(liveEnd))
+		config += data("utilization", "utilization_"+label, scope) + data("recommendation", "recommendation_"+label, scope)
+		if label == "reservation" || label == "move" || label == "excluding" {
+			config += data("model", "model_"+label, scope)
+		}
+	}
+	live := applyConfig(t, testNow, liveProvider(service, "us", t.TempDir(), "")+config)
+	files := applyConfig(t, testNow, fmt.Sprintf("provider \"slotestimate\" {\nhistory_files = [%q]\ncache_dir = \"\"\n}\n", folder)+config)
+
+	// These exports have no assignments, and a summary names its source.
+	figures := cmpopts.IgnoreMapEntries(func(name string, _ any) bool { return name == "assignments" || name == "summary" })
+	if diff := cmp.Diff(files.value, live.value, figures); diff != "" {
+		t.Errorf("-files +live:\n%s", diff)
+	}
+	live.expect("recommendation_edition.status", "resize")
+	live.expect("utilization_edition.reservations.bi.assignments.0.assignee", "projects/dashboards")
+	for _, path := range []string{"utilization_projects.slot_hours", "utilization_reservation.billed_slot_hours", "model_move.current.total_job_hours"} {
+		if live.number(path) <= 0 {
+			t.Errorf("%s is zero, which proves nothing", path)
+		}
+	}
+}
+
+func TestThreeDataSourcesShareOneFetchAndASecondPlanRunsNoQuery(t *testing.T) {
+	t.Parallel()
+	service, _ := startLive(t, liveOrganization(), fake.Options{Prepared: true})
+	scope := fmt.Sprintf(`reservation = "etl"; days = %d`, liveDays)
+	sources := data("utilization", "u", scope) + data("model", "m", scope) + data("recommendation", "r", scope)
+	expectQueriesPerPlan := func(cacheDir string, want func(plans int) int) {
+		t.Helper()
+		queries, lists := len(service.Queries()), service.Calls(fake.ListReservations)
+		runSteps(t, testNow, resource.TestStep{Config: liveProvider(service, "US", cacheDir, "") + sources})
+		queries, plans := len(service.Queries())-queries, service.Calls(fake.ListReservations)-lists
+		if plans < 2 || plans > 4 || queries != want(plans) {
+			t.Errorf("with cache_dir = %q, the reservations were listed %d times and %d queries ran", cacheDir, plans, queries)
+		}
+	}
+	cacheDir := t.TempDir()
+	expectQueriesPerPlan("", func(plans int) int { return 5 * plans })
+	expectQueriesPerPlan(cacheDir, func(int) int { return 5 })
+	expectQueriesPerPlan(cacheDir, func(int) int { return 0 })
+}
+
+func TestLiveUtilizationDownloadsNoJobs(t *testing.T) {
+	t.Parallel()
+	service, _ := startLive(t, liveOrganization(), fake.Options{Prepared: true})
+	state := applyConfig(t, testNow, liveProvider(service, "US", t.TempDir(), "")+data("utilization", "all", `edition = "ENTERPRISE"; days = 7`))
+	state.expect("all.window_end", history.Format(liveEnd))
+	if slices.ContainsFunc(service.Queries(), func(q fake.Query) bool { return q.Name == "jobs" }) {
+		t.Error("single jobs were read")
+	}
+}
+
+func TestLiveUnknownReservationListsThoseThatExist(t *testing.T) {
+	t.Parallel()
+	service, _ := startLive(t, liveOrganization(), fake.Options{Prepared: true})
+	expectError(t, testNow, liveProvider(service, "US", "", "")+data("utilization", "typo", `reservation = "elt"`), `"elt"`, `"bi"`, `"etl"`)
+}
