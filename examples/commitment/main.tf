@@ -44,11 +44,13 @@ locals {
   ]
 
   # Two approvals in one week would each buy the whole shortfall, so only the later counts.
+  latest = try(reverse(local.approved)[0], null)
+
   wanted = {
     for id in local.approved : id => {
       plan  = local.purchases[id].plan
       slots = data.slotestimate_recommendation.pool.options[local.purchases[id].plan].additional_commitment_slots
-    } if id == reverse(local.approved)[0] && data.slotestimate_recommendation.pool.status != "insufficient_history"
+    } if id == local.latest && data.slotestimate_recommendation.pool.status != "insufficient_history"
   }
 }
 

@@ -73,10 +73,10 @@ func newShop(t *testing.T) *shop {
 	files := flatHistory()
 	files["test_override.tf"] = fmt.Sprintf(`
 		provider "google" {
-			access_token                         = "dummy"
+			%s
 			bigquery_reservation_custom_endpoint = "%s/v1/"
 		}
-		provider "slotestimate" { history_files = ["history"] }`, server.URL)
+		provider "slotestimate" { history_files = ["history"] }`, offline, server.URL)
 	files["terraform.tfvars"] = "project = \"acme-admin\"\nlocation = \"US\""
 	s.workspace = newWorkspace(t, "commitment", files)
 	return s

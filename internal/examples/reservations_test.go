@@ -11,9 +11,9 @@ import (
 	"testing"
 )
 
-// onSample turns an example's providers to the sample, and to a token that opens nothing.
+// onSample turns an example's providers from the live service to the sample.
 const onSample = `
-provider "google" { access_token = "dummy" }
+provider "google" {` + offline + `}
 provider "slotestimate" {
   project  = null
   location = null

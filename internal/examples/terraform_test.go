@@ -17,6 +17,13 @@ import (
 
 const root = "../.."
 
+// offline configures the Google provider with a token that opens nothing. In Google's
+// own universe, it would spend five minutes retrying a look-up of the token's owner.
+const offline = `
+	access_token    = "dummy"
+	universe_domain = "test.invalid"
+`
+
 func TestMain(m *testing.M) {
 	interfaces, err := net.Interfaces()
 	if err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagLoopback == 0 }) {

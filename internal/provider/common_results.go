@@ -19,9 +19,10 @@ func commonResults() attributes {
 
 func sizeResults() attributes {
 	return attributes{
-		"baseline_slots":      computedNumber("Slots that are always billed: `slot_capacity` in the Google provider."),
-		"autoscale_max_slots": computedNumber("Slots that may be added to the baseline: `autoscale.max_slots` in the Google provider."),
-		"max_slots":           computedNumber("Baseline plus autoscale slots: the console's maximum reservation size."),
+		"baseline_slots": computedNumber("Slots that are always billed: `slot_capacity` in the Google provider."),
+		"autoscale_max_slots": computedNumber("Slots that may be added to the baseline: `autoscale.max_slots` in the Google provider. " +
+			"It is 0 under a `scaling_mode`, where `max_slots` carries the size."),
+		"max_slots": computedNumber("Most slots, baseline included: the console's maximum reservation size."),
 	}
 }
 

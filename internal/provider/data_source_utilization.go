@@ -35,8 +35,9 @@ func utilizationResults() attributes {
 			nullOnDemand),
 		"borrowed_slot_hours": computedNumber("Usage served by idle slots, in slot-hours over the window." + nullOnDemand),
 		"billed_slot_hours":   computedNumber("Baseline, commitments and autoscaling billed, in slot-hours over the window." + nullOnDemand),
-		"monthly_cost":        computedNumber("Cost " + perMonth + ", scaled from the window. Null where a price or the billed amount is unknown."),
-		"job_count":           computedNumber("Number of jobs created in the window, without script parents and cache hits."),
+		"monthly_cost": computedNumber("Cost " + perMonth + ", scaled from the window. A reservation bears its autoscaling and its " +
+			"baseline, with commitments shared out by baseline. Null where a price or the billed amount is unknown."),
+		"job_count": computedNumber("Number of jobs created in the window, without script parents and cache hits."),
 		"job_duration_seconds": computedObject("Time from a job's creation to its end, in seconds. Null without finished jobs.",
 			durationResults()),
 		"hourly": computedList(fmt.Sprintf("The window's last %d UTC hours at most, oldest first.", result.MaxHourly), intervalResults("hour")),

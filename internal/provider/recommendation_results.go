@@ -10,8 +10,8 @@ func recommendationResults() attributes {
 		"reservations": computedMap("Settings ready to apply, by reservation name. With `edition`, the top-level slots are their sums. "+
 			"Empty for on-demand work.", sizeResults()),
 		"committed_slots":      computedNumber("The edition's committed slots now, which are all that the settings assume."),
-		"monthly_cost":         computedNumber("Cost at the recommended settings, " + perMonth + "." + nullWithoutHistory),
-		"current_monthly_cost": computedNumber("Cost of the same jobs as they are run now, " + perMonth + "." + nullWithoutHistory),
+		"monthly_cost":         computedNumber("The whole pool's cost at the recommended settings, " + perMonth + "." + nullWithoutHistory),
+		"current_monthly_cost": computedNumber("The same cost as the jobs are run now, " + perMonth + "." + nullWithoutHistory),
 		"monthly_savings": computedNumber("What the whole pool saves, " + perMonth + "; negative where the change costs more." +
 			nullWithoutHistory),
 		"on_demand_monthly_cost": computedNumber("Cost of the same jobs on demand, " + perMonth + ". Null where their bytes or the price are unknown."),
@@ -26,7 +26,7 @@ func recommendationResults() attributes {
 		"self_check": computedObject("The uncorrected replay of the real settings, against what really happened."+nullWithoutHistory,
 			selfCheckResults()),
 		"options": computedMap("The cheapest way to serve the work with each kind of purchase: `NONE`, `ANNUAL` and `THREE_YEAR`. "+
-			"Empty where there is no history to replay.", optionResults()),
+			"With `insufficient_history`, none of them buys anything, and without any jobs the map is empty.", optionResults()),
 		"renewals": computedMap("How much of each commitment is worth renewing, by its name.", attributes{
 			"end_time":     computedText("End of the current term, in RFC 3339."),
 			"renewal_plan": computedText("Term that follows unless you change it; `NONE` lets it lapse."),

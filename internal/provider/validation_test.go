@@ -20,7 +20,7 @@ func expectMistakes(t *testing.T, kind string, mistakes []mistake) {
 	t.Helper()
 	config, messages := sampleProvider, []string{}
 	for i, m := range mistakes {
-		config += fmt.Sprintf("data \"slotestimate_%s\" \"m%d\" {\n%s\n}\n", kind, i, lines(m.arguments))
+		config += data(kind, fmt.Sprint("m", i), m.arguments)
 		messages = append(messages, fmt.Sprintf("slotestimate_%s.m%d,", kind, i), m.message)
 	}
 	expectError(t, testNow, config, messages...)
@@ -123,7 +123,7 @@ func TestProviderMistakesNameTheAttributeAndTheFix(t *testing.T) {
 }
 
 func TestEveryMistakeInABlockIsReported(t *testing.T) {
-	expectError(t, testNow, sampleProvider+lines(`data "slotestimate_model" "it" {;reservation = "a b"; days = 0; baseline_slots = 1;}`),
+	expectError(t, testNow, sampleProvider+data("model", "it", `reservation = "a b"; days = 0; baseline_slots = 1`),
 		"Invalid reservation", "Invalid days", "Invalid baseline_slots")
 }
 
@@ -182,7 +182,7 @@ func TestUnknownArgumentsPlan(t *testing.T) {
 func TestUnknownArgumentIsCheckedOnceKnown(t *testing.T) {
 	runSteps(t, testNow, resource.TestStep{
 		ExpectError: phrasesInOrder("days is 400. Set it to a whole number"),
-		Config:      sampleProvider + later + lines(`data "slotestimate_utilization" "it" {;on_demand = true; days = local.later.number;}`),
+		Config:      sampleProvider + later + data("utilization", "it", `on_demand = true; days = local.later.number`),
 	})
 }
 
