@@ -37,7 +37,8 @@ func (f Facts) Counts() bool {
 // TrainsModel reports whether the job trains a BigQuery ML model.
 func (f Facts) TrainsModel() bool { return f.StatementType == "CREATE_MODEL" }
 
-// External reports whether the job's slots are ML_EXTERNAL work.
+// External reports whether the job's type marks it as ML_EXTERNAL work. Google documents
+// no such type, so the live source also counts models trained under such an assignment.
 func (f Facts) External() bool { return f.JobType == "ML_EXTERNAL" }
 
 // OnDemandBytes returns what the job was, or would be, billed for on demand, or Unknown.

@@ -1,6 +1,7 @@
 package bigquery
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -27,10 +28,13 @@ type jobLink struct{ createdMs, hash int64 }
 
 func decodeJobs(lines []string) (*history.JobSet, error) {
 	d := jobsDecoder{projects: map[string]uint32{}, reservations: map[string]uint32{}, linked: map[jobLink][]history.Second{}}
-	for _, line := range lines {
+	for i, line := range lines {
 		f := &fields{line: line}
 		for f.more() {
 			d.decodeChunk(f)
+		}
+		if i == 0 && len(lines) > 1 { // rows hold about as many jobs each
+			d.set.Jobs = slices.Grow(d.set.Jobs, len(d.set.Jobs)*len(lines))
 		}
 		if f.err != nil {
 			return nil, f.err

@@ -2,11 +2,9 @@ package bigquery
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	bq "cloud.google.com/go/bigquery"
@@ -154,19 +152,6 @@ func (r *reading[T]) fetch(ctx context.Context, s *source, days []int64, learn f
 		}
 		return nil
 	})
-}
-
-func splitByDay(lines []string, days []int64) (linesByDay, error) {
-	split := linesByDay{}
-	for _, line := range lines {
-		number, rest, _ := strings.Cut(line, ",")
-		day, err := strconv.ParseInt(number, 10, 64)
-		if _, asked := slices.BinarySearch(days, day); err != nil || !asked {
-			return nil, fmt.Errorf("a row is of day %.20q, which was not asked for", number)
-		}
-		split[day] = append(split[day], rest)
-	}
-	return split, nil
 }
 
 // eachEntry visits the cache entries that hold some days, on all cores.

@@ -1,8 +1,11 @@
 package bigquery
 
 import (
-	"bytes"
-	"encoding/gob"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 )
@@ -10,35 +13,63 @@ import (
 // linesByDay is a query's result, and also what a cache entry holds.
 type linesByDay map[int64][]string
 
-// storedDay spares gob a map, whose size it would take on trust.
-type storedDay struct {
-	Day   int64
-	Lines []string
+// splitByDay sorts a result's rows into some days, which may have none.
+func splitByDay(lines []string, days []int64) (linesByDay, error) {
+	split := linesByDay{}
+	for _, day := range days {
+		split[day] = nil
+	}
+	for _, line := range lines {
+		number, rest, _ := strings.Cut(line, ",")
+		day, err := strconv.ParseInt(number, 10, 64)
+		if _, asked := split[day]; err != nil || !asked {
+			return nil, fmt.Errorf("a row is of day %.20q, which was not asked for", number)
+		}
+		split[day] = append(split[day], rest)
+	}
+	return split, nil
+}
+
+// encodeEntry writes a line that lists the days, and then the rows as BigQuery sent them.
+func encodeEntry(entry linesByDay) []byte {
+	const dayBytes = 8
+	days, size := slices.Sorted(maps.Keys(entry)), 0
+	for _, lines := range entry {
+		for _, line := range lines {
+			size += dayBytes + len(line)
+		}
+	}
+	content := make([]byte, 0, size+dayBytes*len(days))
+	for _, day := range days {
+		content = fmt.Appendf(content, "%d ", day)
+	}
+	for _, day := range days {
+		for _, line := range entry[day] {
+			content = append(fmt.Appendf(content, "\n%d,", day), line...)
+		}
+	}
+	return content
+}
+
+// decodeEntry returns no days for content that it cannot read.
+func decodeEntry(content []byte) linesByDay {
+	lines := strings.Split(string(content), "\n")
+	var days []int64
+	for number := range strings.FieldsSeq(lines[0]) {
+		day, err := strconv.ParseInt(number, 10, 64)
+		if err != nil {
+			return linesByDay{}
+		}
+		days = append(days, day)
+	}
+	entry, err := splitByDay(lines[1:], days)
+	if err != nil {
+		return linesByDay{}
+	}
+	return entry
 }
 
 func loadEntry(store *cache.Store, key cache.Key) linesByDay {
 	content, _ := store.Get(key)
 	return decodeEntry(content)
-}
-
-// decodeEntry returns no days for content that it cannot read.
-func decodeEntry(content []byte) linesByDay {
-	entry := linesByDay{}
-	var days []storedDay
-	if gob.NewDecoder(bytes.NewReader(content)).Decode(&days) == nil {
-		for _, day := range days {
-			entry[day.Day] = day.Lines
-		}
-	}
-	return entry
-}
-
-func encodeEntry(entry linesByDay) []byte {
-	var days []storedDay
-	for day, lines := range entry {
-		days = append(days, storedDay{day, lines})
-	}
-	var content bytes.Buffer
-	_ = gob.NewEncoder(&content).Encode(days) // these types always encode, and a buffer takes all
-	return content.Bytes()
 }

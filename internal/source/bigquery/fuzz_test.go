@@ -1,6 +1,7 @@
 package bigquery
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -63,7 +64,7 @@ func FuzzDecodeEntry(f *testing.F) {
 	}))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		entry := decodeEntry(content)
-		if again := decodeEntry(encodeEntry(entry)); len(again) != len(entry) {
+		if again := decodeEntry(encodeEntry(entry)); !reflect.DeepEqual(again, entry) {
 			t.Fatalf("%v was read back as %v", entry, again)
 		}
 		for _, lines := range entry {

@@ -23,7 +23,9 @@ sums AS (
         busy.slot_ms AS sum1, 0 AS sum2, 0 AS sum3
       FROM UNNEST(busy_seconds) AS busy
     ),
-    [
+    ARRAY<STRUCT<
+      kind STRING, owner STRING, key1 INT64, key2 INT64, key3 INT64, key4 INT64, sum1 INT64, sum2 INT64, sum3 INT64
+    >>[
       ('use', project, cell, 0, 0, 0,
         chunk_slot_ms, IF(is_external, chunk_slot_ms, 0), IF(on_demand_bytes = {{.Unknown}}, chunk_slot_ms, 0)),
       ('jobs', project, created_cell, first_cell, last_cell, 0,
