@@ -68,7 +68,7 @@ func (c *chart) svg(size chartSize, css string) (string, error) {
 	}
 	picture := chartdraw.Chart{
 		Width: size.width, Height: size.height + legendBottom - legendHeight,
-		Background: chartdraw.Style{ClassName: "paper", Padding: chartdraw.NewBox(top, 2, 14, 6)},
+		Background: chartdraw.Style{ClassName: "paper", Padding: chartdraw.NewBox(top, 6, 14, 6)},
 		Canvas:     styled("paper"),
 		XAxis: chartdraw.XAxis{
 			Name: Clean(p.x.title), NameStyle: styled("axis"), Style: styled("axis"), Range: &p.x,

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -12,6 +14,11 @@ import (
 type sizePoint struct {
 	result.SizePoint
 	current, advised bool
+}
+
+func (p sizePoint) differsFrom(other sizePoint) bool {
+	const visible = 0.001
+	return math.Abs(p.MonthlyCost-other.MonthlyCost) > visible*other.MonthlyCost || math.Abs(p.TotalJobHours-other.TotalJobHours) > visible*other.TotalJobHours
 }
 
 // tradeOffSection charts cost against job time, with a point for each of the ascending sizes.
@@ -28,7 +35,11 @@ func tradeOffSection(sizes []sizePoint, currency string) section {
 	if len(shown) < 2 {
 		return section{}
 	}
-	s.Notes = []string{"Each point is a maximum. Lower is cheaper, and further left is faster."}
+	if !slices.ContainsFunc(shown, func(p sizePoint) bool { return p.differsFrom(shown[0]) }) {
+		s.Notes = []string{fmt.Sprintf("Every maximum from %s to %s slots gives the same cost and job time.", count(shown[0].MaxSlots), count(shown[len(shown)-1].MaxSlots))}
+		return s
+	}
+	s.Notes = []string{"Each point is a maximum. Lower is cheaper, and further left is faster. The line joins those that no other beats on both."}
 	if len(shown) < len(sizes) {
 		s.Notes[0] += " Sizes that more than double job time are left out."
 	}
@@ -50,8 +61,18 @@ func tradeOffSection(sizes []sizePoint, currency string) section {
 		}
 	}
 	s.Chart = costChart("job hours in the window", currency, append(first, rest...),
-		layer{class: "curve", paths: [][]point{curve}}, layer{"Other sizes", "curve", dots, [][]point{curve}}, current, advised)
+		layer{class: "curve", paths: [][]point{frontier(curve)}}, layer{"Other sizes", "curve", dots, [][]point{curve}}, current, advised)
 	return s
+}
+
+// frontier returns, from the left, the points that are lower than all before them.
+func frontier(points []point) (lowest []point) {
+	for _, p := range slices.SortedFunc(slices.Values(points), func(a, b point) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) }) {
+		if len(lowest) == 0 || p.y < lowest[len(lowest)-1].y {
+			lowest = append(lowest, p)
+		}
+	}
+	return lowest
 }
 
 // commitmentSection charts cost against the slots committed, for each term.
@@ -65,7 +86,7 @@ func commitmentSection(r *result.Recommendation) section {
 	}
 	// Far past its lowest point, a curve is a straight line that would hide the dip.
 	shown := len(annual)
-	for shown > 3 && math.Min(annual[shown-2].y, threeYear[shown-2].y) > 1.5*annual[0].y {
+	for shown > 3 && min(annual[shown-2].y, threeYear[shown-2].y) > 1.25*annual[0].y {
 		shown--
 	}
 	layers := []layer{

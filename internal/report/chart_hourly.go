@@ -59,6 +59,9 @@ func (t timeline) slotsSection(subject result.Subject, advised *int64) section {
 	if len(t.hours) > narrowChart.width {
 		notes[len(notes)-1] += " Where several hours share a pixel, the highest is drawn."
 	}
+	if t.highest(p99Slots) > slots(advised) {
+		notes = append(notes, "Work above the recommended maximum would borrow idle slots or wait, which the job time above allows for.")
+	}
 	return section{media: inHTML, Title: "Slots in use, by hour", Chart: t.chart("slots", "", series), Notes: notes}
 }
 

@@ -62,3 +62,16 @@ func TestSparkline(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestTradeOffLineSkipsSizesThatAnotherBeats(t *testing.T) {
+	sized := func(maxSlots int64, monthly, hours float64) sizePoint {
+		return sizePoint{SizePoint: result.SizePoint{MaxSlots: maxSlots, MonthlyCost: monthly, TotalJobHours: hours}}
+	}
+	p := tradeOffSection([]sizePoint{sized(100, 10, 30), sized(200, 25, 25), sized(300, 20, 20)}, "USD").Chart.plot(wideChart.width)
+	if got, want := p.layers[0].paths[0], []point{{20, 20}, {30, 10}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if s := tradeOffSection([]sizePoint{sized(100, 10, 30), sized(200, 10, 30)}, "USD"); s.Chart != nil || len(s.Notes) != 1 {
+		t.Errorf("equal sizes get %+v, want a sentence and no chart", s)
+	}
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -20,7 +21,12 @@ func TestReadmeChartIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectSame(t, path, outline(golden(t, path, svg+"\n")), outline(svg+"\n"))
+	got := svg + "\n"
+	want := golden(t, path, got)
+	if runtime.GOARCH != "amd64" { // which drew it
+		want, got = outline(want), outline(got)
+	}
+	expectSame(t, path, want, got)
 }
 
 func TestGuideShowsRealOutput(t *testing.T) {

@@ -189,6 +189,8 @@ func (f fixture) documents() map[string]Document {
 	}
 	unpriced := f.model()
 	unpriced.Performance, unpriced.PerformanceMaxSlots, unpriced.Current.MonthlyCost, unpriced.Subject.GrowthPercent = nil, nil, nil, 25
+	flat := f.model(800, 800)
+	flat.Performance, flat.PerformanceMaxSlots, flat.Scenarios[0].Size = nil, nil, size(100, 650)
 	return map[string]Document{
 		"utilization":         Utilization(f.utilization()),
 		"utilization_edition": Utilization(f.pool(4)),
@@ -206,6 +208,7 @@ func (f fixture) documents() map[string]Document {
 		}),
 		"model":          Model(f.model(400, 500, 650, 800, 1200)),
 		"model_wide":     Model(f.model(200, 250, 300, 350, 400, 450, 500, 550, 600, 700, 900, 1100, 1200, 1500, 2000)),
+		"model_flat":     Model(flat),
 		"model_unpriced": Model(unpriced),
 		"resize":         Recommendation(f.recommendation()),
 		"resize_baseline": advised(func(r *result.Recommendation) {
