@@ -21,7 +21,7 @@ type bench struct {
 	duckDB string // empty if it is not to be timed
 	peers  map[string]timing
 
-	served      string // the name of the history that the fake service holds
+	served      benchCase // the one that the fake service was started for
 	serviceAt   input
 	stopService func()
 }
@@ -63,7 +63,7 @@ func (b *bench) input(ctx context.Context, c benchCase) (input, error) {
 		return input{}, nil
 	case fromSample:
 		return input{Arguments: "sample = true\n"}, nil
-	case fromService:
+	case fromService, fromServiceByREST:
 		return b.service(ctx, c)
 	}
 	if in, err := c.exported(b.folder); !errors.Is(err, fs.ErrNotExist) {
@@ -77,11 +77,11 @@ func (b *bench) input(ctx context.Context, c benchCase) (input, error) {
 
 // service keeps one fake service running for as long as cases read the same history.
 func (b *bench) service(ctx context.Context, c benchCase) (input, error) {
-	if b.served == c.history.name {
+	if b.served.history.name == c.history.name && b.served.from == c.from {
 		return b.serviceAt, nil
 	}
 	b.stopService()
-	b.served, b.stopService = "", func() {}
+	b.served, b.stopService = benchCase{}, func() {}
 	child := b.child(ctx, "-serve", c)
 	stdin, inErr := child.StdinPipe()
 	stdout, outErr := child.StdoutPipe()
@@ -92,7 +92,7 @@ func (b *bench) service(ctx context.Context, c benchCase) (input, error) {
 	if err := json.NewDecoder(stdout).Decode(&b.serviceAt); err != nil {
 		return input{}, fmt.Errorf("starting the fake service: %w", err)
 	}
-	b.served = c.history.name
+	b.served = c
 	return b.serviceAt, nil
 }
 
@@ -122,7 +122,7 @@ func (b *bench) measure(ctx context.Context, c benchCase) (m measurement, err er
 		return b.plan(ctx, folder, c.configuration(in, cache, edits))
 	}
 	// An untimed plan fills the cache, and has the fake service prepare its pages.
-	if c.cache != emptyCache || c.from == fromService {
+	if c.cache != emptyCache || c.isLive() {
 		if _, err := plan(); err != nil {
 			return m, err
 		}

@@ -12,6 +12,7 @@ type origin uint8
 const (
 	fromFiles origin = iota
 	fromService
+	fromServiceByREST // which refuses the Storage Read API
 	fromSample
 	noProvider
 )
@@ -43,6 +44,8 @@ const (
 	model          = "model"
 	recommendation = "recommendation"
 )
+
+func (c benchCase) isLive() bool { return c.from == fromService || c.from == fromServiceByREST }
 
 func inReservation(name string) string { return fmt.Sprintf("reservation = %q\n", name) }
 
@@ -124,6 +127,8 @@ func cases() []benchCase {
 
 		{name: "live/small-all", from: fromService, history: small, sources: all},
 		{name: "live/small-all-cached", from: fromService, history: small, sources: all, cache: samePlan},
+		{name: "live/100k-all", from: fromService, history: medium, sources: all},
+		{name: "live/100k-all-rest", from: fromServiceByREST, history: medium, sources: all},
 		{name: "live/million-utilization", from: fromService, history: large, sources: usage},
 		{name: "live/million-all", from: fromService, history: large, sources: all},
 		{name: "live/million-all-cached", from: fromService, history: large, sources: all, cache: samePlan},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -72,15 +73,18 @@ func (c benchCase) export(root string) error {
 }
 
 // serve starts a fake service, prints its input, and waits for standard input to close.
-func (r recipe) serve() error {
+func (c benchCase) serve() error {
 	// BigQuery forgets old jobs, and the provider caches only days that have settled.
 	end := (time.Now().Unix()/history.Day - 2) * history.Day
-	recorded := synthetic.Run(r.until(end))
+	recorded := synthetic.Run(c.history.until(end))
 	service, err := fake.Start(recorded, fake.Options{Prepared: true})
 	if err != nil {
 		return err
 	}
 	defer service.Close()
+	if c.from == fromServiceByREST {
+		service.Inject(fake.Fault{On: fake.CreateSession, Refusal: &fake.Refusal{Status: http.StatusForbidden, Message: "denied"}})
+	}
 	home := fmt.Sprintf("project = %q\nlocation = %q\n", recorded.Capacity.Project, recorded.Capacity.Location)
 	if err := json.NewEncoder(os.Stdout).Encode(input{home + service.ProviderArguments(), end, len(recorded.Set.Jobs)}); err != nil {
 		return err

@@ -60,7 +60,7 @@ func run(ctx context.Context, o options) error {
 		case o.write:
 			return c.export(o.folder)
 		case o.serve:
-			return c.history.serve()
+			return c.serve()
 		}
 	}
 	chosen := slices.DeleteFunc(cases(), func(c benchCase) bool { return !pattern.MatchString(c.name) || c.history.slow && !o.slow })
