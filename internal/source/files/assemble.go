@@ -14,11 +14,14 @@ import (
 // assembler turns one partition's records after another into jobs, counting each job and second once.
 type assembler struct {
 	*jobContext
-	spent  *atomic.Int64 // seconds, by all assemblers
-	buffer []byte
-	byKey  map[jobKey]int32
-	drafts []draft
-	runs   []run
+	spent   *atomic.Int64 // seconds, by all assemblers
+	buffer  []byte
+	blocks  [][]byte
+	byKey   map[uint64]int32
+	drafts  []draft
+	runs    []run
+	counted []*draft
+	warmth  uint32 // only keeps the compiler from dropping the loads
 }
 
 // draft is a job whose records are being merged.
@@ -30,14 +33,16 @@ type draft struct {
 	untyped    bool           // from a file without job_type
 	unfinished bool           // in some download, whose amounts may have grown since
 	rows       history.Period // that its timeline rows span
+	runs       int
+	counts     bool
+	held       bool // its seconds are those of its only run, where the spool holds them
 	seconds    []history.Second
 }
 
-// run is consecutive seconds of a job, still packed.
+// run is where a record of seconds is, after its key.
 type run struct {
-	draft, file int32
-	first       int64
-	packed      []byte
+	draft, block, at int32
+	kind             byte
 }
 
 // assembled is a partition's jobs.
@@ -49,16 +54,16 @@ type assembled struct {
 }
 
 func (a *assembler) assemble(partition int) (assembled, error) {
-	blocks, err := a.spool.read(partition, &a.buffer)
-	if err != nil {
+	var err error
+	if a.blocks, err = a.spool.read(partition, &a.buffer); err != nil {
 		return assembled{}, err
 	}
 	if a.byKey == nil {
-		a.byKey = map[jobKey]int32{}
+		a.byKey = map[uint64]int32{}
 	}
 	clear(a.byKey)
-	a.drafts, a.runs = a.drafts[:0], a.runs[:0]
-	for _, block := range blocks {
+	a.drafts, a.runs, a.counted = a.drafts[:0], a.runs[:0], a.counted[:0]
+	for block := range a.blocks {
 		if err := a.gather(block); err != nil {
 			return assembled{}, err
 		}
@@ -71,32 +76,40 @@ func (a *assembler) assemble(partition int) (assembled, error) {
 	return a.build()
 }
 
-func (a *assembler) gather(block []byte) error {
+func (a *assembler) gather(block int) error {
 	var current *draft
 	var index int32
-	for d := (decoder{data: block}); d.at < len(block); {
-		kind, key, file := d.head()
+	for d := (decoder{data: a.blocks[block]}); d.at < len(d.data); {
+		kind, key := d.head()
 		if current == nil || current.key != key {
 			var known bool
-			if index, known = a.byKey[key]; !known {
+			if index, known = a.byKey[key.folded()]; !known {
 				index = int32(len(a.drafts))
-				a.byKey[key], a.drafts = index, append(a.drafts, draft{key: key, rows: noSeconds})
+				a.byKey[key.folded()], a.drafts = index, append(a.drafts, draft{key: key, rows: noSeconds})
 			}
 			current = &a.drafts[index]
 		}
-		if kind == secondsRecord {
-			first, count := d.number(), d.number()
-			current.rows = cover(current.rows, history.Period{Start: first, End: first + count})
-			a.runs = append(a.runs, run{index, int32(file), first, d.bytes(int(d.number()))})
+		if kind != factsRecord {
+			a.runs = append(a.runs, run{index, int32(block), int32(d.at), kind})
+			head := d.runHead()
+			current.rows = cover(current.rows, history.Period{Start: head.first, End: head.first + head.count})
+			if current.runs++; kind == packedRecord {
+				d.at += int(head.extent)
+			}
+			current.held = kind == heldRecord && current.runs == 1
 			continue
 		}
-		other := draft{id: d.bytes(int(d.number())), file: a.files[file]}
-		for i := range other.facts {
-			other.facts[i] = d.number()
+		described := current
+		if current.file != nil {
+			described = &draft{}
 		}
-		other.untyped, other.unfinished = !other.file.present.hasAny(jobType), other.facts[endedAt] == null
-		if err := a.merge(current, &other); err != nil {
-			return err
+		described.file, described.id = a.files[d.small()], d.bytes(int(d.small()))
+		d.facts(&described.facts)
+		described.untyped, described.unfinished = !described.file.present.hasAny(jobType), described.facts[endedAt] == null
+		if described != current {
+			if err := a.merge(current, described); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -105,10 +118,6 @@ func (a *assembler) gather(block []byte) error {
 // merge adds what another row says of a job. A NULL yields to a value.
 func (a *assembler) merge(d, other *draft) error {
 	d.untyped, d.unfinished = d.untyped || other.untyped, d.unfinished || other.unfinished
-	if d.file == nil {
-		d.id, d.file, d.facts = other.id, other.file, other.facts
-		return nil
-	}
 	for c := range factCount {
 		mine, theirs := d.facts[c], other.facts[c]
 		switch {
@@ -121,7 +130,7 @@ func (a *assembler) merge(d, other *draft) error {
 			}
 		case d.unfinished && (c == totalSlotMs || c == bytesBilled || c == bytesProcessed):
 			d.facts[c] = max(mine, theirs)
-		case c == reservationID && a.places[mine] == a.places[theirs]:
+		case c == reservationID && a.places[mine+1] == a.places[theirs+1]:
 		case (c == jobType || c == statementType) && a.words[mine] == a.words[theirs]:
 		default:
 			return contradiction(d.file, other.file, fmt.Sprintf("job %.100q", d.id), other.file.view.nameOf(c))
@@ -163,7 +172,8 @@ func (a *assembler) adoptProjectless() error {
 			if err := a.merge(&a.drafts[owner], d); err != nil {
 				return err
 			}
-			a.drafts[owner].rows, moved[int32(i)], d.file = cover(a.drafts[owner].rows, d.rows), owner, nil
+			a.drafts[owner].rows, a.drafts[owner].held = cover(a.drafts[owner].rows, d.rows), false
+			moved[int32(i)], d.file = owner, nil
 		}
 	}
 	for i := range a.runs {
@@ -176,8 +186,7 @@ func (a *assembler) adoptProjectless() error {
 
 func (a *assembler) build() (assembled, error) {
 	built := assembled{jobs: make([]history.Job, 0, len(a.drafts)), extent: extent{Period: noSeconds}}
-	var counted []*draft
-	var timelineSeconds int64
+	var unheld int64
 	for i := range a.drafts {
 		d := &a.drafts[i]
 		if d.file == nil {
@@ -193,9 +202,11 @@ func (a *assembler) build() (assembled, error) {
 		}
 		built.extent.add(extent{life, d.file, d.file})
 		if job, counts := a.jobOf(d, place); counts {
-			built.jobs, counted = append(built.jobs, job), append(counted, d)
-			timelineSeconds += d.rows.Seconds()
+			built.jobs, a.counted = append(built.jobs, job), append(a.counted, d)
 			built.seconds += life.Seconds()
+			if d.counts = true; !d.held {
+				unheld += d.rows.Seconds()
+			}
 			built.projectless = built.projectless || d.key.project == null
 		}
 	}
@@ -203,23 +214,30 @@ func (a *assembler) build() (assembled, error) {
 		return built, err
 	}
 
-	slab := make([]history.Second, timelineSeconds)
-	for _, d := range counted {
-		n := d.rows.Seconds()
-		d.seconds, slab = slab[:n:n], slab[n:]
+	slab := make([]history.Second, unheld)
+	clear(slab) // reading fresh memory before writing it would fault twice
+	for _, d := range a.counted {
+		if n := d.rows.Seconds(); !d.held {
+			d.seconds, slab = slab[:n:n], slab[n:]
+		}
 	}
-	for i := range a.runs {
-		if err := a.unpack(&a.runs[i]); err != nil {
+	for _, r := range a.runs {
+		if err := a.unpack(r); err != nil {
 			return built, err
 		}
 	}
-	for i, d := range counted {
+	for _, d := range a.counted { // fetches the ends that Trim reads all at once, which is far quicker than in turn
+		if d.held {
+			a.warmth += d.seconds[0].SlotMs + d.seconds[len(d.seconds)-1].SlotMs
+		}
+	}
+	for i, d := range a.counted {
 		job := &built.jobs[i]
 		if len(d.seconds) == 0 {
 			job.Spread(max(0, d.facts[totalSlotMs]), a.spreadEndMs(d))
 			continue
 		}
-		for k := range d.seconds {
+		for k := 0; k < len(d.seconds) && !d.held; k++ {
 			d.seconds[k].SlotMs = max(1, d.seconds[k].SlotMs) - 1
 		}
 		job.FirstSecond, job.Timeline = d.rows.Start, d.seconds
@@ -237,23 +255,39 @@ func (a *assembler) spend(seconds int64, f *file) error {
 		"JOBS_TIMELINE. Check the jobs' end times, or export a shorter period", freeJobSeconds, secondsPerJobsRow, secondsPerTimelineRow))
 }
 
-// unpack writes a run into its job's timeline, whose slot times are still one too high.
-func (a *assembler) unpack(r *run) error {
+// unpack gives a job a run's seconds. Unless they are held, their slot times are still one too high.
+func (a *assembler) unpack(r run) error {
 	d := &a.drafts[r.draft]
-	if len(d.seconds) == 0 {
+	if !d.counts {
 		return nil
 	}
-	seconds, packed := d.seconds[r.first-d.rows.Start:], r.packed
-	for i := 0; len(packed) > 0; i++ {
-		slotMs, runnable, size := getSecond(packed)
-		if had := seconds[i]; had != (history.Second{}) {
+	record := decoder{a.blocks[r.block], int(r.at)}
+	head := record.runHead()
+	var held []history.Second
+	if r.kind == heldRecord {
+		if held = a.spool.held(head.extent, head.count); d.held {
+			d.seconds = held
+			return nil
+		}
+	}
+	seconds, packed := d.seconds[head.first-d.rows.Start:][:head.count], record.data[record.at:]
+	for i, had := range seconds {
+		var slotMs, runnable uint32
+		if held != nil {
+			slotMs, runnable = held[i].SlotMs+1, held[i].Runnable
+		} else {
+			var size int
+			slotMs, runnable, size = getSecond(packed)
+			packed = packed[size:]
+		}
+		if had != (history.Second{}) {
 			if c, differs := disagreement(had, slotMs, runnable); differs && !d.unfinished {
-				subject := fmt.Sprintf("job %.100q at %s", d.id, history.Format(r.first+int64(i)))
-				return contradiction(d.file, a.files[r.file], subject, columnNames[c])
+				subject := fmt.Sprintf("job %.100q at %s", d.id, history.Format(head.first+int64(i)))
+				return contradiction(d.file, a.files[head.file], subject, columnNames[c])
 			}
 			slotMs, runnable = max(slotMs, had.SlotMs), max(runnable, had.Runnable)
 		}
-		seconds[i], packed = history.Second{SlotMs: slotMs, Runnable: runnable}, packed[size:]
+		seconds[i] = history.Second{SlotMs: slotMs, Runnable: runnable}
 	}
 	return nil
 }

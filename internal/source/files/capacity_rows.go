@@ -1,7 +1,6 @@
 package files
 
 import (
-	"encoding/binary"
 	"errors"
 	"regexp"
 	"slices"
@@ -25,7 +24,6 @@ type reservationRows struct {
 // reservationSink takes the rows of RESERVATIONS_TIMELINE and RESERVATION_CHANGES.
 type reservationSink struct {
 	worker  *worker
-	key     []byte
 	current *reservationRows
 }
 
@@ -36,10 +34,10 @@ var errNoScalingMode = errors.New("means nothing without the column scaling_mode
 var groupName = regexp.MustCompile(`[\w-]+`)
 
 func (s *reservationSink) describe(r *row) {
-	s.key = append(binary.AppendUvarint(s.key[:0], uint64(r.file.index)), r.subject...)
-	if s.current = s.worker.reservations[string(s.key)]; s.current != nil {
+	if s.current = s.worker.reservations[r.subject]; s.current != nil {
 		return
 	}
+	r.fetch(r.file.subject)
 	s.current = &reservationRows{mention: readAddress(r, reservationName), stated: readSettings(r)}
 	if r.file.view == reservationChanges {
 		s.current.action, s.current.concurrency = readAction(r), max(0, r.amount(concurrency))
@@ -47,7 +45,7 @@ func (s *reservationSink) describe(r *row) {
 	if len(s.worker.reservations) > maxNames {
 		r.check(reservationName, errManyNames)
 	}
-	s.worker.reservations[string(s.key)] = s.current
+	s.worker.reservations[r.subject] = s.current
 }
 
 func (s *reservationSink) measure(atMs, billed, _ []int64) {
@@ -57,7 +55,8 @@ func (s *reservationSink) measure(atMs, billed, _ []int64) {
 	}
 }
 
-func (s *reservationSink) flush() {}
+func (*reservationSink) expect([]uint64) {}
+func (*reservationSink) flush()          {}
 
 func readAddress(r *row, name column) mention {
 	m := mention{file: r.file}

@@ -23,9 +23,14 @@ type cell struct {
 }
 
 func (c *cell) isNull() bool {
-	switch string(c.text) {
-	case "":
+	if len(c.text) == 0 {
 		return !c.numeric
+	}
+	return len(c.text) <= len("(null)") && spellsNull(c.text)
+}
+
+func spellsNull(text []byte) bool {
+	switch string(text) {
 	case "NULL", "null", "Null", "(null)", "[NULL]", "<null>", "<NULL>", `\N`, "None", "none", "nil", "<nil>",
 		"NaN", "nan", "NaT", "NA", "<NA>", "N/A", "n/a", "#N/A":
 		return true
@@ -54,6 +59,9 @@ var (
 
 // amount returns a whole number from zero to largest, or null.
 func (c *cell) amount(largest int64, decimalComma bool) (n int64, err error) {
+	if len(c.text) == 0 && !c.numeric {
+		return null, nil
+	}
 	plain := c.numeric
 	if n = c.number; !plain {
 		n, plain = digits(c.text)

@@ -156,7 +156,7 @@ func (d *delimited) parse(text []byte, r *row) (int, error) {
 		}
 		changed, err := s.split(r, &tail)
 		if err == nil && changed {
-			err = r.describe()
+			err = r.describeText()
 		}
 		if err == nil {
 			err = r.measure()

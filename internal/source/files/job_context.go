@@ -22,8 +22,8 @@ type jobContext struct {
 	projectIndexes []uint32       // by a job's project, plus one
 	mixedProjects  bool           // some jobs have a project and some none
 	words          []string       // in upper case
-	places         map[int64]place
-	abroad         []bool // by file
+	places         []place        // by the word of a reservation_id, plus one
+	abroad         []bool         // by file
 	latestMs       int64
 	allowedSeconds int64
 }
@@ -45,14 +45,14 @@ type jobMention struct {
 func (r *reader) jobMentions() ([]jobMention, error) {
 	references := map[reference]bool{}
 	for _, w := range r.workers {
-		maps.Copy(references, w.references)
+		maps.Copy(references, w.jobs.references)
 	}
 	var mentions []jobMention
 	for _, ref := range slices.SortedFunc(maps.Keys(references), func(a, b reference) int {
-		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(r.words.at(a.reservation), r.words.at(b.reservation)),
+		return cmp.Or(cmp.Compare(a.file.index, b.file.index), cmp.Compare(r.words.at(a.reservation), r.words.at(b.reservation)),
 			cmp.Compare(r.words.at(a.edition), r.words.at(b.edition)))
 	}) {
-		f, id := r.files[ref.file], r.words.at(ref.reservation)
+		f, id := ref.file, r.words.at(ref.reservation)
 		m := jobMention{mention{file: f}, ref.reservation, history.Edition(constant(r.words.at(ref.edition)))}
 		if id != "" {
 			var err error
@@ -66,7 +66,7 @@ func (r *reader) jobMentions() ([]jobMention, error) {
 }
 
 func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.Estate) *jobContext {
-	c := &jobContext{files: r.files, spool: r.spool, places: map[int64]place{}}
+	c := &jobContext{files: r.files, spool: r.spool, places: make([]place, len(r.words.list)+1)}
 	allowed, projectless := int64(freeJobSeconds), false
 	for _, f := range r.files {
 		c.abroad = append(c.abroad, h.isAbroad(mention{file: f}))
@@ -107,7 +107,7 @@ func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.E
 		if reservation := estate.Reservation(nameOf(m)); reservation != nil {
 			p.external = slices.ContainsFunc(reservation.Assignments, func(a history.Assignment) bool { return a.JobType == "ML_EXTERNAL" })
 		}
-		c.places[m.word] = p
+		c.places[m.word+1] = p
 	}
 	return c
 }
@@ -116,7 +116,7 @@ func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.E
 func constant(word string) string { return strings.ReplaceAll(strings.ToUpper(word), " ", "_") }
 
 func (c *jobContext) placeOf(d *draft) place {
-	p := c.places[d.facts[reservationID]]
+	p := c.places[d.facts[reservationID]+1]
 	p.abroad = p.abroad || c.abroad[d.file.index]
 	return p
 }

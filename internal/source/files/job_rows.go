@@ -17,57 +17,107 @@ var (
 
 // reference is a file's mention of a reservation by a job. Both are indexes of words.
 type reference struct {
-	file                 int
+	file                 *file
 	reservation, edition int64
 }
 
-// maxRunSeconds keeps a record well within a block.
-const maxRunSeconds = 512
+const (
+	maxRunSeconds = 4096
+	openRuns      = 2048 // far more than the jobs that run at once in most histories
+)
 
 // jobSink spools the rows of JOBS and JOBS_TIMELINE: a job's facts once, and its seconds in runs.
 type jobSink struct {
-	worker    *worker
-	file      *file
-	described recentSet
-	tally     tally
-	reference reference
-	referred  bool
+	spool           spoolWriter
+	projects, words nameCache
+	described       recentSet
+	references      map[reference]bool
+	recent          [8]reference // spares most look-ups in references
 
-	key       jobKey
-	partition uint8
-	rows      int // of this subject, in a row
-	record    []byte
-
-	first, count int64 // of the run
-	size         int
-	run          [maxRunSeconds * maxSecondBytes]byte
+	file    *file
+	tally   tally
+	runs    [openRuns]openRun // by subject, where jobs are interleaved; otherwise only the first
+	used    []*openRun
+	current *openRun
+	streak  int // rows of the current subject
+	churn   int
+	misses  int // interleaved rows that found no open run
+	packed  [maxRunSeconds * maxSecondBytes]byte
 }
 
-func (s *jobSink) describe(r *row) {
-	s.endRun()
-	id := r.requiredName(jobID)
-	hash := xxh3.Hash128(id)
-	s.key, s.partition = jobKey{hash.Lo, s.worker.projects.index(r, projectID)}, uint8(hash.Hi)
+// openRun is consecutive seconds of a job, to which more may come.
+type openRun struct {
+	subject       uint64
+	key           jobKey
+	partition     uint8
+	listed, nulls bool
+	life          history.Period // the whole seconds in which it ran, if known
+	first         int64
+	seconds       []history.Second // a NULL slot time has every bit set
+}
 
-	// Where jobs are interleaved, most rows repeat facts that were spooled already.
-	interleaved := s.rows > 0 && s.rows <= 2
-	if s.rows = 0; interleaved && !s.described.add(xxh3.HashSeed(r.subject, uint64(s.file.index))) {
+func (s *jobSink) begin(f *file) *jobSink {
+	s.file, s.tally = f, tally{}
+	return s
+}
+
+func (s *jobSink) expect(subjects []uint64) {
+	if s.misses > len(subjects)/2 {
+		s.described.warm(subjects)
+	}
+	s.misses = 0
+}
+
+// isInterleaved reports whether nearly all the last subjects had only a row or two in a row.
+func (s *jobSink) isInterleaved() bool {
+	if s.streak <= 2 {
+		s.churn = min(s.churn+1, 64)
+	} else {
+		s.churn = max(s.churn-4, 0)
+	}
+	s.streak = 0
+	return s.churn > 16 && s.file.view == jobsTimeline
+}
+
+var keyColumns = []column{jobID, projectID}
+
+func (s *jobSink) describe(r *row) {
+	run, interleaved := &s.runs[0], s.isInterleaved()
+	if interleaved {
+		run = &s.runs[r.subject%openRuns]
+	}
+	if s.current = run; run.subject == r.subject {
 		return
 	}
-	f := s.readFacts(r)
-	s.record = append(appendNumber(appendHead(s.record[:0], factsRecord, s.key, s.file.index), int64(len(id))), id...)
-	for _, fact := range f {
-		s.record = appendNumber(s.record, fact)
+	if s.close(run); !run.listed {
+		run.listed, s.used = true, append(s.used, run)
 	}
-	s.worker.spool.write(s.partition, s.record)
-	s.observe(&f)
-	if mention := (reference{s.file.index, f[reservationID], s.worker.words.index(r, edition)}); mention != s.reference || !s.referred {
-		s.reference, s.referred, s.worker.references[mention] = mention, true, true
+	r.fetch(keyColumns)
+	id := r.requiredName(jobID)
+	hash := xxh3.Hash128(id)
+	run.subject, run.key, run.partition, run.life = r.subject, jobKey{hash.Lo, s.projects.index(r, projectID)}, uint8(hash.Hi), history.Period{}
+	if interleaved {
+		if s.misses++; !s.described.add(r.subject) {
+			return
+		}
+	}
+
+	r.fetch(s.file.subject)
+	f := s.readFacts(r)
+	block := s.spool.room(run.partition, maxHeadBytes+len(id)+maxFactsBytes)
+	*block = appendFacts(append(appendNumber(appendHead(*block, factsRecord, run.key, s.file.index), int64(len(id))), id...), &f)
+	if f[endedAt] != null {
+		run.life = history.Period{Start: max(f[createdAt], f[startedAt])/1000 + 1, End: f[endedAt] / 1000}
+	}
+	s.observe(&f, run.key)
+	mention := reference{s.file, f[reservationID], s.words.index(r, edition)}
+	if recent := &s.recent[uint64(mention.reservation)%uint64(len(s.recent))]; *recent != mention {
+		*recent, s.references[mention] = mention, true
 	}
 }
 
 func (s *jobSink) readFacts(r *row) facts {
-	word := func(c column) int64 { return s.worker.words.index(r, c) }
+	word := func(c column) int64 { return s.words.index(r, c) }
 	f := facts{
 		createdAt: r.requiredInstant(createdAt), startedAt: r.instant(startedAt), endedAt: r.instant(endedAt),
 		totalSlotMs: null, bytesBilled: r.amount(bytesBilled), bytesProcessed: r.amount(bytesProcessed),
@@ -89,11 +139,11 @@ func (s *jobSink) readFacts(r *row) facts {
 	return f
 }
 
-func (s *jobSink) observe(f *facts) {
+func (s *jobSink) observe(f *facts, key jobKey) {
 	t, created, ended := &s.tally, f[createdAt], f[endedAt]
 	t.latestMs = max(t.latestMs, created, f[startedAt], ended)
 	t.unreserved = t.unreserved || f[reservationID] == null
-	t.projectless = t.projectless || s.key.project == null
+	t.projectless = t.projectless || key.project == null
 	t.instantJobs = t.instantJobs || ended == created && f[cacheHit] != 1
 	t.longJobs = t.longJobs || ended-created > 2000
 	t.hasFractions = t.hasFractions || created%1000 != 0 || max(0, ended)%1000 != 0
@@ -104,32 +154,51 @@ func (s *jobSink) measure(atMs, slotMs, runnable []int64) {
 	if s.file.view == jobs {
 		return
 	}
-	s.rows += len(atMs)
+	s.streak += len(atMs)
+	run := s.current
 	slotMs, runnable = slotMs[:len(atMs)], runnable[:len(atMs)]
+	seconds, nextMs, signs := run.seconds, (run.first+int64(len(run.seconds)))*1000, int64(0)
 	for i, ms := range atMs {
-		if second := ms / 1000; second != s.first+s.count || s.count == maxRunSeconds {
-			s.endRun()
-			s.first = second
+		if uint64(ms-nextMs) >= 1000 || len(seconds) == maxRunSeconds {
+			run.seconds, run.nulls = seconds, run.nulls || signs < 0
+			s.close(run)
+			run.first, seconds, nextMs, signs = ms/1000, run.seconds, ms/1000*1000, 0
 		}
-		// One is added to the slot time, so that a NULL differs from a zero.
-		s.size += putSecond(s.run[s.size:], uint32(slotMs[i]+1), uint32(min(max(0, runnable[i]), math.MaxUint32)))
-		s.count++
+		seconds = append(seconds, history.Second{SlotMs: uint32(slotMs[i]), Runnable: uint32(min(max(0, runnable[i]), math.MaxUint32))})
+		nextMs, signs = nextMs+1000, signs|slotMs[i]
 	}
+	run.seconds, run.nulls = seconds, run.nulls || signs < 0
 }
 
-func (s *jobSink) endRun() {
-	if s.count == 0 {
+// close spools a run. One that covers its job's life is most likely its whole timeline.
+func (s *jobSink) close(run *openRun) {
+	seconds, count := run.seconds, int64(len(run.seconds))
+	if count == 0 {
 		return
 	}
-	s.tally.periodHasSeconds = s.tally.periodHasSeconds || s.count > 1 || s.first%history.Minute != 0
-	record := appendHead(s.record[:0], secondsRecord, s.key, s.file.index)
-	record = appendNumber(appendNumber(appendNumber(record, s.first), s.count), int64(s.size))
-	s.record = append(record, s.run[:s.size]...)
-	s.worker.spool.write(s.partition, s.record)
-	s.first, s.count, s.size = s.first+s.count, 0, 0
+	whole := !run.nulls && run.life.End > 0 && run.first <= run.life.Start && run.first+count >= run.life.End
+	run.seconds, run.nulls = seconds[:0], false
+	s.tally.periodHasSeconds = s.tally.periodHasSeconds || count > 1 || run.first%history.Minute != 0
+
+	kind, extent, size := byte(heldRecord), int64(0), 0
+	if whole {
+		extent, whole = s.spool.hold(seconds)
+	}
+	if !whole {
+		for _, second := range seconds {
+			size += putSecond(s.packed[size:], second.SlotMs+1, second.Runnable) // so that only NULL is zero
+		}
+		kind, extent = packedRecord, int64(size)
+	}
+	block := s.spool.room(run.partition, maxHeadBytes+size)
+	*block = append(appendNumber(appendRunHead(appendHead(*block, kind, run.key, s.file.index), run.first, count), extent), s.packed[:size]...)
 }
 
 func (s *jobSink) flush() {
-	s.endRun()
+	for _, run := range s.used {
+		s.close(run)
+		run.subject, run.listed = 0, false
+	}
+	s.used = s.used[:0]
 	s.file.add(s.tally)
 }

@@ -78,11 +78,7 @@ func (j *jsonRows) wholeRows(text []byte) (end int) {
 	for at := 0; at < len(text); at++ {
 		switch text[at] {
 		case '"':
-			for at++; at < len(text) && text[at] != '"' && text[at] != '\n'; at++ {
-				if text[at] == '\\' {
-					at++
-				}
-			}
+			at = closingJSONQuote(text, at)
 		case '{':
 			if depth++; depth > maxNesting {
 				return at + 1 // for the parser to refuse
@@ -96,9 +92,26 @@ func (j *jsonRows) wholeRows(text []byte) (end int) {
 	return end
 }
 
+// closingJSONQuote returns the offset of the quote that ends a string, or the text's length.
+func closingJSONQuote(text []byte, at int) int {
+	for {
+		skip := bytes.IndexByte(text[at+1:], '"')
+		if at += 1 + skip; skip < 0 {
+			return len(text)
+		}
+		escapes := 0
+		for text[at-1-escapes] == '\\' {
+			escapes++
+		}
+		if escapes%2 == 0 {
+			return at
+		}
+	}
+}
+
 func (j *jsonRows) parse(text []byte, r *row) (int, error) {
 	return j.scan(text, r, func() error {
-		if err := r.describe(); err != nil {
+		if err := r.describeText(); err != nil {
 			return err
 		}
 		return r.measure()

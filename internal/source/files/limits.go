@@ -9,6 +9,7 @@ const (
 	maxValueBytes   = 4096 // of a name or an id
 	maxNames        = 1_000_000
 	maxReservations = 10_000
+	headerBytes     = 64 << 10 // with the titles above it
 	maxTitleLines   = 1000
 
 	// Any file may unpack to freeBytes; past that, to maxExpansion times its size.

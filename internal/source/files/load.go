@@ -17,7 +17,7 @@ type bounds struct {
 	cachedBytes int64 // smaller files are parsed as fast as the cache is read
 }
 
-var defaultBounds = bounds{history.DefaultBudget, 256 << 20, 1 << 20}
+var defaultBounds = bounds{history.DefaultBudget, 320 << 20, 1 << 20}
 
 // loaded is the files' content. Past the budget it holds no jobs, and each
 // question puts them together again from the spool, a partition at a time.
@@ -87,11 +87,11 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		l.Capacity.JobSpan = span.Period
 	}
 	if l.Set = c.tables; fits {
-		l.Set.Jobs = sortJobs(c.tables, parts)
+		l.Set.Jobs, err = sortJobs(ctx, c.tables, parts, l.Capacity.JobSpan)
 	} else {
 		l.spooled = c
 	}
-	return nil
+	return err
 }
 
 // eachPartition puts the partitions together on every core, and hands them over one at a time.
@@ -111,46 +111,6 @@ func (c *jobContext) eachPartition(ctx context.Context, use func(assembled)) err
 		}
 		return err
 	})
-}
-
-// sortJobs joins the parts in JobSet.Sort's order. Dealing them into short
-// stretches of time first is several times faster than one comparison sort.
-func sortJobs(tables history.JobSet, parts [][]history.Job) []history.Job {
-	count, first, last := 0, lastMs, firstMs
-	for _, part := range parts {
-		count += len(part)
-		for i := range part {
-			first, last = min(first, part[i].CreatedMs), max(last, part[i].CreatedMs)
-		}
-	}
-	if count == 0 {
-		return nil
-	}
-	stretch := (last-first)/int64(count) + 1
-	ends := make([]int32, count+2)
-	for _, part := range parts {
-		for i := range part {
-			ends[(part[i].CreatedMs-first)/stretch+1]++
-		}
-	}
-	for i := range ends[1:] {
-		ends[i+1] += ends[i]
-	}
-	sorted := make([]history.Job, count)
-	for _, part := range parts {
-		for i := range part {
-			end := &ends[(part[i].CreatedMs-first)/stretch]
-			sorted[*end] = part[i]
-			*end++
-		}
-	}
-	start := int32(0)
-	for _, end := range ends {
-		if tables.Jobs, start = sorted[start:end], end; len(tables.Jobs) > 1 {
-			tables.Sort()
-		}
-	}
-	return sorted
 }
 
 func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
@@ -188,6 +148,6 @@ func (l *loaded) Jobs(ctx context.Context, request history.Request, sampling his
 	if err != nil {
 		return nil, err
 	}
-	set.Jobs = sortJobs(l.Set, parts)
-	return &set, nil
+	set.Jobs, err = sortJobs(ctx, l.Set, parts, l.Capacity.JobSpan)
+	return &set, err
 }

@@ -45,12 +45,13 @@ func (n *names) newCache() nameCache {
 
 // index returns the number of a column's text, or null.
 func (c *nameCache) index(r *row, column column) int64 {
-	name, last := r.text(column), &c.last[column]
+	last := &c.last[column]
+	if last.name == string(r.cells[column].text) && last.name != "" {
+		return last.index
+	}
+	name := r.text(column)
 	if len(name) == 0 {
 		return null
-	}
-	if last.name == string(name) {
-		return last.index
 	}
 	known, cached := c.indexes[string(name)]
 	if !cached {

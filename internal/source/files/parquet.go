@@ -2,10 +2,8 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -63,7 +61,7 @@ func (r *reader) readParquet(ctx context.Context, f *file, content io.ReaderAt, 
 		w := <-r.idle
 		defer func() { r.idle <- w }()
 		return r.readPiece(f, w, func(row *row) error {
-			group := rowGroup{row: row, left: groups[i].NumRows(), scratch: &w.measured}
+			group := rowGroup{row: row, left: groups[i].NumRows(), batch: &w.batch}
 			if err := group.read(ctx, table, i, columns); err != nil {
 				return &fault{f, "row", firstRows[i] + row.count, err}
 			}
@@ -72,17 +70,24 @@ func (r *reader) readParquet(ctx context.Context, f *file, content io.ReaderAt, 
 	})
 }
 
-// rowGroup walks its columns in step, a run of rows with one subject at a time.
+// rowGroup walks its columns in step. It hashes each row's subject a column at
+// a time, and fills cells only for the rows that the sink asks about.
 type rowGroup struct {
-	row      *row
-	left     int64
-	subject  []*cursor
-	measured [3]*cursor
-	scratch  *[3][batchRows]int64
+	row     *row
+	left    int64
+	cursors [unread]*cursor
+	batch   *batch
+	at      int // the row in the batch
 }
 
-// batchRows is how many rows' measured columns are converted at a time.
 const batchRows = 2048
+
+type batch struct {
+	subjects [batchRows]uint64
+	measured [3][batchRows]int64
+	indexes  [unread][]int32
+	derived  [unread][]uint64
+}
 
 func (g *rowGroup) read(ctx context.Context, table *parquet.File, index int, columns []column) (err error) {
 	defer recoverDamage(&err)
@@ -91,23 +96,15 @@ func (g *rowGroup) read(ctx context.Context, table *parquet.File, index int, col
 		if c == unread {
 			continue
 		}
-		cursor := openCursor(table, index, leaf, c)
-		defer cursor.close()
-		cursors = append(cursors, cursor)
-		if i := slices.Index(g.row.file.view.measured, c); i >= 0 {
-			g.measured[i] = cursor
-		} else if c == jobID { // it changes most often, so it bounds the search in the others
-			g.subject = slices.Insert(g.subject, 0, cursor)
-		} else {
-			g.subject = append(g.subject, cursor)
-		}
+		g.cursors[c] = openCursor(table, index, leaf, c, g.batch)
+		defer g.cursors[c].close()
+		cursors = append(cursors, g.cursors[c])
 	}
+	g.row.fetch = g.fetch
 	for g.left > 0 && ctx.Err() == nil {
 		rows := int(min(g.left, batchRows))
 		for _, cursor := range cursors {
-			if err := cursor.load(); errors.Is(err, errExpansion) {
-				return err
-			} else if err != nil {
+			if err := cursor.load(); err != nil {
 				return damagedParquet(err)
 			}
 			rows = min(rows, cursor.rowsLeft())
@@ -120,34 +117,43 @@ func (g *rowGroup) read(ctx context.Context, table *parquet.File, index int, col
 	return ctx.Err()
 }
 
+func (g *rowGroup) fetch(columns []column) {
+	for _, c := range columns {
+		if cursor := g.cursors[c]; cursor != nil {
+			cursor.fill(&g.row.cells[c], g.at)
+		}
+	}
+}
+
 func (g *rowGroup) readBatch(rows int) error {
-	r, values := g.row, g.scratch
-	for i, cursor := range g.measured {
-		if cursor == nil {
+	r, values, subjects := g.row, &g.batch.measured, g.batch.subjects[:rows]
+	for i, c := range r.file.view.measured {
+		if cursor := g.cursors[c]; cursor == nil {
 			for k := range rows {
 				values[i][k] = null
 			}
-		} else if good := cursor.convert(r, values[i][:rows]); r.err != nil {
+		} else if good := cursor.measure(r, values[i][:rows]); r.err != nil {
 			r.count += int64(good)
 			return r.err
 		}
 	}
-	for from := 0; from < rows; {
-		run := rows - from
-		for _, cursor := range g.subject {
-			if run > 1 {
-				run = cursor.run(run)
-			}
+	for i := range subjects {
+		subjects[i] = uint64(r.file.index) + 1
+	}
+	for _, c := range r.file.subject {
+		g.cursors[c].addHashes(subjects)
+	}
+	r.sink.expect(subjects)
+	for g.at = 0; g.at < rows; {
+		from, to := g.at, g.at+1
+		for to < rows && subjects[to] == subjects[from] {
+			to++
 		}
-		for _, cursor := range g.subject {
-			cursor.take(&r.cells[cursor.column], run)
-		}
-		if err := r.describe(); err != nil {
+		if err := r.describe(subjects[from]); err != nil {
 			return err
 		}
-		to := from + run
 		r.sink.measure(values[0][from:to], values[1][from:to], values[2][from:to])
-		r.count, from = r.count+int64(run), to
+		r.count, g.at = r.count+int64(to-from), to
 	}
 	return nil
 }

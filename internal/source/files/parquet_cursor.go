@@ -1,16 +1,18 @@
 package files
 
 import (
-	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/zeebo/xxh3"
 )
 
 // cursor reads one column of a row group straight from its decoded pages.
@@ -21,13 +23,16 @@ type cursor struct {
 	defined byte // the definition level of a value that is not NULL
 	scale   int  // of a decimal
 
+	batch *batch
+
 	dictionary *vector
-	converted  []int64 // the dictionary, as measurements
 	values     *vector
-	codes      []int32 // into the dictionary; nil for a plain page
-	levels     []byte  // nil for a page without NULLs
+	derived    []uint64 // each value's hash or measurement, kept for as long as the values
+	codes      []int32  // into the dictionary; nil for a plain page
+	levels     []byte   // nil for a page without NULLs
 	row, rows  int
-	next       int // among codes or values, which skip NULLs
+	next       int     // among codes or values, which skip NULLs
+	indexes    []int32 // of the batch's values, or of the place after the last for NULL
 }
 
 // vector is the values of a page or a dictionary: either numbers or text.
@@ -45,16 +50,24 @@ func (v *vector) fill(c *cell, i int) {
 	}
 }
 
-func (v *vector) equal(i, k int) bool {
-	if v.offsets == nil {
-		return v.numbers[i] == v.numbers[k]
+func (v *vector) size() int { return max(len(v.numbers), len(v.offsets)-1) }
+
+// hash fills in each value's hash. Seeds differ by column, so that the hashes can be added up.
+func (v *vector) hash(to []uint64, seed uint64) {
+	seed = (seed + 1) * 0x9e3779b97f4a7c15
+	for i, n := range v.numbers {
+		high, low := bits.Mul64(uint64(n)^seed, 0xbf58476d1ce4e5b9)
+		high, low = bits.Mul64(high^low, 0x94d049bb133111eb)
+		to[i] = high ^ low
 	}
-	return bytes.Equal(v.text[v.offsets[i]:v.offsets[i+1]], v.text[v.offsets[k]:v.offsets[k+1]])
+	for i := 1; i < len(v.offsets); i++ {
+		to[i-1] = xxh3.HashSeed(v.text[v.offsets[i-1]:v.offsets[i]], seed)
+	}
 }
 
-func openCursor(table *parquet.File, group, leaf int, c column) *cursor {
+func openCursor(table *parquet.File, group, leaf int, c column, batch *batch) *cursor {
 	field, _ := table.Schema().Lookup(table.Schema().Columns()[leaf]...)
-	cursor := &cursor{column: c, pages: table.RowGroups()[group].ColumnChunks()[leaf].Pages(), defined: byte(field.MaxDefinitionLevel)}
+	cursor := &cursor{column: c, batch: batch, pages: table.RowGroups()[group].ColumnChunks()[leaf].Pages(), defined: byte(field.MaxDefinitionLevel)}
 	if logical := field.Node.Type().LogicalType(); logical != nil {
 		if decimal, ok := logical.Value.(*format.DecimalType); ok {
 			cursor.scale = int(decimal.Scale)
@@ -79,8 +92,12 @@ func (c *cursor) load() (err error) {
 		} else if err != nil {
 			return err
 		}
+		if c.codes == nil || c.page.Dictionary() == nil {
+			c.derived = nil
+		}
 		c.row, c.next, c.rows, c.codes, c.levels = 0, 0, int(c.page.NumRows()), nil, nil
 		if c.page.RepetitionLevels() != nil {
+			c.derived = nil
 			c.values, err = c.spell(c.page)
 			return err
 		}
@@ -180,95 +197,121 @@ func (c *cursor) appendValue(text []byte, value parquet.Value) []byte {
 	return text
 }
 
-func (c *cursor) isNull() bool { return c.levels != nil && c.levels[c.row] != c.defined }
+// advance finds the values of the next rows.
+func (c *cursor) advance(rows int) {
+	row, next := c.row, c.next
+	if c.row += rows; c.levels == nil && c.codes != nil {
+		c.indexes, c.next = c.codes[next:][:rows], next+rows
+		return
+	}
+	scratch := &c.batch.indexes[c.column]
+	*scratch = slices.Grow((*scratch)[:0], rows)
+	indexes, codes, defined, absent := (*scratch)[:rows], c.codes, c.defined, int32(c.values.size())
+	// NULLs come in runs, and so do the values between them.
+	for i, run := 0, rows; i < rows; i += run {
+		present := true
+		if c.levels != nil {
+			levels := c.levels[row+i : row+rows]
+			run, present = leadingRun(levels), levels[0] == defined
+		}
+		switch to := indexes[i:][:run]; {
+		case !present:
+			for k := range to {
+				to[k] = absent
+			}
+			continue
+		case codes != nil:
+			copy(to, codes[next:][:run])
+		default:
+			for k := range to {
+				to[k] = int32(next + k)
+			}
+		}
+		next += run
+	}
+	c.indexes, c.next = indexes, next
+}
 
-// run returns how many rows, up to limit, have the current row's value.
-func (c *cursor) run(limit int) int {
-	if c.levels != nil {
-		if limit = leadingRun(c.levels[c.row:][:limit]); c.isNull() {
-			return limit
+// leadingRun counts the bytes that equal the first, eight at a time.
+func leadingRun(levels []byte) (run int) {
+	for all := uint64(levels[0]) * 0x0101010101010101; run+8 <= len(levels); run += 8 {
+		if differing := binary.LittleEndian.Uint64(levels[run:]) ^ all; differing != 0 {
+			return run + bits.TrailingZeros64(differing)/8
 		}
 	}
-	if c.codes != nil {
-		return leadingRun(c.codes[c.next:][:limit])
-	}
-	run := 1
-	for run < limit && c.values.equal(c.next, c.next+run) {
+	for run < len(levels) && levels[run] == levels[0] {
 		run++
 	}
 	return run
 }
 
-func leadingRun[T comparable](values []T) int {
-	first := values[0]
-	for i, value := range values {
-		if value != first {
-			return i
-		}
-	}
-	return len(values)
-}
-
-// take fills the cell with the current value, and passes a run of it.
-func (c *cursor) take(to *cell, run int) {
-	if c.isNull() {
+func (c *cursor) fill(to *cell, row int) {
+	if i := int(c.indexes[row]); i == len(c.derived)-1 {
 		*to = cell{}
 	} else {
-		i := c.next
-		if c.codes != nil {
-			i = int(c.codes[i])
-		}
 		c.values.fill(to, i)
-		c.next += run
 	}
-	c.row += run
 }
 
-// convert reads the next rows as measurements, and returns how many were good.
-func (c *cursor) convert(r *row, to []int64) int {
-	cell := &r.cells[c.column]
-	if c.levels == nil && c.codes != nil {
-		return c.convertCoded(r, to)
+// derive makes room for something of each value and of NULL, and reports whether that is still to be filled.
+func (c *cursor) derive() bool {
+	if c.derived != nil {
+		return false
 	}
-	if c.levels == nil && c.values.offsets == nil && c.column != periodStart && c.column != changedAt {
-		if numbers := c.values.numbers[c.next:][:len(to)]; within(numbers, c.column.largest()) {
+	scratch, size := &c.batch.derived[c.column], c.values.size()+1
+	*scratch = slices.Grow((*scratch)[:0], size)
+	c.derived = (*scratch)[:size]
+	c.derived[size-1] = 0
+	return true
+}
+
+// addHashes adds the next rows' values to their subjects.
+func (c *cursor) addHashes(subjects []uint64) {
+	if c.advance(len(subjects)); c.derive() {
+		c.values.hash(c.derived, uint64(c.column))
+	}
+	hashes, indexes := c.derived, c.indexes[:len(subjects)]
+	for ; len(subjects) >= 4 && len(indexes) >= 4; subjects, indexes = subjects[4:], indexes[4:] {
+		subjects[0] += hashes[indexes[0]]
+		subjects[1] += hashes[indexes[1]]
+		subjects[2] += hashes[indexes[2]]
+		subjects[3] += hashes[indexes[3]]
+	}
+	for i, index := range indexes {
+		subjects[i] += hashes[index]
+	}
+}
+
+// measure reads the next rows as measurements, and returns how many were good.
+func (c *cursor) measure(r *row, to []int64) int {
+	if c.levels == nil && c.codes == nil && c.values.offsets == nil && c.column != periodStart && c.column != changedAt {
+		if copyWithin(to, c.values.numbers[c.next:][:len(to)], c.column.largest()) {
 			c.row, c.next = c.row+len(to), c.next+len(to)
-			return copy(to, numbers)
+			return len(to)
 		}
 	}
-	for i := range to {
-		c.take(cell, 1)
-		if to[i] = r.measurement(c.column); r.err != nil {
-			return i
-		}
-	}
-	return len(to)
-}
-
-func within(numbers []int64, largest int64) bool {
-	var signs int64
-	for _, n := range numbers {
-		signs |= n | (largest - n)
-	}
-	return signs >= 0
-}
-
-// convertCoded converts each of the dictionary's values once.
-func (c *cursor) convertCoded(r *row, to []int64) int {
 	const offset = 2 // so that zero means not converted yet
-	if c.converted == nil {
-		c.converted = make([]int64, max(len(c.values.numbers), len(c.values.offsets)))
+	if c.advance(len(to)); c.derive() {
+		clear(c.derived)
 	}
-	converted := c.converted
-	for i, code := range c.codes[c.next:][:len(to)] {
-		if converted[code] == 0 {
-			c.values.fill(&r.cells[c.column], int(code))
-			if converted[code] = r.measurement(c.column) + offset; r.err != nil {
+	converted := c.derived
+	for i, index := range c.indexes[:len(to)] {
+		if converted[index] == 0 {
+			c.fill(&r.cells[c.column], i)
+			if converted[index] = uint64(r.measurement(c.column) + offset); r.err != nil {
 				return i
 			}
 		}
-		to[i] = converted[code] - offset
+		to[i] = int64(converted[index]) - offset
 	}
-	c.row, c.next = c.row+len(to), c.next+len(to)
 	return len(to)
+}
+
+// copyWithin reports whether all the numbers are from zero to largest.
+func copyWithin(to, numbers []int64, largest int64) bool {
+	var signs int64
+	for i, n := range numbers[:len(to)] {
+		to[i], signs = n, signs|n|(largest-n)
+	}
+	return signs >= 0
 }

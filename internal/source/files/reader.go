@@ -18,20 +18,17 @@ type reader struct {
 	idle    chan *worker
 
 	spool           *spool
-	described       recentSet
 	projects, words names
 }
 
 // worker is the state of one core.
 type worker struct {
-	buffer          []byte
-	measured        [3][batchRows]int64
-	spool           spoolWriter
-	projects, words nameCache
-	references      map[reference]bool
-	reservations    map[string]*reservationRows // by file and packed subject
-	commitments     []commitmentRow
-	assignments     []assignmentRow
+	buffer       []byte
+	batch        batch
+	jobs         jobSink
+	reservations map[uint64]*reservationRows // by subject
+	commitments  []commitmentRow
+	assignments  []assignmentRow
 }
 
 func newReader(files []*file, spool *spool) *reader {
@@ -41,12 +38,12 @@ func newReader(files []*file, spool *spool) *reader {
 		f.index = i
 		size += f.info.Size()
 	}
-	r.described = newRecentSet(size)
+	described := newRecentSet(size)
 	for range cores() {
-		w := &worker{
+		w := &worker{reservations: map[uint64]*reservationRows{}, jobs: jobSink{
 			spool: spoolWriter{spool: spool}, projects: r.projects.newCache(), words: r.words.newCache(),
-			references: map[reference]bool{}, reservations: map[string]*reservationRows{},
-		}
+			described: described, references: map[reference]bool{},
+		}}
 		r.workers = append(r.workers, w)
 		r.idle <- w
 	}
@@ -68,17 +65,17 @@ func (r *reader) readAll(ctx context.Context) error {
 		return err
 	}
 	for _, w := range r.workers {
-		w.spool.flush()
+		w.jobs.spool.flush()
 	}
 	return r.spool.err
 }
 
 // readPiece gives parse a row that leads to the view's sink.
 func (r *reader) readPiece(f *file, w *worker, parse func(*row) error) error {
-	row := &row{file: f, measured: [3][1]int64{{null}, {null}, {null}}}
+	row := &row{file: f, fetch: func([]column) {}, measured: [3][1]int64{{null}, {null}, {null}}}
 	switch f.view {
 	case jobs, jobsTimeline:
-		row.sink = &jobSink{worker: w, file: f, described: r.described}
+		row.sink = w.jobs.begin(f)
 	case reservationsTimeline, reservationChanges:
 		row.sink = &reservationSink{worker: w}
 	case commitmentChanges:
@@ -97,7 +94,12 @@ func (r *reader) readPiece(f *file, w *worker, parse func(*row) error) error {
 // subjectSink is the sink of a view that has no measured columns.
 type subjectSink func(*row)
 
-func (s subjectSink) describe(r *row)       { s(r) }
+func (s subjectSink) describe(r *row) {
+	r.fetch(r.file.subject)
+	s(r)
+}
+
+func (subjectSink) expect([]uint64)         {}
 func (subjectSink) measure(_, _, _ []int64) {}
 func (subjectSink) flush()                  {}
 

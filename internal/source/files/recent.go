@@ -10,13 +10,22 @@ import (
 type recentSet [][8]atomic.Uint64
 
 func newRecentSet(inputBytes int64) recentSet {
-	return make(recentSet, min(1<<bits.Len64(uint64(inputBytes>>9)), 1<<19))
+	return make(recentSet, min(1<<bits.Len64(uint64(inputBytes>>11)), 1<<19))
+}
+
+func (s recentSet) bucket(hash uint64) *[8]atomic.Uint64 { return &s[hash>>32&uint64(len(s)-1)] }
+
+// warm brings buckets into the processor's cache all at once, which is far quicker than in turn.
+func (s recentSet) warm(hashes []uint64) {
+	for _, hash := range hashes {
+		s.bucket(hash)[0].Load()
+	}
 }
 
 // add reports whether the hash is new.
 func (s recentSet) add(hash uint64) bool {
 	hash |= 1
-	bucket := &s[hash>>32&uint64(len(s)-1)]
+	bucket := s.bucket(hash)
 	for i := range bucket {
 		switch bucket[i].Load() {
 		case hash:

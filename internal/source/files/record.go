@@ -5,14 +5,19 @@ import (
 	"math/bits"
 )
 
-// A spooled record is a kind, a job's key and its file, then either
+// A spooled record is a kind and a job's key, then its file and
 //
-//	factsRecord:   the id, and each fact
-//	secondsRecord: the first second, the count, the size, and each second's two amounts
+//	factsRecord:  the id, and each fact
+//	heldRecord:   the first second, the count, and the address of the seconds
+//	packedRecord: the first second, the count, the size in bytes, and each second's two amounts
 const (
 	factsRecord = iota
-	secondsRecord
+	heldRecord
+	packedRecord
 )
+
+// maxHeadBytes bounds a record without its id, facts and seconds.
+const maxHeadBytes = 40
 
 // jobKey identifies a job. With the partition, 72 bits of the id's hash count;
 // and jobs that collided would be reported as rows that contradict each other.
@@ -20,6 +25,9 @@ type jobKey struct {
 	id      uint64
 	project int64
 }
+
+// folded makes a key that a map takes faster.
+func (k jobKey) folded() uint64 { return k.id + uint64(k.project)*0x9e3779b97f4a7c15 }
 
 // facts are a job's columns as numbers: amounts, instants, or indexes of words.
 type facts [factCount]int64
@@ -51,10 +59,58 @@ func (d *decoder) bytes(size int) []byte {
 	return d.data[d.at-size : d.at]
 }
 
-func (d *decoder) head() (kind byte, key jobKey, file int) {
+func (d *decoder) head() (kind byte, key jobKey) {
 	fixed := d.bytes(9)
-	key = jobKey{binary.LittleEndian.Uint64(fixed[1:]), d.number()}
-	return fixed[0], key, int(d.number())
+	return fixed[0], jobKey{binary.LittleEndian.Uint64(fixed[1:]), d.small()}
+}
+
+// small is number for those that mostly fit a byte.
+func (d *decoder) small() int64 {
+	if b := d.data[d.at]; b < 0x80 {
+		d.at++
+		return int64(b) - 1
+	}
+	return d.number()
+}
+
+// runHead is what follows the key in a record of seconds.
+type runHead struct {
+	file, first, count int64
+	extent             int64 // the address, or the size in bytes
+}
+
+func appendRunHead(to []byte, first, count int64) []byte {
+	return appendNumber(binary.LittleEndian.AppendUint32(to, uint32(first)), count)
+}
+
+func (d *decoder) runHead() runHead {
+	return runHead{d.small(), int64(binary.LittleEndian.Uint32(d.bytes(4))), d.small(), d.small()}
+}
+
+// appendFacts writes each in as many bytes as it needs, behind a word with their sizes.
+func appendFacts(to []byte, f *facts) []byte {
+	start, at, sizes := len(to), len(to)+6, uint64(0)
+	room := to[:cap(to)]
+	for i, fact := range f {
+		size := (bits.Len64(uint64(fact+1)) + 7) / 8
+		binary.LittleEndian.PutUint64(room[at:], uint64(fact+1))
+		at, sizes = at+size, sizes|uint64(size)<<(4*i)
+	}
+	binary.LittleEndian.PutUint32(room[start:], uint32(sizes))
+	binary.LittleEndian.PutUint16(room[start+4:], uint16(sizes>>32))
+	return to[:at]
+}
+
+const maxFactsBytes = 6 + 8*int(factCount)
+
+func (d *decoder) facts(f *facts) {
+	room, at := d.data[:cap(d.data)], d.at+6
+	sizes := binary.LittleEndian.Uint64(room[d.at:])
+	for i := range f {
+		size := sizes >> (4 * i) & 15
+		f[i], at = int64(binary.LittleEndian.Uint64(room[at:])&(1<<(8*size)-1))-1, at+int(size)
+	}
+	d.at = at
 }
 
 // maxSecondBytes is the most that putSecond touches.

@@ -100,7 +100,7 @@ func TestLimits(t *testing.T) {
 		longJobs = longJobs.plus(jobList().rows(1, 1).set("job_id", fmt.Sprint(i)).set("end_time", stamp(150*history.Day)))
 	}
 	for name, test := range map[string]struct{ content, words string }{
-		"long header":        {endless("", "x", 2), "limit of 512 KiB"},
+		"long header":        {endless("", "x", 2), "limit of 64 KiB"},
 		"long line":          {endless(clean.csv(), "x", 100), "line 14|limit of 64 MiB"},
 		"quote never closed": {endless(clean.csv()+`"`, "x\n", 100), "line 14|limit of 64 MiB"},
 		"long JSON value":    {endless(`{"query":"`, "x", 100), "limit of 64 MiB"},

@@ -1,12 +1,12 @@
 package files
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 )
 
 // row is where every format meets the history: a format fills the cells and
@@ -19,12 +19,16 @@ type row struct {
 	count int64
 	err   error // the first value that could not be read
 
-	subject, previous []byte // the subject's cells, packed
-	measured          [3][1]int64
+	subject  uint64                 // the hash of the subject's cells
+	fetch    func(columns []column) // fills cells, for a format that does so only on demand
+	packed   []byte
+	measured [3][1]int64
 }
 
 // sink maps one view's rows to history.
 type sink interface {
+	// expect tells of subjects to come, where a format knows them ahead.
+	expect(subjects []uint64)
 	// describe reads the subject of the rows that follow. It leaves faults in the row.
 	describe(r *row)
 	// measure takes those rows' measured columns, in the view's order.
@@ -33,19 +37,22 @@ type sink interface {
 }
 
 // describe passes the subject on, unless the row before had the same.
-func (r *row) describe() error {
-	packed := r.previous[:0]
-	for _, c := range r.file.subject {
-		if cell := &r.cells[c]; cell.numeric {
-			packed = binary.LittleEndian.AppendUint64(append(packed, 0), uint64(cell.number))
-		} else {
-			packed = append(binary.AppendUvarint(packed, uint64(len(cell.text))+1), cell.text...)
-		}
-	}
-	if r.subject, r.previous = packed, r.subject; !bytes.Equal(r.subject, r.previous) {
+func (r *row) describe(subject uint64) error {
+	if subject != r.subject {
+		r.subject = subject
 		r.sink.describe(r)
 	}
 	return r.err
+}
+
+// describeText describes the subject that a format of text has put in the cells.
+func (r *row) describeText() error {
+	packed := r.packed[:0]
+	for _, c := range r.file.subject {
+		packed = append(append(packed, r.cells[c].text...), 0)
+	}
+	r.packed = packed
+	return r.describe(xxh3.HashSeed(packed, uint64(r.file.index)))
 }
 
 // measure passes on the measured cells of one row.
@@ -154,11 +161,12 @@ func (r *row) unnested(c, record column, field *regexp.Regexp, read func(column)
 		return read(c)
 	}
 	flat, text := r.cells[c], r.cells[record].literal()
-	defer func() { r.cells[c] = flat }()
 	if match := field.FindSubmatch(text); match != nil {
 		r.cells[c] = cell{text: match[1]}
 	} else if text[0] != '{' {
 		r.cells[c] = cell{text: text}
 	}
-	return read(c)
+	value := read(c)
+	r.cells[c] = flat
+	return value
 }

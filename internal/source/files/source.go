@@ -9,7 +9,6 @@ package files
 import (
 	"context"
 	"errors"
-	"runtime"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -69,9 +68,6 @@ func (s *source) read(ctx context.Context, config Config, limit bounds) (*loaded
 	content, err := load(ctx, files, config, limit)
 	if err != nil {
 		return nil, err
-	}
-	if len(content.Set.Jobs) > pageJobs {
-		runtime.GC() // or the heap would grow to twice its size with the spool before that is reused
 	}
 	if stored.store != nil && content.spooled == nil {
 		stored.put(ctx, content)

@@ -5,21 +5,24 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 const (
 	// Each partition holds all the records of its jobs, and is small enough to
 	// be put together within a core's cache, whatever the order of the rows.
-	partitions = 256
-	blockBytes = 32 << 10
+	partitions  = 256
+	blockBytes  = 32 << 10
+	pageSeconds = 8 * maxRunSeconds
 )
 
 // spool holds records by partition: in memory up to a bound, and past it in a temporary file.
 type spool struct {
 	mutex      sync.Mutex
 	blocks     [partitions][]block
+	pages      [][]history.Second // whole timelines, which need no packing
 	memoryLeft int
 	overflow   *os.File
 	written    int64
@@ -35,7 +38,6 @@ type block struct {
 
 // add stores a block, and returns its memory if it has no more use for it.
 func (s *spool) add(partition int, content []byte) []byte {
-	content = slices.Grow(content, maxSecondBytes) // see getSecond
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.memoryLeft >= cap(content) {
@@ -49,6 +51,22 @@ func (s *spool) add(partition int, content []byte) []byte {
 		s.err = overflowError(s.write(content))
 	}
 	return content[:0]
+}
+
+func (s *spool) newPage() (page []history.Second, address int64) {
+	const pageBytes = 8 * pageSeconds
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.memoryLeft < pageBytes {
+		return nil, 0
+	}
+	s.memoryLeft -= pageBytes
+	s.pages = append(s.pages, make([]history.Second, pageSeconds))
+	return s.pages[len(s.pages)-1], int64(len(s.pages)-1) * pageSeconds
+}
+
+func (s *spool) held(address, count int64) []history.Second {
+	return s.pages[address/pageSeconds][address%pageSeconds:][:count:count]
 }
 
 func (s *spool) write(content []byte) (err error) {
@@ -112,18 +130,37 @@ func (s *spool) close() {
 
 // spoolWriter gathers one worker's records into blocks.
 type spoolWriter struct {
-	spool *spool
-	open  [partitions][]byte
+	spool  *spool
+	open   [partitions][]byte
+	page   []history.Second // what is left of the page last taken
+	pageAt int64
 }
 
-func (w *spoolWriter) write(partition uint8, record []byte) {
+// room returns a partition's open block, with room to append a record of that size.
+func (w *spoolWriter) room(partition uint8, size int) *[]byte {
 	open := &w.open[partition]
-	if len(*open) > 0 && len(*open)+len(record)+maxSecondBytes > blockBytes {
-		if *open = w.spool.add(int(partition), *open); *open == nil {
-			*open = make([]byte, 0, blockBytes)
+	if size += maxSecondBytes; cap(*open)-len(*open) < size { // see getSecond
+		grown := max(size, min(2*cap(*open), blockBytes))
+		if len(*open) > 0 {
+			*open = w.spool.add(int(partition), *open)
+		}
+		if cap(*open) < grown {
+			*open = make([]byte, 0, grown)
 		}
 	}
-	*open = append(*open, record...)
+	return open
+}
+
+// hold keeps seconds as a timeline can use them, and returns their address. It fails once memory is used up.
+func (w *spoolWriter) hold(seconds []history.Second) (address int64, held bool) {
+	if len(w.page) < len(seconds) {
+		if w.page, w.pageAt = w.spool.newPage(); w.page == nil {
+			return 0, false
+		}
+	}
+	address = w.pageAt
+	w.page, w.pageAt = w.page[copy(w.page, seconds):], w.pageAt+int64(len(seconds))
+	return address, true
 }
 
 func (w *spoolWriter) flush() {
@@ -132,5 +169,4 @@ func (w *spoolWriter) flush() {
 			w.spool.add(partition, open)
 		}
 	}
-	clear(w.open[:])
 }

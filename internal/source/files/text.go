@@ -65,6 +65,9 @@ func (r *reader) readText(ctx context.Context, f *file, content *bufio.Reader) e
 	return format.finish()
 }
 
+// chunkSize spares a small file the full buffer, but allows for gzip.
+func (f *file) chunkSize() int { return int(min(chunkBytes, headerBytes+16*f.info.Size())) }
+
 // fill reads until the buffer is full or the stream ends.
 func (c *chunker) fill(buffer []byte) ([]byte, error) {
 	for len(buffer) < cap(buffer) && !c.drained {
@@ -78,7 +81,7 @@ func (c *chunker) fill(buffer []byte) ([]byte, error) {
 
 // open skips titles and status lines, and recognizes the format and the view. An empty file has neither.
 func (c *chunker) open(f *file) (syntax, error) {
-	head, err := c.fill(make([]byte, 0, min(chunkBytes, 1024*(f.info.Size()+1))))
+	head, err := c.fill(make([]byte, 0, f.chunkSize()))
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +111,7 @@ func (c *chunker) open(f *file) (syntax, error) {
 		c.pending = bytes.TrimLeft(rest, "\r\n")
 	}
 	if !bytes.ContainsAny(head, "\r\n") && !c.drained {
-		return nil, fmt.Errorf("its first line is longer than the limit of %d KiB for a header: %w", chunkBytes>>10, errNotAnExport)
+		return nil, fmt.Errorf("its first line is past the limit of %d KiB for a header: %w", headerBytes>>10, errNotAnExport)
 	}
 	return nil, errNotAnExport
 }
@@ -155,8 +158,8 @@ func (r *reader) readChunk(f *file, c *chunker, format syntax) bool {
 		return false
 	}
 	w := <-r.idle
-	if w.buffer == nil {
-		w.buffer = make([]byte, 0, chunkBytes)
+	if size := f.chunkSize(); cap(w.buffer) < size {
+		w.buffer = make([]byte, 0, size)
 	}
 	rows, line, err := c.next(w.buffer, format)
 	c.mutex.Unlock()
