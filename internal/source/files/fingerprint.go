@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -40,5 +41,5 @@ func fingerprint(ctx context.Context, files []*file, config Config) (string, err
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%x", cache.NewKey(append(digests, config.Project, config.Location)...)), nil
+	return fmt.Sprintf("%x", cache.NewKey(slices.Concat(digests, []string{config.Project, config.Location})...)), nil
 }

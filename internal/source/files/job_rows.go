@@ -1,6 +1,7 @@
 package files
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -180,18 +181,28 @@ func (s *jobSink) close(run *openRun) {
 	run.seconds, run.nulls = seconds[:0], false
 	s.tally.periodHasSeconds = s.tally.periodHasSeconds || count > 1 || run.first%history.Minute != 0
 
-	kind, extent, size := byte(heldRecord), int64(0), 0
 	if whole {
-		extent, whole = s.spool.hold(seconds)
-	}
-	if !whole {
-		for _, second := range seconds {
-			size += putSecond(s.packed[size:], second.SlotMs+1, second.Runnable) // so that only NULL is zero
+		if address, held := s.spool.hold(seconds); held {
+			trimmed := history.Job{Timeline: seconds} // now, while it is in the processor's cache
+			trimmed.Trim()
+			block := s.startRun(heldRecord, run, count, address, 0)
+			*block = appendNumber(appendNumber(*block, trimmed.FirstSecond), int64(len(trimmed.Timeline)))
+			return
 		}
-		kind, extent = packedRecord, int64(size)
 	}
-	block := s.spool.room(run.partition, maxHeadBytes+size)
-	*block = append(appendNumber(appendRunHead(appendHead(*block, kind, run.key, s.file.index), run.first, count), extent), s.packed[:size]...)
+	size := 0
+	for _, second := range seconds {
+		size += putSecond(s.packed[size:], second.SlotMs+1, second.Runnable) // so that only NULL is zero
+	}
+	block := s.startRun(packedRecord, run, count, int64(size), size)
+	*block = append(*block, s.packed[:size]...)
+}
+
+func (s *jobSink) startRun(kind byte, run *openRun, count, extent int64, room int) *[]byte {
+	block := s.spool.room(run.partition, maxHeadBytes+room)
+	*block = binary.LittleEndian.AppendUint32(appendHead(*block, kind, run.key, s.file.index), uint32(run.first))
+	*block = appendNumber(appendNumber(*block, count), extent)
+	return block
 }
 
 func (s *jobSink) flush() {

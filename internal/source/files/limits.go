@@ -12,7 +12,7 @@ const (
 	headerBytes     = 64 << 10 // with the titles above it
 	maxTitleLines   = 1000
 
-	// Any file may unpack to freeBytes; past that, to maxExpansion times its size.
+	// Files may unpack to maxExpansion times their size, and to freeBytes more among them.
 	freeBytes    = 512 << 20
 	maxExpansion = 200
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -45,17 +46,18 @@ func (r *reader) readParquet(ctx context.Context, f *file, content io.ReaderAt, 
 	f.typed = true
 
 	groups, firstRows := table.RowGroups(), []int64{1}
-	allowed := max(freeBytes, size*maxExpansion)
+	var unpacked float64 // which no damaged size can overflow
 	for i, group := range table.Metadata().RowGroups {
-		allowed -= min(max(0, group.NumRows), 1<<40) * bytesPerParquetRow
+		firstRows = append(firstRows, firstRows[i]+group.NumRows)
+		unpacked += float64(max(0, group.NumRows)) * bytesPerParquetRow
 		for leaf, chunk := range group.Columns {
 			if columns[leaf] != unread {
-				allowed -= min(max(0, chunk.MetaData.TotalUncompressedSize), 1<<44)
+				unpacked += float64(max(0, chunk.MetaData.TotalUncompressedSize))
 			}
 		}
-		if firstRows = append(firstRows, firstRows[i]+group.NumRows); allowed < 0 {
-			return errExpansion
-		}
+	}
+	if !r.expansion.allows(int64(min(max(0, unpacked-float64(f.info.Size()*maxExpansion)), 2*freeBytes))) {
+		return errExpansion
 	}
 	return inParallel(ctx, len(groups), func(_, i int) error {
 		w := <-r.idle
@@ -83,10 +85,11 @@ type rowGroup struct {
 const batchRows = 2048
 
 type batch struct {
-	subjects [batchRows]uint64
-	measured [3][batchRows]int64
-	indexes  [unread][]int32
-	derived  [unread][]uint64
+	starts, shifted [batchRows]int32
+	subjects        [batchRows]uint64
+	measured        [3][batchRows]int64
+	indexes         [unread][]int32
+	derived         [unread][]uint64
 }
 
 func (g *rowGroup) read(ctx context.Context, table *parquet.File, index int, columns []column) (err error) {
@@ -126,7 +129,7 @@ func (g *rowGroup) fetch(columns []column) {
 }
 
 func (g *rowGroup) readBatch(rows int) error {
-	r, values, subjects := g.row, &g.batch.measured, g.batch.subjects[:rows]
+	r, values := g.row, &g.batch.measured
 	for i, c := range r.file.view.measured {
 		if cursor := g.cursors[c]; cursor == nil {
 			for k := range rows {
@@ -137,23 +140,60 @@ func (g *rowGroup) readBatch(rows int) error {
 			return r.err
 		}
 	}
+	starts := g.findRuns(rows)
+	subjects := g.batch.subjects[:len(starts)]
 	for i := range subjects {
 		subjects[i] = uint64(r.file.index) + 1
 	}
 	for _, c := range r.file.subject {
-		g.cursors[c].addHashes(subjects)
+		g.cursors[c].addHashes(subjects, starts)
 	}
 	r.sink.expect(subjects)
-	for g.at = 0; g.at < rows; {
-		from, to := g.at, g.at+1
-		for to < rows && subjects[to] == subjects[from] {
-			to++
+	for next := 0; next < len(starts); {
+		subject, from, to := subjects[next], int(starts[next]), rows
+		for next++; next < len(starts) && subjects[next] == subject; {
+			next++
 		}
-		if err := r.describe(subjects[from]); err != nil {
+		if g.at = from; next < len(starts) {
+			to = int(starts[next])
+		}
+		if err := r.describe(subject); err != nil {
 			return err
 		}
 		r.sink.measure(values[0][from:to], values[1][from:to], values[2][from:to])
-		r.count, g.at = r.count+int64(to-from), to
+		r.count += int64(to - from)
 	}
 	return nil
+}
+
+// findRuns advances the subject's columns, and returns the rows at which it may change.
+// Mostly those are where its first column does, which whole-array comparisons confirm quickly.
+func (g *rowGroup) findRuns(rows int) []int32 {
+	subject, starts := g.row.file.subject, &g.batch.starts
+	for _, c := range subject {
+		g.cursors[c].advance(rows)
+	}
+	count, previous := 0, int32(-1)
+	for i, index := range g.cursors[subject[0]].indexes {
+		starts[count] = int32(i)
+		if index != previous {
+			count++
+		}
+		previous = index
+	}
+	changesElsewhere := func(c column) bool {
+		indexes, shifted := g.cursors[c].indexes, &g.batch.shifted
+		copy(shifted[1:], indexes)
+		for _, start := range starts[:count] {
+			shifted[start] = indexes[start]
+		}
+		return *shifted != *(*[batchRows]int32)(indexes)
+	}
+	if rows == batchRows && count < rows/4 && !slices.ContainsFunc(subject[1:], changesElsewhere) {
+		return starts[:count]
+	}
+	for i := range rows {
+		starts[i] = int32(i)
+	}
+	return starts[:rows]
 }

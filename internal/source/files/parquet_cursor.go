@@ -265,20 +265,14 @@ func (c *cursor) derive() bool {
 	return true
 }
 
-// addHashes adds the next rows' values to their subjects.
-func (c *cursor) addHashes(subjects []uint64) {
-	if c.advance(len(subjects)); c.derive() {
+// addHashes adds the values of some of the batch's rows to their subjects.
+func (c *cursor) addHashes(subjects []uint64, rows []int32) {
+	if c.derive() {
 		c.values.hash(c.derived, uint64(c.column))
 	}
-	hashes, indexes := c.derived, c.indexes[:len(subjects)]
-	for ; len(subjects) >= 4 && len(indexes) >= 4; subjects, indexes = subjects[4:], indexes[4:] {
-		subjects[0] += hashes[indexes[0]]
-		subjects[1] += hashes[indexes[1]]
-		subjects[2] += hashes[indexes[2]]
-		subjects[3] += hashes[indexes[3]]
-	}
-	for i, index := range indexes {
-		subjects[i] += hashes[index]
+	hashes, indexes := c.derived, c.indexes
+	for i, row := range rows[:len(subjects)] {
+		subjects[i] += hashes[indexes[row]]
 	}
 }
 

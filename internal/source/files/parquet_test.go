@@ -107,6 +107,27 @@ func TestParquetRecordsListsAndDecimals(t *testing.T) {
 		2026-11-13 08:02:00,etl,0,,c`).csv()))
 }
 
+// The quick search for runs must notice one row that differs within a job.
+func TestParquetRunsInFullBatches(t *testing.T) {
+	type second struct {
+		Start   int64  `parquet:"period_start,dict"`
+		SlotMs  int64  `parquet:"period_slot_ms"`
+		JobID   string `parquet:"job_id,dict"`
+		Created int64  `parquet:"job_creation_time,dict"`
+		Ended   *int64 `parquet:"job_end_time,dict,optional"`
+	}
+	var rows []second
+	for i := range int64(3 * batchRows) {
+		created := start + i/100*100
+		rows = append(rows, second{start + i, i + 1, strconv.FormatInt(created, 10), created, unlessNull(created+100, start+100)})
+	}
+	jobs := read(t, parquetOf(rows)).Set.Jobs
+	wantEqual(t, "jobs, two ends and a job's work", []int64{int64(len(jobs)), jobs[0].EndedMs, jobs[1].EndedMs, jobs[1].SlotMs()},
+		[]int64{62, 0, (start + 200) * 1000, 15050})
+	*rows[250].Ended += 5
+	wantRefusal(t, numbered(parquetOf(rows)).config(t), "contradict", "job_end_time")
+}
+
 func TestParquetRefusals(t *testing.T) {
 	wantRefusal(t, numbered(cut(parquetOf(bigQueryRows()), 100)).config(t), "export-0", "cut off")
 

@@ -19,6 +19,7 @@ type reader struct {
 
 	spool           *spool
 	projects, words names
+	expansion       expansion
 }
 
 // worker is the state of one core.
@@ -123,7 +124,7 @@ func (r *reader) readFile(ctx context.Context, f *file) error {
 	magic, _ := content.Peek(4) // a failure shows again in the next read
 	zipped := bytes.HasPrefix(magic, []byte(gzipMagic))
 	if zipped {
-		if content, err = unzip(content); err != nil {
+		if content, err = unzip(content, f.info.Size(), &r.expansion); err != nil {
 			return err
 		}
 		magic, _ = content.Peek(4)

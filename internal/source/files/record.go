@@ -8,7 +8,7 @@ import (
 // A spooled record is a kind and a job's key, then its file and
 //
 //	factsRecord:  the id, and each fact
-//	heldRecord:   the first second, the count, and the address of the seconds
+//	heldRecord:   the first second, the count, their address, and the offset and count of the busy ones
 //	packedRecord: the first second, the count, the size in bytes, and each second's two amounts
 const (
 	factsRecord = iota
@@ -77,10 +77,6 @@ func (d *decoder) small() int64 {
 type runHead struct {
 	file, first, count int64
 	extent             int64 // the address, or the size in bytes
-}
-
-func appendRunHead(to []byte, first, count int64) []byte {
-	return appendNumber(binary.LittleEndian.AppendUint32(to, uint32(first)), count)
 }
 
 func (d *decoder) runHead() runHead {

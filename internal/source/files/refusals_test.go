@@ -108,7 +108,7 @@ func TestLimits(t *testing.T) {
 		"nested records":     {endless(clean.jsonLines(), `{"a":`, 2), "line 13|nested"},
 		"nested lists":       {clean.jsonLines() + `{"a":` + strings.Repeat("[", 1e6), "line 13|nested"},
 		"only brackets":      {strings.Repeat("[", 1e6), "nested"},
-		"expansion":          {endless(clean.csv(), "\n", 2000), "unpacks|limit"},
+		"expansion":          {endless(clean.csv(), "\n", 2000), "unpack|limit"},
 		"absurd end":         {jobList().set("end_time", "9999-12-31 23:59:59 UTC", 1).csv(), "line 2|end_time|2099"},
 		"absurd start":       {clean.set("period_start", "1970-01-01 00:00:00 UTC", 1).csv(), "line 2|period_start|2010"},
 		"long job":           {jobList().set("end_time", stamp(400*history.Day), 1).csv(), "line 2|160 days"},

@@ -119,11 +119,12 @@ func (c *chunker) open(f *file) (syntax, error) {
 // next returns the next rows, in the buffer if they fit, and the line on which they start.
 func (c *chunker) next(buffer []byte, format syntax) (rows []byte, line int64, err error) {
 	rows, line = append(buffer[:0], c.pending...), c.line
-	for end := 0; ; rows = append(make([]byte, 0, min(4*len(rows), maxRowBytes+1)), rows...) {
+	for ; ; rows = append(make([]byte, 0, min(4*len(rows), maxRowBytes+1)), rows...) {
 		if rows, err = c.fill(rows); err != nil {
 			return nil, 0, err
 		}
-		if end = len(rows); !c.drained {
+		end := len(rows)
+		if !c.drained {
 			end = format.wholeRows(rows)
 		}
 		if end > 0 || c.drained {

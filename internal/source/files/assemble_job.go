@@ -1,0 +1,70 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// jobOf returns the job without its timeline, and whether it counts.
+func (a *assembler) jobOf(d *draft, place place) (history.Job, bool) {
+	word := func(c column) string {
+		if d.facts[c] == null {
+			return ""
+		}
+		return a.words[d.facts[c]]
+	}
+	f := history.Facts{
+		JobType: word(jobType), StatementType: word(statementType), ErrorReason: strings.ToLower(word(errorReason)),
+		Own: bytes.HasPrefix(d.id, []byte(history.OwnJobPrefix)), CacheHit: d.facts[cacheHit] == 1,
+		FreePipeline: place.freePipeline, Reserved: place.reserved,
+		BytesBilled: d.facts[bytesBilled], BytesProcessed: d.facts[bytesProcessed],
+	}
+	if d.untyped {
+		f.JobType = cmp.Or(f.JobType, "QUERY")
+	}
+	job := history.Job{
+		CreatedMs: d.facts[createdAt], StartedMs: max(0, d.facts[startedAt]), OnDemandBytes: f.OnDemandBytes(),
+		Project: a.projectIndexes[d.key.project+1], Reservation: place.index,
+		External: f.External() || f.TrainsModel() && place.external, TrainsModel: f.TrainsModel(),
+	}
+	if d.facts[endedAt] != null {
+		job.EndedMs = max(job.CreatedMs, d.facts[endedAt])
+	}
+	return job, f.Counts()
+}
+
+// spreadEndMs lets an unfinished job run until the export ends, but no faster than an on-demand project can.
+func (a *assembler) spreadEndMs(d *draft) int64 {
+	const onDemandSlots = 2000
+	if d.facts[endedAt] != null {
+		return d.facts[endedAt]
+	}
+	startMs := max(d.facts[createdAt], d.facts[startedAt])
+	if d.facts[totalSlotMs] <= 0 {
+		return startMs
+	}
+	return min(max(a.latestMs, startMs+d.facts[totalSlotMs]/onDemandSlots), d.facts[createdAt]+(maxJobDays*history.Day-1)*1000)
+}
+
+// lifeOf returns the seconds in which the export shows the job.
+func (a *assembler) lifeOf(d *draft) (history.Period, error) {
+	created := d.facts[createdAt] / 1000
+	if d.rows == noSeconds {
+		return history.Period{Start: created, End: max(created+1, (max(a.spreadEndMs(d), d.facts[startedAt]+1)+999)/1000)}, nil
+	}
+	stray := d.rows.Start
+	if stray >= created-maxStraySeconds {
+		if stray = d.rows.End - 1; d.facts[endedAt] != null && stray <= d.facts[endedAt]/1000+maxStraySeconds {
+			return d.rows, nil
+		}
+		if d.facts[endedAt] == null && stray <= created+maxJobDays*history.Day {
+			return d.rows, nil
+		}
+	}
+	return d.rows, fmt.Errorf("was created at %s and has a period_start of %s, which is outside its life or past the limit of %d days. "+
+		"Check that all times are in one time zone, or remove the row", history.Format(created), history.Format(stray), maxJobDays)
+}

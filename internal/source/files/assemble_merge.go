@@ -1,0 +1,74 @@
+package files
+
+import (
+	"fmt"
+)
+
+// merge adds what another row says of a job. A NULL yields to a value.
+func (a *assembler) merge(d, other *draft) error {
+	d.untyped, d.unfinished = d.untyped || other.untyped, d.unfinished || other.unfinished
+	for c := range factCount {
+		mine, theirs := d.facts[c], other.facts[c]
+		switch {
+		case mine == theirs || theirs == null:
+		case mine == null:
+			d.facts[c] = theirs
+		case c.isJobTime() && max(mine, theirs)-min(mine, theirs) < 1000 && (mine%1000 == 0 || theirs%1000 == 0):
+			if mine%1000 == 0 { // bq dropped its fraction
+				d.facts[c] = theirs
+			}
+		case d.unfinished && (c == totalSlotMs || c == bytesBilled || c == bytesProcessed):
+			d.facts[c] = max(mine, theirs)
+		case c == reservationID && a.places[mine+1] == a.places[theirs+1]:
+		case (c == jobType || c == statementType) && a.words[mine] == a.words[theirs]:
+		default:
+			return contradiction(d.file, other.file, fmt.Sprintf("job %.100q", d.id), other.file.view.nameOf(c))
+		}
+	}
+	return nil
+}
+
+func contradiction(one, other *file, subject, column string) error {
+	where := "two rows"
+	if one.index > other.index {
+		one, other = other, one
+	}
+	if one != other {
+		where = fmt.Sprintf("this file and %q", other.path)
+	}
+	return one.blame(fmt.Errorf("%s contradict each other: they give %s different values of %s. "+
+		"Remove the row or the file that is wrong, or export the view again", where, subject, column))
+}
+
+// adoptProjectless joins a job from a file without project_id to the same job in a file with it.
+func (a *assembler) adoptProjectless() error {
+	type identity struct {
+		id      uint64
+		created int64
+	}
+	identify := func(d *draft) identity { return identity{d.key.id, d.facts[createdAt] / 1000} }
+	owners, moved := map[identity]int32{}, map[int32]int32{}
+	for i := range a.drafts {
+		if d := &a.drafts[i]; d.key.project != null {
+			if _, taken := owners[identify(d)]; !taken {
+				owners[identify(d)] = int32(i)
+			}
+		}
+	}
+	for i := range a.drafts {
+		d := &a.drafts[i]
+		if owner, found := owners[identify(d)]; found && d.key.project == null {
+			if err := a.merge(&a.drafts[owner], d); err != nil {
+				return err
+			}
+			a.drafts[owner].rows, a.drafts[owner].held = cover(a.drafts[owner].rows, d.rows), false
+			moved[int32(i)], d.file = owner, nil
+		}
+	}
+	for i := range a.runs {
+		if owner, found := moved[a.runs[i].draft]; found {
+			a.runs[i].draft = owner
+		}
+	}
+	return nil
+}
