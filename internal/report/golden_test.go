@@ -60,8 +60,11 @@ func TestGolden(t *testing.T) {
 	for name, d := range plain.documents() {
 		t.Run(name, func(t *testing.T) {
 			files := map[string]string{".txt": d.Summary() + "\n"}
-			if page := html(t, d); name == "utilization" || name == "model" || name == "resize" {
-				files[".md"], files[".html"] = d.Markdown(), outline(page)
+			if name == "utilization" || name == "model" || name == "resize" {
+				files[".md"] = d.Markdown()
+			}
+			if page := html(t, d); name == "resize" { // it has every kind of chart
+				files[".html"] = outline(page)
 			}
 			for extension, got := range files {
 				path := filepath.Join("testdata", name+extension)

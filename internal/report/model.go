@@ -39,9 +39,9 @@ func modelHeadline(r *result.Model) string {
 	case len(r.Buckets) == 0:
 		return fmt.Sprintf("Reservation %s finished no jobs, so there is no job time to compare.", name)
 	case p == nil:
-		text := fmt.Sprintf("No raise of %s from %s slots would cut job time by 5%%", name, now)
+		text := fmt.Sprintf("Raising %s from %s slots would not cut job time by 5%%", name, now)
 		if len(r.Scenarios) > 0 && r.Scenarios[0].MaxSlots < r.Current.MaxSlots {
-			text += fmt.Sprintf("; at %s it would change by %s", count(r.Scenarios[0].MaxSlots), percentChange(r.Scenarios[0].JobHoursChangePercent))
+			text += fmt.Sprintf("; lowering it to %s would add %s", count(r.Scenarios[0].MaxSlots), percent(r.Scenarios[0].JobHoursChangePercent))
 		}
 		return text + "."
 	}
