@@ -116,11 +116,23 @@ type commitmentRow struct {
 	ledger.CommitmentRow
 }
 
+var (
+	plans = []string{
+		string(history.NoPlan), string(history.Annual), string(history.ThreeYear),
+		"MONTHLY", "FLEX", "TRIAL", "FLEX_FLAT_RATE", "MONTHLY_FLAT_RATE", "ANNUAL_FLAT_RATE",
+	}
+	roundedID = regexp.MustCompile(`^\d[.,]\d+[eE]\+\d+$`)
+)
+
 func (w *worker) addCommitment(r *row) {
-	w.commitments = append(w.commitments, commitmentRow{readAddress(r, commitmentID), ledger.CommitmentRow{
+	m := readAddress(r, commitmentID)
+	if m.name = strings.TrimSuffix(m.name, ".0"); roundedID.MatchString(m.name) { // most ids are numbers
+		r.check(commitmentID, errRounded)
+	}
+	w.commitments = append(w.commitments, commitmentRow{m, ledger.CommitmentRow{
 		AtMicros: r.requiredInstant(changedAt) * 1000, Action: readAction(r), Edition: readEdition(r),
 		State: history.CommitmentState(r.word(state, string(history.Pending), string(history.Active), string(history.Failed))),
-		Plan:  history.Plan(r.word(commitmentPlan)), RenewalPlan: history.Plan(r.word(renewalPlan)),
+		Plan:  history.Plan(r.word(commitmentPlan, plans...)), RenewalPlan: history.Plan(r.word(renewalPlan, plans...)),
 		Slots: max(0, r.amount(slotCount)), Start: max(0, r.instant(commitmentStart)) / 1000, End: max(0, r.instant(commitmentEnd)) / 1000,
 	}})
 	if len(w.commitments) > maxNames {

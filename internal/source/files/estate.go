@@ -109,5 +109,9 @@ func commitmentOf(name string, rows []commitmentRow) (history.Commitment, error)
 		}
 		log = append(log, row.CommitmentRow)
 	}
-	return ledger.Commitment(name, log), nil
+	commitment := ledger.Commitment(name, log)
+	if commitment.Slots == 0 && commitment.State == history.Active {
+		return commitment, rows[0].file.blame(fmt.Errorf("commitment %.100q is active, but no row gives its slot_count. Export the view again", name))
+	}
+	return commitment, nil
 }

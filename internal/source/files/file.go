@@ -28,29 +28,13 @@ type file struct {
 	tally tally
 }
 
-// tally is what a file's rows add up to.
-type tally struct {
-	rows        int64
-	latestMs    int64
-	lostSeconds bool
-	// Whether any of these times is off the whole minute.
-	periodHasSeconds, jobHasSeconds bool
-	hasFractions                    bool
-	instantJobs, longJobs           bool // of no duration, and of over two seconds
-	unreserved, projectless         bool // some job has no reservation, or no project
-}
-
 func (f *file) add(t tally) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	sum := &f.tally
-	*sum = tally{
-		sum.rows + t.rows, max(sum.latestMs, t.latestMs), sum.lostSeconds || t.lostSeconds,
-		sum.periodHasSeconds || t.periodHasSeconds, sum.jobHasSeconds || t.jobHasSeconds, sum.hasFractions || t.hasFractions,
-		sum.instantJobs || t.instantJobs, sum.longJobs || t.longJobs, sum.unreserved || t.unreserved,
-		sum.projectless || t.projectless,
-	}
+	f.tally = tally{f.tally.rows + t.rows, max(f.tally.latestMs, t.latestMs), f.tally.traits | t.traits}
 }
+
+func (f *file) shows(t trait) bool { return f.tally.traits&t != 0 }
 
 // bind recognizes the view by a header, and returns the column that each field fills.
 func (f *file) bind(header []string) ([]column, error) {

@@ -20,9 +20,9 @@ var (
 	errNotInstant    = errors.New("is not a time. Write it like " + isoExample + ", or export it with UNIX_MILLIS()")
 	errAmbiguousDate = errors.New("is ambiguous: the day or the month may come first. Write it like " + isoExample +
 		", or use the export as BigQuery wrote it, before a spreadsheet saved it")
-	errRoundedInstant = errors.New("was rounded by a spreadsheet. Use the export as BigQuery wrote it")
-	errDayNumber      = errors.New("looks like a spreadsheet's day number, which may have lost the seconds. Use the export as BigQuery wrote it")
-	errAbsurdInstant  = fmt.Errorf("is not a time from %d to %d. Write it like %s, or export the view again", firstYear, lastYear, isoExample)
+	errRounded       = errors.New("was rounded by a spreadsheet. Use the export as BigQuery wrote it")
+	errDayNumber     = errors.New("looks like a spreadsheet's day number, which may have lost the seconds. Use the export as BigQuery wrote it")
+	errAbsurdInstant = fmt.Errorf("is not a time from %d to %d. Write it like %s, or export the view again", firstYear, lastYear, isoExample)
 )
 
 var (
@@ -131,7 +131,7 @@ func (k *clock) formatted(text string) (int64, error) {
 	if n, err := decimal(text); err == nil {
 		// A spreadsheet shows a long number as 1.79358E+12, which is hours off.
 		if mantissa, _, scientific := strings.Cut(strings.ToUpper(text), "E"); scientific && len(mantissa) <= len("1.79358") {
-			return 0, errRoundedInstant
+			return 0, errRounded
 		}
 		if n < lastSpreadsheetDay {
 			return 0, errDayNumber

@@ -67,11 +67,11 @@ func (r *reader) jobMentions() ([]jobMention, error) {
 
 func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.Estate) *jobContext {
 	c := &jobContext{files: r.files, spool: r.spool, places: make([]place, len(r.words.list)+1)}
-	allowed, projectless := int64(freeJobSeconds), false
+	allowed, anyProjectless := int64(freeJobSeconds), false
 	for _, f := range r.files {
 		c.abroad = append(c.abroad, h.isAbroad(mention{file: f}))
 		c.latestMs = max(c.latestMs, f.tally.latestMs)
-		projectless = projectless || f.tally.projectless
+		anyProjectless = anyProjectless || f.shows(projectless)
 		allowed += f.tally.rows * map[*view]int64{jobs: secondsPerJobsRow, jobsTimeline: secondsPerTimelineRow}[f.view]
 	}
 	c.allowedSeconds = allowed
@@ -80,8 +80,8 @@ func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.E
 	}
 
 	projects := slices.Concat([]string{unknownProject}, r.projects.list)
-	c.mixedProjects = projectless && len(r.projects.list) > 0
-	if c.tables.Projects = slices.Sorted(slices.Values(r.projects.list)); projectless {
+	c.mixedProjects = anyProjectless && len(r.projects.list) > 0
+	if c.tables.Projects = slices.Sorted(slices.Values(r.projects.list)); anyProjectless {
 		c.tables.Projects = slices.Sorted(slices.Values(projects))
 	}
 	for _, project := range projects {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -143,12 +144,13 @@ func (s *jobSink) readFacts(r *row) facts {
 func (s *jobSink) observe(f *facts, key jobKey) {
 	t, created, ended := &s.tally, f[createdAt], f[endedAt]
 	t.latestMs = max(t.latestMs, created, f[startedAt], ended)
-	t.unreserved = t.unreserved || f[reservationID] == null
-	t.projectless = t.projectless || key.project == null
-	t.instantJobs = t.instantJobs || ended == created && f[cacheHit] != 1
-	t.longJobs = t.longJobs || ended-created > 2000
-	t.hasFractions = t.hasFractions || created%1000 != 0 || max(0, ended)%1000 != 0
-	t.jobHasSeconds = t.jobHasSeconds || created%60_000 != 0 || max(0, ended)%60_000 != 0
+	t.note(hasSlotTime, f[totalSlotMs] != null)
+	t.note(unreserved, f[reservationID] == null)
+	t.note(projectless, key.project == null)
+	t.note(instantJobs, ended == created && f[cacheHit] != 1)
+	t.note(longJobs, ended-created > 2000)
+	t.note(hasFractions, created%1000 != 0 || max(0, ended)%1000 != 0)
+	t.note(jobHasSeconds, created%60_000 != 0 || max(0, ended)%60_000 != 0)
 }
 
 func (s *jobSink) measure(atMs, slotMs, runnable []int64) {
@@ -178,8 +180,9 @@ func (s *jobSink) close(run *openRun) {
 		return
 	}
 	whole := !run.nulls && run.life.End > 0 && run.first <= run.life.Start && run.first+count >= run.life.End
+	s.tally.note(hasSlotTime, !run.nulls || slices.ContainsFunc(seconds, func(s history.Second) bool { return s.SlotMs != math.MaxUint32 }))
 	run.seconds, run.nulls = seconds[:0], false
-	s.tally.periodHasSeconds = s.tally.periodHasSeconds || count > 1 || run.first%history.Minute != 0
+	s.tally.note(periodHasSeconds, count > 1 || run.first%history.Minute != 0)
 
 	if whole {
 		if address, held := s.spool.hold(seconds); held {

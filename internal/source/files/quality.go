@@ -19,6 +19,7 @@ var (
 		"Add one: the guide \"Exporting history\" has the queries")
 	errMinutePeriods = errors.New("period_start is cut to the minute, as a spreadsheet saves it, so a job's seconds cannot be told apart. " +
 		"Use the export as BigQuery wrote it")
+	errNoSlotTime      = errors.New("period_slot_ms or total_slot_ms is empty in every row, so usage is unknown. Export the view again")
 	errNoReservationID = errors.New("this export has no column reservation_id, so reserved jobs cannot be told from on-demand ones. " +
 		"Add it to the query's SELECT list and export it again")
 )
@@ -35,8 +36,12 @@ func checkExports(files []*file, c *capacity) error {
 	if err := requireKeys(files); err != nil {
 		return err
 	}
+	anySlotTime := slices.ContainsFunc(files, func(f *file) bool { return f.shows(hasSlotTime) })
 	for _, f := range files {
-		if f.view == jobsTimeline && f.tally.rows > 0 && !f.tally.periodHasSeconds && (f.tally.lostSeconds || f.cutTimeline()) {
+		if f.view.ofJobs() && f.tally.rows > 1 && !anySlotTime {
+			return f.blame(errNoSlotTime)
+		}
+		if f.view == jobsTimeline && f.tally.rows > 0 && !f.shows(periodHasSeconds) && (f.shows(lostSeconds) || f.cutTimeline()) {
 			return f.blame(errMinutePeriods)
 		}
 		if f.view.ofJobs() && f.tally.rows > 0 && !f.present.hasAny(reservationID) {
@@ -77,7 +82,7 @@ func requireKeys(files []*file) error {
 // tiny shard, or for jobs of one second that start on the minute, they can be so by right.
 func (f *file) cutTimeline() bool {
 	const tinyShard = 4
-	return f.tally.rows > tinyShard && (f.tally.longJobs || f.tally.instantJobs && !f.tally.jobHasSeconds)
+	return f.tally.rows > tinyShard && (f.shows(longJobs) || f.shows(instantJobs) && !f.shows(jobHasSeconds))
 }
 
 // shardName matches the files of an extract job, some of which may be blank by right.
@@ -115,7 +120,7 @@ var doubts = []doubt{
 	{
 		"times_cut_to_minute", finding.Holds,
 		func(f *file, _ *home) bool {
-			return f.view.ofJobs() && !f.tally.jobHasSeconds && (f.tally.lostSeconds || f.tally.instantJobs && f.tally.rows > 1)
+			return f.view.ofJobs() && !f.shows(jobHasSeconds) && (f.shows(lostSeconds) || f.shows(instantJobs) && f.tally.rows > 1)
 		},
 		"has job times without their seconds, as a spreadsheet saves them, so durations and peaks are wrong and nothing is resized. " +
 			"Use the export as BigQuery wrote it.",
@@ -123,7 +128,7 @@ var doubts = []doubt{
 	{
 		"mixed_locations", finding.Holds,
 		func(f *file, h *home) bool {
-			return h.isUnplaced(f) && (f.tally.unreserved || !f.view.ofJobs() && f.lacks(reservationID))
+			return h.isUnplaced(f) && (f.shows(unreserved) || !f.view.ofJobs() && f.lacks(reservationID))
 		},
 		"has rows that name no location, while the files hold several, so they may be another location's and nothing is resized. " +
 			"List only one location's exports in history_files.",
@@ -138,7 +143,7 @@ var doubts = []doubt{
 	},
 	{
 		"no_statement_type", finding.Weakens,
-		func(f *file, _ *home) bool { return f.tally.unreserved && f.lacks(statementType) },
+		func(f *file, _ *home) bool { return f.shows(unreserved) && f.lacks(statementType) },
 		"has no column statement_type, so a script, which repeats its statements' usage, would count as on-demand work. " +
 			"Add the column and export it again.",
 	},
@@ -156,7 +161,7 @@ var doubts = []doubt{
 	{
 		"times_cut_to_second", finding.Informs,
 		func(f *file, _ *home) bool {
-			return f.tally.instantJobs && f.tally.jobHasSeconds && !f.tally.hasFractions
+			return f.shows(instantJobs) && f.shows(jobHasSeconds) && !f.shows(hasFractions)
 		},
 		"has job times without fractions of a second, as bq prints them, so each duration may be off by up to a second. " +
 			"Export the times with UNIX_MILLIS() to keep them exact.",

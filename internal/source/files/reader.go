@@ -88,7 +88,9 @@ func (r *reader) readPiece(f *file, w *worker, parse func(*row) error) error {
 	}
 	err := parse(row)
 	row.sink.flush()
-	f.add(tally{rows: row.count, lostSeconds: row.clock.lostSeconds})
+	counted := tally{rows: row.count}
+	counted.note(lostSeconds, row.clock.lostSeconds)
+	f.add(counted)
 	return err
 }
 

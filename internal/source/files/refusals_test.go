@@ -47,6 +47,10 @@ func TestRefusals(t *testing.T) {
 		"not a boolean":    {numbered(clean.set("cache_hit", "perhaps").csv()), "line 2|cache_hit"},
 		"not a job type":   {numbered(clean.set("job_type", "2026-11-13").csv()), "line 2|job_type"},
 		"not an edition":   {numbered(clean.csv(), minutes().set("edition", "GOLD").csv()), "export-1|edition"},
+		"not a plan":       {numbered(clean.csv(), commitmentLog().set("commitment_plan", "WEEKLY").csv()), "export-1|line 2|commitment_plan"},
+		"a rounded id":     {numbered(clean.csv(), commitmentLog().set("capacity_commitment_id", "1.23457E+18").csv()), "line 2|spreadsheet"},
+		"no slot count":    {numbered(clean.csv(), commitmentLog().set("slot_count", "").csv()), "export-1|slot_count"},
+		"no slot time":     {numbered(clean.set("period_slot_ms", "NaN").csv()), "export-0|period_slot_ms|every row"},
 		"not an id":        {numbered(clean.set("reservation_id", "a b/c").csv()), "export-0|reservation_id"},
 		"no job id":        {numbered(clean.set("job_id", "", 2).csv()), "line 3|job_id|empty"},
 		"control codes":    {numbered(clean.set("period_slot_ms", "\x1b[2J", 1).csv()), `"\x1b[2J"`},
@@ -95,9 +99,9 @@ func TestLimits(t *testing.T) {
 	endless := func(opening, filler string, mebibytes int) string {
 		return gzipped(opening) + strings.Repeat(gzipped(strings.Repeat(filler, 1<<20/len(filler))), mebibytes)
 	}
-	longJobs := jobList().rows(1, 0)
+	months := jobList().rows(1, 0)
 	for i := range 200 {
-		longJobs = longJobs.plus(jobList().rows(1, 1).set("job_id", fmt.Sprint(i)).set("end_time", stamp(150*history.Day)))
+		months = months.plus(jobList().rows(1, 1).set("job_id", fmt.Sprint(i)).set("end_time", stamp(150*history.Day)))
 	}
 	for name, test := range map[string]struct{ content, words string }{
 		"long header":        {endless("", "x", 2), "limit of 64 KiB"},
@@ -113,7 +117,7 @@ func TestLimits(t *testing.T) {
 		"absurd start":       {clean.set("period_start", "1970-01-01 00:00:00 UTC", 1).csv(), "line 2|period_start|2010"},
 		"long job":           {jobList().set("end_time", stamp(400*history.Day), 1).csv(), "line 2|160 days"},
 		"long running job":   {clean.set("job_end_time", "").set("period_start", stamp(4000*history.Day), 1).csv(), "job_0|160 days"},
-		"many long jobs":     {longJobs.set("statement_type", "SELECT").csv(), "longer in all"},
+		"many long jobs":     {months.csv(), "longer in all"},
 		"jobs years apart": {
 			jobList().plus(jobList().set("project_id", "p").times(func(i time.Time) string { return i.AddDate(40, 0, 0).Format(stampLayout) })).csv(),
 			"2066|2026|5 years",

@@ -42,7 +42,7 @@ func TestInstants(t *testing.T) {
 	}
 	for text, want := range map[string]error{
 		"01/02/2026 15:04:05": errAmbiguousDate, "2026-02-30 15:04:05": errNotInstant, "2026-11-13 24:04:05": errNotInstant,
-		"2026-11-13 15:04:05 CST": errNotInstant, "04:05.6": errNotInstant, "46339.34029": errDayNumber, "1.79458E+12": errRoundedInstant,
+		"2026-11-13 15:04:05 CST": errNotInstant, "04:05.6": errNotInstant, "46339.34029": errDayNumber, "1.79458E+12": errRounded,
 		"0": errAbsurdInstant, "0001-01-01 00:00:00": errAbsurdInstant, "20261113150405": errAbsurdInstant,
 	} {
 		if _, err := new(clock).instant(&cell{text: []byte(text)}); !errors.Is(err, want) {
