@@ -114,7 +114,7 @@ func TestWhatChangesTheAnswerChangesTheKey(t *testing.T) {
 	} {
 		config, before := p.config, len(p.service.Queries())
 		change(&config)
-		if _, err := open(t, config).Totals(t.Context(), everything); err != nil {
+		if _, err := open(t, config).Totals(t.Context(), history.Request{Window: wholeWindow}); err != nil {
 			t.Fatal(err)
 		}
 		if got := namesOf(p.service.Queries()[before:]); !slices.Equal(got, []string{"outline", "totals"}) {

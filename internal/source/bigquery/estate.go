@@ -3,14 +3,11 @@ package bigquery
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"cloud.google.com/go/bigquery/reservation/apiv1/reservationpb"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/ledger"
 )
@@ -46,12 +43,6 @@ func (s *source) readEstate(ctx context.Context, until int64) (*history.Estate, 
 	for _, name := range namesIn(before.commitments, today.commitments) {
 		estate.Commitments = append(estate.Commitments, before.commitment(name, today.commitments[name]))
 	}
-	elsewhere := ""
-	if len(today.otherLocations) > 0 {
-		elsewhere = fmt.Sprintf("Project %s has no reservations in %s, but has some in %s. If you meant those, change location.",
-			s.config.Project, s.config.Location, strings.Join(today.otherLocations, " and "))
-		estate.Findings = append(estate.Findings, finding.Note("reservations_elsewhere", "%s", elsewhere))
-	}
 	switch {
 	case len(estate.Reservations) > 0:
 		if err := s.addOptions(ctx, estate); err != nil {
@@ -60,11 +51,8 @@ func (s *source) readEstate(ctx context.Context, until int64) (*history.Estate, 
 		return estate, nil
 	case len(estate.Commitments) > 0 || before.jobs > 0:
 		return estate, nil
-	default: // a fallback would be applied to the real reservation, wherever that is
-		return nil, fmt.Errorf("location %s holds no reservation or commitment of project %s, and no job from the %d days before %s. %s",
-			s.config.Location, s.config.Project, history.RetentionDays, history.Format(until), cmp.Or(elsewhere,
-				"Check location: US and EU do not include the regions inside them. If it is right and new, "+
-					"create the first reservation with fixed settings."))
+	default:
+		return nil, s.emptyLocation(ctx, until)
 	}
 }
 

@@ -143,13 +143,30 @@ func TestStandbysAndProjectCapsAreReported(t *testing.T) {
 
 func TestAWrongLocationIsAnError(t *testing.T) {
 	t.Parallel()
-	for actual, hint := range map[string]string{"US": "has some in US", "europe-west1": "Check location"} {
+	for actual, hint := range map[string]string{"europe-west1": "has reservations in europe-west1", "moon-south1": "Check location"} {
 		recorded := randomHistory(11, 5)
 		recorded.Capacity.Location = actual
 		config := configFor(serve(t, recorded, fake.Options{}))
 		config.Location = "US-Central1"
 		_, err := open(t, config).Estate(t.Context(), end)
 		expectFailure(t, err, "location us-central1 holds no reservation", hint)
+	}
+}
+
+func TestAReservationThatIsInAnotherLocationIsAnError(t *testing.T) {
+	t.Parallel()
+	recorded := randomHistory(11, 5)
+	recorded.Capacity.Location = "europe-west2"
+	service := serve(t, recorded, fake.Options{JobsEverywhere: true})
+	read := func(reservation string, faults ...fake.Fault) error {
+		service.Inject(faults...)
+		_, err := ask(t, open(t, configFor(service)), history.Request{Window: wholeWindow, Reservations: []string{reservation}}, history.Sampling{})
+		return err
+	}
+	expectFailure(t, read("etl"), `"etl" is in europe-west2, and location is US`)
+	expectFailure(t, read("new", fake.Fault{On: fake.ListReservations, Skip: 1, Refusal: broken}), "Backend error.")
+	if err := read("new", fake.Fault{On: fake.ListReservations, Skip: 1, Times: 3, Refusal: forbidden}); err != nil {
+		t.Errorf("a reservation that exists nowhere yet is refused: %v", err)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	reservation "cloud.google.com/go/bigquery/reservation/apiv1"
 	"cloud.google.com/go/bigquery/reservation/apiv1/reservationpb"
@@ -21,16 +20,12 @@ import (
 // listPageSize spares the quota of 100 calls a minute.
 const listPageSize = 1000
 
-const hintTimeout = 5 * time.Second
-
 // listing is what the Reservation API says today.
 type listing struct {
 	reservations map[string]*reservationpb.Reservation
 	assignments  map[string][]*reservationpb.Assignment // by reservation
 	commitments  map[string]*reservationpb.CapacityCommitment
 	parentGroups map[string]string
-	// otherLocations has the multi-regions with reservations, if this location has none.
-	otherLocations []string
 }
 
 func (s *source) readListing(ctx context.Context) (_ *listing, err error) {
@@ -69,9 +64,6 @@ func (v *service) list(ctx context.Context) (*listing, error) {
 			name = path.Base(path.Dir(path.Dir(name))) // .../reservations/NAME/assignments/ID
 			today.assignments[name] = append(today.assignments[name], a)
 		}
-		if len(today.reservations) == 0 {
-			today.otherLocations = v.multiRegionsInUse(ctx)
-		}
 		return v.listGroups(ctx, parent, today)
 	})
 	if err != nil {
@@ -108,21 +100,6 @@ func (v *service) listGroups(ctx context.Context, parent string, today *listing)
 		}
 	}
 	return err
-}
-
-// multiRegionsInUse only improves a message, so it passes over failures.
-func (v *service) multiRegionsInUse(ctx context.Context) (locations []string) {
-	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
-	defer cancel()
-	for _, location := range []string{"EU", "US"} {
-		if location == v.config.Location {
-			continue
-		}
-		if found, _ := v.listReservations(ctx, v.parent(location)); len(found) > 0 {
-			locations = append(locations, location)
-		}
-	}
-	return locations
 }
 
 // listAll returns every page's items, by a key made of their resource names.

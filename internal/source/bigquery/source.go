@@ -16,14 +16,15 @@ type source struct {
 
 	// turn guards the rest. Reading one thing at a time lets concurrent requests
 	// share each day, and lets each query have exactly what is left of the bounds.
-	turn     *semaphore.Weighted
-	service  *service
-	listing  *listing
-	options  *projectOptions
-	changes  memory[*changeLog]
-	outlines memory[*outline]
-	totals   memory[*dayTotals]
-	jobs     memory[*history.JobSet]
+	turn      *semaphore.Weighted
+	service   *service
+	listing   *listing
+	elsewhere map[string][]string
+	options   *projectOptions
+	changes   memory[*changeLog]
+	outlines  memory[*outline]
+	totals    memory[*dayTotals]
+	jobs      memory[*history.JobSet]
 }
 
 // New validates the configuration. It touches no network and no credentials.

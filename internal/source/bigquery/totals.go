@@ -15,7 +15,12 @@ import (
 const jobsPerQuery = 25_000_000
 
 func (s *source) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
-	days, err := inTurn(ctx, s, func() (map[int64]*dayTotals, error) { return s.readTotals(ctx, request) })
+	days, err := inTurn(ctx, s, func() (map[int64]*dayTotals, error) {
+		if err := s.checkLocation(ctx, request); err != nil {
+			return nil, err
+		}
+		return s.readTotals(ctx, request)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (s *Service) evaluate(ctx context.Context, sql, location string, given []*w
 func (s *Service) rowsOf(project, region, view string) []row {
 	s.guard.Lock()
 	defer s.guard.Unlock()
-	if !strings.EqualFold(region, s.estate.Location) {
+	if !strings.EqualFold(region, s.estate.Location) && (!s.options.JobsEverywhere || !strings.HasPrefix(view, "JOBS")) {
 		return nil
 	}
 	project = cmp.Or(project, s.estate.Project)

@@ -33,6 +33,8 @@ type Options struct {
 	ExtraJobs []Job     // rows of the job views beyond the history's
 	PageSize  int       // the most rows or list items in a page; by default, up to 10 MB
 	Now       time.Time // if set, the change log has forgotten old deletions
+	// JobsEverywhere shows the jobs in every location, as if each had its own.
+	JobsEverywhere bool
 	// EditReservation adds to what the Reservation API says of each reservation.
 	EditReservation func(*reservationpb.Reservation)
 }
