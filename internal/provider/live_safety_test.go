@@ -107,7 +107,15 @@ func TestAPermissionErrorNeverShrinksAReservation(t *testing.T) {
 func TestAWrongLocationNeverShrinksAReservation(t *testing.T) {
 	t.Parallel()
 	service, _ := startLive(t, liveOrganization(), fake.Options{})
-	expectError(t, testNow, liveProvider(service, "us-central1", "", "")+sizing(withFallback), "us-central1 holds no reservation", "has some in US")
+	expectError(t, testNow, liveProvider(service, "us-central1", "", "")+sizing(withFallback), "us-central1 holds no reservation", "has reservations in US")
+
+	service, _ = startLive(t, liveOrganization(), fake.Options{JobsEverywhere: true})
+	for _, scope := range []string{
+		withFallback, `reservation = "bi"; projects = ["adhoc-1"]`,
+		`edition = "ENTERPRISE"; overrides = { bi = { fallback = { baseline_slots = 0, autoscale_max_slots = 50 } } }`,
+	} {
+		expectError(t, testNow, liveProvider(service, "EU", "", "")+sizing(scope), `"bi" is in US, and location is EU`)
+	}
 }
 
 func TestMissingHistoryNeverShrinksAReservation(t *testing.T) {
