@@ -16,6 +16,10 @@ type assembler struct {
 	drafts  []draft
 	runs    []run
 	counted []*draft
+
+	// The memory of the last partition's jobs, unless they were kept.
+	jobs []history.Job
+	slab []history.Second
 }
 
 // draft is a job whose records are being merged.

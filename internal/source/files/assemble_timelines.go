@@ -2,12 +2,14 @@ package files
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 func (a *assembler) build() (assembled, error) {
-	built := assembled{jobs: make([]history.Job, 0, len(a.drafts)), extent: extent{Period: noSeconds}}
+	a.jobs = slices.Grow(a.jobs[:0], len(a.drafts))
+	built := assembled{jobs: a.jobs, extent: extent{Period: noSeconds}}
 	var unheld int64
 	for i := range a.drafts {
 		d := &a.drafts[i]
@@ -36,8 +38,9 @@ func (a *assembler) build() (assembled, error) {
 		return built, err
 	}
 
-	slab := make([]history.Second, unheld)
-	clear(slab) // reading fresh memory before writing it would fault twice
+	a.slab = slices.Grow(a.slab[:0], int(unheld))
+	slab := a.slab[:unheld]
+	clear(slab)
 	for _, d := range a.counted {
 		if n := d.rows.Seconds(); !d.held {
 			d.seconds, slab = slab[:n:n], slab[n:]

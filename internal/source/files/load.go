@@ -65,7 +65,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		fits  = true
 		done  int64
 	)
-	err := c.eachPartition(ctx, func(part assembled) {
+	err := c.eachPartition(ctx, func(part assembled) (kept bool) {
 		span.add(part.extent)
 		l.projectless = l.projectless || part.projectless
 		size, done = history.Budget{Jobs: size.Jobs + int64(len(part.jobs)), Seconds: size.Seconds + part.seconds}, done+1
@@ -75,6 +75,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		if parts = append(parts, part.jobs); !fits {
 			parts = nil
 		}
+		return fits
 	})
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 }
 
 // eachPartition puts the partitions together on every core, and hands them over one at a time.
-func (c *jobContext) eachPartition(ctx context.Context, use func(assembled)) error {
+func (c *jobContext) eachPartition(ctx context.Context, use func(assembled) (kept bool)) error {
 	var (
 		mutex      sync.Mutex
 		spent      atomic.Int64
@@ -107,7 +108,9 @@ func (c *jobContext) eachPartition(ctx context.Context, use func(assembled)) err
 		if err == nil {
 			mutex.Lock()
 			defer mutex.Unlock()
-			use(part)
+			if use(part) {
+				assemblers[core].jobs, assemblers[core].slab = nil, nil
+			}
 		}
 		return err
 	})
@@ -119,9 +122,10 @@ func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.
 		return totals, err
 	}
 	set := l.Set
-	err = l.spooled.eachPartition(ctx, func(part assembled) {
+	err = l.spooled.eachPartition(ctx, func(part assembled) (kept bool) {
 		set.Jobs = part.jobs
 		totals.AddJobs(&set, request)
+		return false
 	})
 	if err != nil {
 		return nil, err
@@ -134,16 +138,17 @@ func (l *loaded) Jobs(ctx context.Context, request history.Request, sampling his
 		return l.Recorded.Jobs(ctx, request, sampling)
 	}
 	set, parts := l.Set, [][]history.Job{}
-	err := l.spooled.eachPartition(ctx, func(part assembled) {
-		var kept []history.Job
+	err := l.spooled.eachPartition(ctx, func(part assembled) (kept bool) {
+		sample := part.jobs[:0]
 		set.Jobs = part.jobs
 		for _, job := range set.Selected(request) {
 			if sampling.Weight(job) > 0 {
-				job.Timeline = slices.Clone(job.Timeline) // it would hold on to the whole partition's
-				kept = append(kept, *job)
+				job.Timeline = slices.Clone(job.Timeline)
+				sample = append(sample, *job)
 			}
 		}
-		parts = append(parts, kept)
+		parts = append(parts, slices.Clone(sample))
+		return false
 	})
 	if err != nil {
 		return nil, err
