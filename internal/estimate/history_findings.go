@@ -12,7 +12,7 @@ import (
 
 // historyFindings says what a reader of any result should know about the history.
 func (s *study) historyFindings() []finding.Finding {
-	findings := slices.Concat(s.estate.Findings, s.sourceFindings(), s.coverageFindings(), s.workFindings(), s.readings())
+	findings := slices.Concat(s.estate.Findings, s.sourceFindings(), s.coverage(), s.workFindings(), s.readings())
 	for _, lane := range s.lanes() {
 		findings = append(findings, s.laneFindings(lane)...)
 	}
@@ -59,7 +59,7 @@ func (s *study) coverageFindings() (findings []finding.Finding) {
 			"The history covers %s of the %d days asked for, and monthly figures are scaled from that. Check that it holds a typical month's work.",
 			formatDays(float64(covered)/history.Day), s.Days))
 	}
-	if gap := s.longestGap(); gap.Seconds() > 0 {
+	if gap := s.gap(); gap.Seconds() > 0 {
 		findings = append(findings, finding.Warning("history_gap",
 			"The files have no job from %s to %s, which counts as idle time. If an export is missing, add it, or leave the period out with exclude.",
 			history.Format(gap.Start), history.Format(gap.End)))
@@ -97,17 +97,14 @@ func (s *study) longestGap() (longest history.Period) {
 	}
 	window, last := s.window(), int64(0)
 	for second := window.Start; second < window.End; second += history.Minute {
-		for _, stream := range s.own {
-			if s.totals.Streams[stream].Load.MinuteAt(second) == nil {
-				continue
-			}
-			gap := history.Period{Start: last, End: second}
-			if last != 0 && gap.Seconds() >= suspectGap && window.SecondsOf(gap) >= max(suspectGap, window.SecondsOf(longest)) {
-				longest = gap
-			}
-			last = second + history.Minute
-			break
+		if s.ownLoad().MinuteAt(second) == nil {
+			continue
 		}
+		gap := history.Period{Start: last, End: second}
+		if last != 0 && gap.Seconds() >= suspectGap && window.SecondsOf(gap) >= max(suspectGap, window.SecondsOf(longest)) {
+			longest = gap
+		}
+		last = second + history.Minute
 	}
 	return longest
 }
@@ -146,42 +143,6 @@ func (s *study) laneFindings(lane int) []finding.Finding {
 			"%q got %s of its slot time from beyond its known capacity. That is taken as unbilled, and as shrinking with the size. Check that the history has every reservation and commitment of the edition.",
 			r.Name, formatPercent(share)))
 	}
-	return findings
-}
-
-// Shares of a reservation's busy seconds.
-const (
-	alwaysPercent = 50
-	oftenPercent  = 10
-	rarelyPercent = 1
-)
-
-// readings are Google's signs that a reservation is too small or too large.
-func (s *study) readings() (findings []finding.Finding) {
-	add := func(code, message string, holds func(a *usage.Account, share func(int64) float64) bool) {
-		lanes := slices.DeleteFunc(s.lanes(), func(lane int) bool {
-			a := &s.accounts()[lane]
-			return a.BusySeconds == 0 || !holds(a, func(seconds int64) float64 { return percent(float64(seconds), float64(a.BusySeconds)) })
-		})
-		if len(lanes) > 0 {
-			findings = append(findings, finding.Note(code, "%s %s", s.named(lanes), message))
-		}
-	}
-	whole := s.window().Period
-	add("always_borrowing", "borrowed idle slots for most of its busy time, and the lenders can take them back. Consider a higher baseline.",
-		func(a *usage.Account, share func(int64) float64) bool {
-			return share(a.BorrowingSeconds) >= alwaysPercent
-		})
-	add("autoscale_often_maxed", "had autoscaled to its limit for over a tenth of its busy time. See what a higher maximum would bring.",
-		func(a *usage.Account, share func(int64) float64) bool { return share(a.MaxedSeconds) > oftenPercent })
-	add("often_full", "was full, without autoscaling, for over a tenth of its busy time. See what a higher maximum would bring.",
-		func(a *usage.Account, share func(int64) float64) bool {
-			return a.MaxedSeconds == 0 && share(a.AtPeak.Count(whole)) > oftenPercent
-		})
-	add("rarely_full", "was full for under 1% of its busy time. See what a lower maximum would save.",
-		func(a *usage.Account, share func(int64) float64) bool {
-			return share(a.AtPeak.Count(whole)) < rarelyPercent
-		})
 	return findings
 }
 

@@ -85,8 +85,8 @@ func (r *recommender) whyHeld(lane int) string {
 	for _, stream := range streams {
 		hasJobs = hasJobs || len(r.totals.Streams[stream].Durations) > 0
 	}
-	days := float64(max(0, seconds-r.window().SecondsOf(r.longestGap()))) / history.Day
-	doubts := slices.Concat(r.estate.Findings, r.coverageFindings(), r.laneFindings(lane))
+	days := float64(max(0, seconds-r.window().SecondsOf(r.gap()))) / history.Day
+	doubts := slices.Concat(r.estate.Findings, r.coverage(), r.laneFindings(lane))
 	switch doubt := slices.IndexFunc(doubts, func(f finding.Finding) bool { return f.Severity == finding.Holds }); {
 	case len(reservation.Changes) == 0 && r.estate.Reservation(reservation.Name) != nil:
 		return "its settings are not in the history"

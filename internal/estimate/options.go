@@ -92,7 +92,7 @@ func (r *recommender) addRenewals() {
 		r.out.Renewals[c.Name], staying = renewal, staying+c.Slots
 		if renewal.RenewSlots < c.Slots && renewalPlan(c) != history.NoPlan && c.End-r.window().End <= renewalNotice {
 			r.found = append(r.found, finding.Warning("renewal_too_large",
-				"Commitment %q renews on %s, but only %d of its %d slots pay for themselves. Before then, set its renewal_plan to NONE and buy what is needed, or split it.",
+				"Commitment %q renews on %s, but only %d of its %d slots pay for themselves. Before then, set its renewal_plan to NONE or split it, and plan to lower the baselines to match.",
 				c.Name, renewal.EndTime, renewal.RenewSlots, c.Slots))
 		}
 	}

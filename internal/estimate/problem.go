@@ -59,4 +59,4 @@ func (s *study) movesWork() bool {
 }
 
 // peakSlots returns the most that the scope used in a second.
-func (s *study) peakSlots() float64 { return float64(s.load(s.own).Peak()) / 1000 }
+func (s *study) peakSlots() float64 { return float64(s.ownLoad().Peak()) / 1000 }

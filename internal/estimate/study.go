@@ -33,6 +33,10 @@ type study struct {
 	own      []history.Stream // the scope's
 	unusable error            // why the window can describe no usage
 
+	// Each of these is computed when it is first needed.
+	ownLoad  func() *history.Series
+	gap      func() history.Period
+	coverage func() []finding.Finding
 	profile  func() *usage.Profile
 	peaks    func() *usage.Seconds
 	hours    func() []result.Interval
@@ -57,7 +61,9 @@ func (e *Estimator) study(ctx context.Context, sub subject) (*study, error) {
 			}
 		}
 		s.prices = e.config.Prices.Resolve(s.location(), s.edition)
-		s.profile = sync.OnceValue(func() *usage.Profile { return usage.NewProfile(s.window(), s.load(s.own)) })
+		s.ownLoad = sync.OnceValue(func() *history.Series { return s.load(s.own) })
+		s.gap, s.coverage = sync.OnceValue(s.longestGap), sync.OnceValue(s.coverageFindings)
+		s.profile = sync.OnceValue(func() *usage.Profile { return usage.NewProfile(s.window(), s.ownLoad()) })
 		s.peaks = sync.OnceValue(s.findPeaks)
 		s.hours = sync.OnceValue(func() []result.Interval { return s.profile().Intervals(history.Hour, s.limits(), s.peaks()) })
 		s.findings = sync.OnceValue(s.historyFindings)
@@ -223,7 +229,7 @@ func (s *study) missing() error {
 		return &ArgumentError{"edition", fmt.Sprintf("No reservation in %s is of the %s edition. %s", s.location(), s.Edition, message)}
 	}
 	return &ArgumentError{"reservation", fmt.Sprintf(
-		"No reservation in %s is named %q. %s To plan one that does not exist yet, name its projects in projects.", s.location(), s.Reservation, message)}
+		"No reservation in %s is named %q. %s To plan one that does not exist yet, name its projects in projects, or give a recommendation a fallback.", s.location(), s.Reservation, message)}
 }
 
 // common returns what every result has.

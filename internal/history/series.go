@@ -103,8 +103,10 @@ func Sum(p Period, series ...*Series) *Series {
 	}
 	sum := NewSeries(p)
 	for _, s := range series {
-		for second, slotMs := range s.Busy {
-			sum.Add(second, slotMs)
+		for second := p.Start; second < p.End; second += Minute {
+			if minute := s.MinuteAt(second); minute != nil {
+				sum.AddRun(second, minute[:])
+			}
 		}
 	}
 	return sum

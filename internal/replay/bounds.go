@@ -2,6 +2,17 @@ package replay
 
 import "math"
 
+// The bounds are set to hold the truth in simulations of many kinds of load.
+// There the error of total job time grows about as the root of the change: small
+// changes hang on bursts inside a second, and large ones on plain queueing.
+const (
+	rootError      = 0.045
+	leastError     = 0.0002
+	throttledError = 0.2 // how much wider they are for a history that is all waiting
+	// pessimism widens the bounds for sizing, which compares two estimates and must not undershoot.
+	throttledPessimism = 1.5
+)
+
 // Throttled returns the share of observed job time that more slots would have saved.
 func (f *LaneFacts) Throttled() float64 {
 	if f.Observed.Total == 0 {
@@ -10,22 +21,34 @@ func (f *LaneFacts) Throttled() float64 {
 	return max(0, 1-f.Unthrottled.Total/f.Observed.Total)
 }
 
-// Doubt returns by what share the waiting that a replay finds may fall short.
-func (f *LaneFacts) Doubt() float64 {
-	return 0.1 + 0.2*f.Throttled() + math.Abs(f.DurationErrorPercent)/100 + f.Pending
+// margin returns by how much an estimate may be off, given the time that it was derived from.
+func (f *LaneFacts) margin(from, to, throttledWeight float64) float64 {
+	if from <= 0 || to <= 0 {
+		return 0
+	}
+	unexplained := math.Abs(f.DurationErrorPercent)/100 + f.Pending
+	return to*rootError*(1+throttledWeight*f.Throttled())*math.Sqrt(math.Abs(math.Log(to/from))) + unexplained*math.Abs(to-from)
 }
 
 // Range returns bounds on a scenario's total job time, in seconds.
 func (f *LaneFacts) Range(o *LaneOutcome) (low, high float64) {
-	least, most := min(o.Times.Total, o.Cautious.Total), max(o.Times.Total, o.Cautious.Total)
-	return least - f.Doubt()*math.Abs(least-f.Observed.Total), most + f.Doubt()*math.Abs(most-f.Observed.Total)
+	low, high = f.Change(f.AsObserved(), o)
+	return max(0, f.Observed.Total*(1-leastError)+low), f.Observed.Total*(1+leastError) + high
 }
 
 // Change returns bounds on how much total job time changes from one outcome to another, in seconds.
 func (f *LaneFacts) Change(from, to *LaneOutcome) (low, high float64) {
-	central, cautious := to.Times.Total-from.Times.Total, to.Cautious.Total-from.Cautious.Total
-	least, most := min(central, cautious), max(central, cautious)
-	return least - f.Doubt()*math.Abs(least), most + f.Doubt()*math.Abs(most)
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, times := range [][2]float64{{from.Times.Total, to.Times.Total}, {from.Cautious.Total, to.Cautious.Total}} {
+		change, margin := times[1]-times[0], f.margin(times[0], times[1], throttledError)
+		low, high = min(low, change-margin), max(high, change+margin)
+	}
+	return low, high
+}
+
+// AtWorst returns the pessimistic bound of a time, given what it would be if never short of slots.
+func (f *LaneFacts) AtWorst(seconds, unthrottled float64) float64 {
+	return seconds + f.margin(min(seconds, unthrottled), seconds, throttledPessimism)
 }
 
 // AsObserved returns the durations that the jobs really had.

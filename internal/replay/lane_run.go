@@ -30,7 +30,8 @@ type laneRun struct {
 	level    float64   // the most that one project gets in this second
 	late     int       // jobs in progress that are behind
 	queued   float64   // fixed load that is due, backlog included
-	supply   float64   // in this second, for jobs and fixed load
+	wanted   float64   // in this second, by jobs and fixed load
+	supply   float64   // likewise
 	short    bool
 
 	effects   []effect // by job
@@ -94,6 +95,7 @@ func (l *laneRun) measure() float64 {
 		l.wants = append(l.wants, want)
 		demand += want
 	}
+	l.wanted = demand
 	return demand / l.perSlot
 }
 

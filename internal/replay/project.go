@@ -59,7 +59,10 @@ func (p *project) advance(l *laneRun, now int32, crowding float32) {
 	for i := len(p.runners) - 1; i >= 0; i-- {
 		r, got := &p.runners[i], p.wants[i]
 		if got <= level {
-			r.at++
+			if r.at++; r.late && cells[r.at] == 0 && got > 0 {
+				// The last work before a pause goes no faster than the slots on offer.
+				r.done = min(r.done, 1-got/max(got, p.rate(l, got)))
+			}
 		} else {
 			got = level
 			r.work(cells, got)
@@ -78,6 +81,17 @@ func (p *project) advance(l *laneRun, now int32, crowding float32) {
 	if len(p.parked) > 0 || len(p.runners) >= l.parkFrom {
 		p.advanceParked(l, crowding)
 	}
+}
+
+// rate returns about how fast a job that gets all it wants could work in this second.
+func (p *project) rate(l *laneRun, want float64) float64 {
+	if !math.IsInf(p.level, 1) {
+		return p.level
+	}
+	if l.short {
+		return l.level / float64(len(p.wants))
+	}
+	return l.supply * max(want/l.wanted, 1/float64(len(l.wants)*len(p.wants)))
 }
 
 func (p *project) remove(i int) {

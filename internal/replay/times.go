@@ -71,8 +71,23 @@ func rank(jobs []job) *ranking {
 // waited returns the seconds that this replay made a job wait.
 func (l *laneRun) waited(i int) float32 { return l.jobs[i].wait(l.effects[i]) }
 
-// leastShare keeps an estimate from falling far below the time that the job spent not waiting.
-const leastShare = 0.5
+const (
+	// leastShare keeps an estimate from falling far below the time that the job spent not waiting.
+	leastShare = 0.5
+	// stubbornSeconds is the waiting that need not have come from congestion.
+	stubbornSeconds = 1
+)
+
+// estimate returns a job's milliseconds, given how long a replay makes it wait.
+func (j *job) estimate(wait float32) float64 {
+	observed, change := float64(j.observed), float64(wait-j.real)
+	if change < 0 {
+		// What the replay got wrong about a wait goes away with the wait.
+		change += float64(j.lost-j.real) * change / (float64(j.real) + stubbornSeconds)
+		return max(observed+1000*change, leastShare*max(0, observed-1000*float64(j.lost)))
+	}
+	return observed + 1000*change
+}
 
 // times estimates the jobs' durations, given how long each waits.
 func (l *lane) times(wait func(i int) float32) (t Times) {
@@ -84,10 +99,7 @@ func (l *lane) times(wait func(i int) float32) (t Times) {
 			t.Untimed += float64(j.to-j.from) + float64(wait(i))
 			continue
 		}
-		ms := float64(j.observed)
-		if change := float64(wait(i) - j.real); change != 0 {
-			ms = max(ms+1000*change, leastShare*max(0, ms-1000*float64(j.lost)))
-		}
+		ms := j.estimate(wait(i))
 		t.Buckets[l.ranking.bucketOf[i]] += float64(j.weight) * ms
 		rounded := uint32(min(ms+0.5, math.MaxUint32))
 		durations, longest = append(durations, rounded), max(longest, rounded)

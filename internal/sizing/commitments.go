@@ -42,9 +42,6 @@ func (p *Problem) BreakEvenDropPercent(with, without *Trial) float64 {
 func (p *Problem) WorthCommitting(t *Trial, lanes []int, plan history.Plan) (slots int64) {
 	for _, i := range lanes {
 		var baseline int64
-		if !p.Lanes[i].Free {
-			baseline = t.Lanes[i].Baseline
-		}
 		for usedShare(t, i, baseline)*p.Rates.PayAsYouGo > p.Rates.Of(plan) {
 			baseline += capacity.Step
 		}

@@ -53,11 +53,10 @@ type reading struct{ central, pessimistic pace }
 
 func read(facts *replay.LaneFacts, o *replay.LaneOutcome) reading {
 	central, cautious := paceOf(&o.Times, &facts.Unthrottled), paceOf(&o.Cautious, &facts.Cautious)
-	doubt, p95 := facts.Doubt(), max(central.p95, cautious.p95)
+	atWorst := func(percent float64) float64 { return facts.AtWorst(100+percent, 100) - 100 }
 	return reading{central, pace{
-		(1 + doubt) * max(central.total, cautious.total),
-		(1 + doubt) * max(central.fasterHalf, cautious.fasterHalf),
-		p95 + doubt*max(0, p95-facts.Unthrottled.Percentiles.P95),
+		atWorst(max(central.total, cautious.total)), atWorst(max(central.fasterHalf, cautious.fasterHalf)),
+		facts.AtWorst(max(central.p95, cautious.p95), facts.Unthrottled.Percentiles.P95),
 	}}
 }
 
