@@ -154,6 +154,7 @@ func (s *study) editionPool(edition history.Edition, period history.Period, name
 	for _, name := range named {
 		if name != "" && s.estate.Reservation(name) == nil {
 			owned.Reservations = append(owned.Reservations, &history.Reservation{Name: name, Edition: edition})
+			names = append(names, name) // so that a live source can look for it in other locations
 		}
 	}
 	slices.SortFunc(owned.Reservations, func(a, b *history.Reservation) int { return cmp.Compare(a.Name, b.Name) })
@@ -210,8 +211,9 @@ func (s *study) projects(streams []history.Stream) (byID map[string]history.Proj
 
 // missing returns why the scope cannot be described, if it names something that does not exist.
 func (s *study) missing() error {
+	ofEdition := func(r history.Reservation) bool { return editionOf(r.Edition) == s.Edition }
 	if s.OnDemand || len(s.Projects) > 0 || s.estate.Reservation(s.Reservation) != nil ||
-		s.Edition != "" && len(s.request.Reservations)+len(s.Commitments) > 0 {
+		s.Edition != "" && (len(s.Commitments) > 0 || slices.ContainsFunc(s.estate.Reservations, ofEdition)) {
 		return nil
 	}
 	var existing []string
@@ -221,9 +223,6 @@ func (s *study) missing() error {
 	message := "There are none. Check the provider's project and location."
 	if len(existing) > 0 {
 		message = "These exist: " + strings.Join(existing, ", ") + "."
-	}
-	for _, f := range s.estate.Findings {
-		message += " " + f.Message
 	}
 	if s.Edition != "" {
 		return &ArgumentError{"edition", fmt.Sprintf("No reservation in %s is of the %s edition. %s", s.location(), s.Edition, message)}
