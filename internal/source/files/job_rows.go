@@ -42,7 +42,7 @@ type jobSink struct {
 	used    []*openRun
 	current *openRun
 	streak  int // rows of the current subject
-	churn   int
+	churn   int // rises with each short streak, and falls faster with a long one
 	misses  int // interleaved rows that found no open run
 	packed  [maxRunSeconds * maxSecondBytes]byte
 }
@@ -128,11 +128,14 @@ func (s *jobSink) readFacts(r *row) facts {
 	}
 	if s.file.view == jobs {
 		f[totalSlotMs] = r.amount(totalSlotMs)
+		if seconds := max(0, f[endedAt]-max(f[createdAt], f[startedAt]))/1000 + 1; f[endedAt] != null && f[totalSlotMs]/seconds > periodSlotMs.largest() {
+			r.check(totalSlotMs, errHuge)
+		}
 	}
 	for _, c := range [...]column{startedAt, endedAt} {
 		switch elapsed := f[c] - f[createdAt]; {
 		case f[c] == null:
-		case elapsed <= -1000: // less may be a dropped fraction
+		case c == endedAt && elapsed <= -1000, elapsed < -maxStraySeconds*1000: // under a second may be a dropped fraction
 			r.check(c, errEndsEarly)
 		case elapsed > maxJobDays*history.Day*1000:
 			r.check(c, errLongJob)

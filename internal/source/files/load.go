@@ -64,8 +64,11 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		parts [][]history.Job
 		fits  = true
 		done  int64
+		mutex sync.Mutex
 	)
-	err := c.eachPartition(ctx, func(part assembled) (kept bool) {
+	err := c.eachPartition(ctx, func(_ int, part assembled) (kept bool) {
+		mutex.Lock()
+		defer mutex.Unlock()
 		span.add(part.extent)
 		l.projectless = l.projectless || part.projectless
 		size, done = history.Budget{Jobs: size.Jobs + int64(len(part.jobs)), Seconds: size.Seconds + part.seconds}, done+1
@@ -95,64 +98,17 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 	return err
 }
 
-// eachPartition puts the partitions together on every core, and hands them over one at a time.
-func (c *jobContext) eachPartition(ctx context.Context, use func(assembled) (kept bool)) error {
-	var (
-		mutex      sync.Mutex
-		spent      atomic.Int64
-		assemblers = make([]assembler, cores())
-	)
+// eachPartition puts the partitions together, and uses them, on every core.
+func (c *jobContext) eachPartition(ctx context.Context, use func(core int, part assembled) (kept bool)) error {
+	var spent atomic.Int64
+	assemblers := make([]assembler, cores())
 	return inParallel(ctx, partitions, func(core, partition int) error {
-		assemblers[core].jobContext, assemblers[core].spent = c, &spent
-		part, err := assemblers[core].assemble(partition)
-		if err == nil {
-			mutex.Lock()
-			defer mutex.Unlock()
-			if use(part) {
-				assemblers[core].jobs, assemblers[core].slab = nil, nil
-			}
+		a := &assemblers[core]
+		a.jobContext, a.spent = c, &spent
+		part, err := a.assemble(partition)
+		if err == nil && use(core, part) {
+			a.jobs, a.slab = nil, nil
 		}
 		return err
 	})
-}
-
-func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
-	totals, err := l.Recorded.Totals(ctx, request)
-	if l.spooled == nil || err != nil {
-		return totals, err
-	}
-	set := l.Set
-	err = l.spooled.eachPartition(ctx, func(part assembled) (kept bool) {
-		set.Jobs = part.jobs
-		totals.AddJobs(&set, request)
-		return false
-	})
-	if err != nil {
-		return nil, err
-	}
-	return totals, nil
-}
-
-func (l *loaded) Jobs(ctx context.Context, request history.Request, sampling history.Sampling) (*history.JobSet, error) {
-	if l.spooled == nil {
-		return l.Recorded.Jobs(ctx, request, sampling)
-	}
-	set, parts := l.Set, [][]history.Job{}
-	err := l.spooled.eachPartition(ctx, func(part assembled) (kept bool) {
-		sample := part.jobs[:0]
-		set.Jobs = part.jobs
-		for _, job := range set.Selected(request) {
-			if sampling.Weight(job) > 0 {
-				job.Timeline = slices.Clone(job.Timeline)
-				sample = append(sample, *job)
-			}
-		}
-		parts = append(parts, slices.Clone(sample))
-		return false
-	})
-	if err != nil {
-		return nil, err
-	}
-	set.Jobs, err = sortJobs(ctx, l.Set, parts, l.Capacity.JobSpan)
-	return &set, err
 }

@@ -103,6 +103,11 @@ func TestEveryFormatAnswersAsRecorded(t *testing.T) {
 	}
 }
 
+func TestCoarseJobsAddUpAsRecorded(t *testing.T) {
+	config := export(t, synthetic.Export{JobsOnly: true}, smallOrganization())
+	wantSameAnswers(t, New(config), mustLoad(t, config))
+}
+
 func TestPastTheBudgetAnswersAreTheSame(t *testing.T) {
 	config, temporary := shuffle(t, export(t, synthetic.Export{}, smallOrganization())), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
