@@ -168,8 +168,7 @@ func (r *recommender) free(p *sizing.Problem, m member) {
 	if lane.Live == nil {
 		return
 	}
-	reach, _ := capacity.Pool{Lanes: p.Current(), Committed: r.committedSlots()}.Alone(m.lane)
-	lane.OutOfBounds = m.excludes(*lane.Live) || reach == 0 && had > 0
+	lane.OutOfBounds = m.excludes(*lane.Live)
 	if lane.Raised = r.raised(m.lane); lane.Raised && lane.Live.MaxSlots > m.ceiling {
 		lane.Raised, lane.Floor, lane.Ceiling = false, m.ceiling, m.ceiling
 	}

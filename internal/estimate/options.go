@@ -60,7 +60,7 @@ func (r *recommender) option(t *sizing.Trial, plan history.Plan) result.Option {
 		}
 		line(fmt.Sprintf("%s %s commitment", age, c.Plan), float64(c.Slots), r.prices.Of(c.Plan))
 	}
-	line("baseline", float64(pool.Baseline()-pool.Committed), r.prices.PayAsYouGo)
+	line("baseline", float64(max(0, pool.Baseline()-pool.Committed))+t.Overtime(), r.prices.PayAsYouGo)
 	line("autoscale", t.Autoscaled(), r.prices.PayAsYouGo)
 	return o
 }

@@ -82,13 +82,25 @@ func (e *engine) step(second int64, ofMinute int) {
 	for i := range e.claims {
 		c := &e.claims[i]
 		l := e.lanes[c.Lane]
-		l.autoscale.Observe(second, 1, c.Autoscaled)
-		if len(e.lanes) > 1 {
-			l.served.Observe(second, 1, min(c.Demand, c.Open))
-		}
+		e.meter(l, c, second, 1)
 		if l.awake {
 			l.advance(now)
 		}
+	}
+}
+
+// meter bills some seconds of a claim. A lane on its own is metered in whole
+// steps from zero, and its baseline is taken off later.
+func (e *engine) meter(l *laneRun, c *capacity.Claim, second, seconds int64) {
+	l.autoscale.Observe(second, seconds, c.Autoscaled)
+	standing := c.Autoscaled
+	if len(e.lanes) > 1 {
+		served := min(c.Demand, c.Open)
+		l.served.Observe(second, seconds, served)
+		standing = served - c.Autoscaled
+	}
+	if second >= e.period.End {
+		l.overtime.Observe(second, seconds, standing)
 	}
 }
 
@@ -129,7 +141,6 @@ func (e *engine) drain(second int64) {
 	for _, c := range e.claims {
 		l := e.lanes[c.Lane]
 		seconds := int64(math.Ceil(l.drain(int32(second-e.period.Start), max(1, c.Open))))
-		l.autoscale.Observe(second, seconds, c.Autoscaled)
-		l.served.Observe(second, seconds, c.Open)
+		e.meter(l, &c, second, seconds)
 	}
 }

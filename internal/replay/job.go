@@ -18,9 +18,9 @@ type job struct {
 	observed uint32  // duration, in milliseconds
 	lost     float32 // seconds of that which its timeline shows it waiting for slots
 	real     float32 // seconds that the replay of the real settings makes it wait
-	handover float32 // seconds of waiting for each unit of exposure
-	class    uint8   // of its whole work
-	atPeak   bool
+	correction
+	class  uint8 // of its whole work
+	atPeak bool
 }
 
 // shaper turns timelines into cells, which are slot-milliseconds.

@@ -30,13 +30,14 @@ type laneRun struct {
 	level    float64   // the most that one project gets in this second
 	late     int       // jobs in progress that are behind
 	queued   float64   // fixed load that is due, backlog included
-	wanted   float64   // in this second, by jobs and fixed load
-	supply   float64   // likewise
+	wanted   float64   // by the jobs, in this second
+	supply   float64   // for the jobs and the fixed load
 	short    bool
 
 	effects   []effect // by job
 	autoscale capacity.Meter
 	served    capacity.Meter // as if every slot were autoscaled
+	overtime  capacity.Meter // after the window's end
 }
 
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
@@ -44,6 +45,7 @@ func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
 	return &laneRun{
 		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil,
 		projects: make([]project, l.projectCount), effects: make([]effect, len(l.jobs)), autoscale: meter, served: meter,
+		overtime: capacity.Meter{Fluid: true},
 	}
 }
 
@@ -95,7 +97,7 @@ func (l *laneRun) measure() float64 {
 		l.wants = append(l.wants, want)
 		demand += want
 	}
-	l.wanted = demand
+	l.wanted = demand - l.queued
 	return demand / l.perSlot
 }
 
@@ -125,9 +127,7 @@ func (l *laneRun) divide(slots float64, short bool) (settled bool) {
 func (l *laneRun) advance(now int32) {
 	var crowding float32
 	if l.short {
-		l.queued, crowding = max(0, l.queued-l.supply), float32(1/max(l.supply, 1000))
-	} else {
-		l.queued = 0
+		crowding = float32(1 / max(l.supply, 1000))
 	}
 	active := l.active[:0]
 	for _, p := range l.active {
@@ -136,6 +136,9 @@ func (l *laneRun) advance(now int32) {
 		}
 	}
 	l.active = active
+	if l.queued -= l.supply; l.queued < 0 || !l.short {
+		l.queued = 0
+	}
 	if l.late == 0 && l.queued == 0 && l.projectLimits == nil {
 		l.sleep()
 	}

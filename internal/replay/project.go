@@ -91,7 +91,7 @@ func (p *project) rate(l *laneRun, want float64) float64 {
 	if l.short {
 		return l.level / float64(len(p.wants))
 	}
-	return l.supply * max(want/l.wanted, 1/float64(len(l.wants)*len(p.wants)))
+	return (l.supply - l.queued) * max(want/l.wanted, 1/float64(len(l.wants)*len(p.wants)))
 }
 
 func (p *project) remove(i int) {

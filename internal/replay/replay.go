@@ -49,7 +49,9 @@ type LaneOutcome struct {
 	Times      Times
 	Cautious   Times   // under the pessimistic reading of what the history leaves open
 	Autoscaled float64 // slots billed, on average
+	Overtime   float64 // other slots used after the window's end, likewise
 	Served     Demand
+	Starved    bool // it could never get a slot, so its times mean nothing
 }
 
 // Demand is the slots that a lane would autoscale to if it had no others.
@@ -114,7 +116,7 @@ func (r *Replayer) Run(ctx context.Context, s Scenario) (Outcome, error) {
 		return nil, err
 	}
 	for i := range cautious {
-		central[i].Cautious = cautious[i].Times
+		central[i].Cautious, central[i].Starved = cautious[i].Times, central[i].Starved || cautious[i].Starved
 	}
 	return central, nil
 }

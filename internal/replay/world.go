@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -23,8 +24,8 @@ type world struct {
 
 // summary is what is kept of one lane's replay.
 type summary struct {
-	times             Times
-	autoscale, served capacity.Levels
+	times                       Times
+	autoscale, served, overtime capacity.Levels
 }
 
 func newWorld(ctx context.Context, in *Input, assumed assumptions) (*world, error) {
@@ -150,9 +151,15 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 			for k, sum := range summaries {
 				i := p.members[k]
 				seconds := float64(w.in.Lanes[i].Seconds)
+				reach, standing := pool.Alone(i)
+				if len(p.members) > 1 {
+					standing = math.MaxInt32 // what it borrowed was metered as it went
+				}
 				outcome[i] = LaneOutcome{
 					Times: sum.times, Cautious: sum.times, Served: Demand{sum.served, seconds},
 					Autoscaled: w.bills[i].correct(sum.autoscale, p.standing, pool, i) / seconds,
+					Overtime:   (sum.overtime.SlotSecondsAbove(0) - sum.overtime.SlotSecondsAbove(float64(standing))) / seconds,
+					Starved:    reach == 0,
 				}
 			}
 			return err
@@ -163,7 +170,7 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 
 func summarize(runs []*laneRun) (summaries []summary) {
 	for _, run := range runs {
-		sum := summary{run.times(run.waited), run.autoscale.Close(), run.served.Close()}
+		sum := summary{run.times(run.waited), run.autoscale.Close(), run.served.Close(), run.overtime.Close()}
 		if len(runs) == 1 {
 			sum.served = sum.autoscale
 		}

@@ -69,10 +69,10 @@ func (s *search) placeBaselines(ctx context.Context) {
 	from := s.best
 	for range 3 {
 		before, l := s.best, s.ladder(from.Trial)
-		from = s.fit(ctx, l.climb(s.cheapestRung(ctx, l)))
+		from = s.fit(ctx, l.climb(s.cheapestRung(ctx, l)), false)
 		if from.violation > 0 && s.err == nil {
 			// Neighbours may need the baselines to stay where they were.
-			from = s.fit(ctx, before.Lanes)
+			from = s.fit(ctx, before.Lanes, false)
 		}
 		if s.err != nil || s.best == before || s.best.Bill.Total() > 0.995*before.Bill.Total() && before.violation == 0 {
 			return

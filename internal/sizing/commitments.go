@@ -78,7 +78,7 @@ func (p *Problem) CommitmentCosts(ctx context.Context, a *Advice) ([]result.Comm
 		slots := max(owned, t.Pool().Baseline())
 		cost := func(plan history.Plan) float64 {
 			bought := append(slices.Clone(s.owned), history.CommitmentChange{Slots: slots - owned, Plan: plan})
-			return result.Money(p.Rates.Bill(bought, slots, t.Autoscaled()).Total())
+			return result.Money(p.Rates.Bill(bought, slots, t.Autoscaled()+t.Overtime()).Total())
 		}
 		if !slices.ContainsFunc(points, func(c result.CommitmentCost) bool { return c.Slots == slots }) {
 			points = append(points, result.CommitmentCost{Slots: slots, Annual: cost(history.Annual), ThreeYear: cost(history.ThreeYear)})

@@ -77,7 +77,7 @@ func (s *search) polish(ctx context.Context) {
 				case !affordable(lanes):
 					s.effort += effortPerLane * int64(len(lanes))
 				case refit:
-					s.fit(ctx, lanes)
+					s.fit(ctx, lanes, false)
 				default:
 					s.judge(ctx, lanes)
 				}

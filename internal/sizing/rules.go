@@ -25,6 +25,9 @@ type pace struct {
 
 var anyPace = pace{math.Inf(1), math.Inf(1), math.Inf(1)}
 
+// starvedPace is worse than any that a replay gives, but no worse than itself.
+var starvedPace = pace{1e15, 1e15, 1e15}
+
 func paceOf(times, unthrottled *replay.Times) pace {
 	slowdown := func(seconds, least float64) float64 {
 		if least == 0 {
@@ -52,6 +55,9 @@ func (p pace) beyond(limit pace) float64 {
 type reading struct{ central, pessimistic pace }
 
 func read(facts *replay.LaneFacts, o *replay.LaneOutcome) reading {
+	if o.Starved {
+		return reading{starvedPace, starvedPace}
+	}
 	central, cautious := paceOf(&o.Times, &facts.Unthrottled), paceOf(&o.Cautious, &facts.Cautious)
 	atWorst := func(percent float64) float64 { return facts.AtWorst(100+percent, 100) - 100 }
 	return reading{central, pace{

@@ -99,27 +99,38 @@ func (s *search) run(ctx context.Context, start []history.Settings) error {
 	if s.judge(ctx, start); s.err != nil {
 		return s.err
 	}
+	if slices.ContainsFunc(s.free, s.cannotAutoscale) {
+		s.fit(ctx, start, true)
+	}
 	s.placeBaselines(ctx)
 	s.polish(ctx)
 	return s.err
 }
 
 // fit finds the smallest maximums that meet the rules with some baselines, for
-// all lanes at once, starting from the maximums given.
-func (s *search) fit(ctx context.Context, lanes []history.Settings) *candidate {
+// all lanes at once, starting from the maximums given. With ownSlots, a lane
+// that cannot autoscale has a baseline that follows its maximum.
+func (s *search) fit(ctx context.Context, lanes []history.Settings, ownSlots bool) *candidate {
 	lanes = s.allowed(lanes)
+	follows := func(i int) bool { return ownSlots && s.cannotAutoscale(i) }
 	brackets := make([]bracket, len(lanes))
 	reopen := func(i int, least int64) {
-		most := s.Lanes[i].Resized(lanes[i].Baseline, max(least, s.ample(i))).MaxSlots
+		most := s.Lanes[i].Resized(lanes[i].Baseline, max(least, s.ample(i)+s.Lanes[i].headroom())).MaxSlots
 		brackets[i] = newBracket(min(least, most), most, lanes[i].MaxSlots)
 	}
 	for _, i := range s.free {
+		if follows(i) {
+			lanes[i].Baseline = 0
+		}
 		reopen(i, s.Lanes[i].Resized(lanes[i].Baseline, 0).MaxSlots)
 	}
 	for repairs := 0; ; {
 		settled := true
 		for _, i := range s.free {
 			lanes[i].MaxSlots, settled = brackets[i].probe, settled && brackets[i].done()
+			if follows(i) {
+				lanes[i] = s.Lanes[i].Resized(lanes[i].MaxSlots-capacity.Step, lanes[i].MaxSlots)
+			}
 		}
 		c := s.judge(ctx, lanes)
 		if s.err != nil {
@@ -143,6 +154,10 @@ func (s *search) fit(ctx context.Context, lanes []history.Settings) *candidate {
 }
 
 const maxRepairs = 3
+
+func (s *search) cannotAutoscale(lane int) bool {
+	return s.Lanes[lane].Settings.Mode == history.IdleSlotsOnly
+}
 
 // excess returns how far a free lane is from being large enough. Sized alone,
 // it also answers for its neighbours, who get its baseline once it is done.

@@ -66,10 +66,19 @@ func (t *Trial) Autoscaled() (slots float64) {
 	return slots
 }
 
+// Overtime returns the baseline and idle slots that work pushed past the window's
+// end takes, as an average over the window. Leaving work undone must not pass for a saving.
+func (t *Trial) Overtime() (slots float64) {
+	for _, lane := range t.Outcome {
+		slots += lane.Overtime
+	}
+	return slots
+}
+
 // Cost returns the monthly cost of one lane: its share of the baseline, and its autoscaling.
 func (t *Trial) Cost(lane int, rates pricing.Rates) float64 {
 	return rates.BaselineShare(t.Commitments, t.Pool().Baseline(), t.Lanes[lane].Baseline) +
-		pricing.Monthly(t.Outcome[lane].Autoscaled, rates.PayAsYouGo)
+		pricing.Monthly(t.Outcome[lane].Autoscaled+t.Outcome[lane].Overtime, rates.PayAsYouGo)
 }
 
 // terms are the commitments that a search builds on, and the plan that it may buy more of.
@@ -100,6 +109,7 @@ func (p *Problem) try(ctx context.Context, lanes []history.Settings, t terms) (*
 		trial.Commitments = append(slices.Clone(t.owned), history.CommitmentChange{Slots: trial.Purchase, Plan: t.plan})
 	}
 	trial.Bill = p.Rates.Bill(trial.Commitments, scenario.Baseline(), trial.Autoscaled())
+	trial.Bill.Baseline += pricing.Monthly(trial.Overtime(), p.Rates.PayAsYouGo)
 	return trial, nil
 }
 

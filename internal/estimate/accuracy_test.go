@@ -1,0 +1,115 @@
+package estimate
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
+)
+
+var twoDays = Scope{Reservation: "etl", Days: 2, EndTime: sketch.Start + 2*history.Day}
+
+// randomWorkload draws two days of dashboards and pipelines, and a size for them.
+func randomWorkload(seed uint64) (spec synthetic.Spec, size int64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	size, unit := 100*(4+random.Int64N(9)), 0.5+2.5*random.Float64()
+	return synthetic.Spec{
+		Seed: seed, Period: history.Period{Start: sketch.Start, End: twoDays.EndTime - 2*history.Hour},
+		Reservations: []history.Reservation{synthetic.Fixed("etl", sketch.Alone(100*random.Int64N(2), size))},
+		Streams: []synthetic.Stream{
+			{
+				Project: "bi", Projects: 3, Reservation: "etl", JobsPerDay: 2000 + 3000*random.Float64(), Shape: synthetic.OfficeHours,
+				Burst: 1 + random.IntN(4), SlotSeconds: 40 + 150*random.Float64(), Spread: 1.3, Parallelism: 60, UnitSeconds: unit,
+			},
+			{
+				Project: "etl", Reservation: "etl", JobsPerDay: 100 + 300*random.Float64(), Burst: 1 + random.IntN(4),
+				SlotSeconds: 1000 + 4000*random.Float64(), Spread: 1.2, Parallelism: 200 + 400*random.Float64(), Stages: 4, UnitSeconds: 2 * unit,
+			},
+		},
+	}, size
+}
+
+// truthOf returns the mean duration in each bucket, and the total job hours, of
+// the observed jobs when they are really run at another size.
+func truthOf(observed, rerun *history.Recorded) (means []float64, hours float64) {
+	seconds := func(j history.Job) float64 { return float64(j.EndedMs-j.CreatedMs) / 1000 }
+	// Jobs created together are told apart by what no size changes.
+	identity := func(a, b history.Job) int {
+		return cmp.Or(cmp.Compare(a.CreatedMs, b.CreatedMs), cmp.Compare(a.OnDemandBytes, b.OnDemandBytes), cmp.Compare(a.SlotMs(), b.SlotMs()))
+	}
+	was, is := slices.SortedFunc(slices.Values(observed.Set.Jobs), identity), slices.SortedFunc(slices.Values(rerun.Set.Jobs), identity)
+	ranked := make([]int, len(was))
+	for i := range ranked {
+		ranked[i] = i
+	}
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(seconds(was[a]), seconds(was[b])) })
+	from := 0
+	for _, end := range replay.BucketEnds {
+		to, sum := len(ranked)*int(end)/100, 0.0
+		for _, i := range ranked[from:to] {
+			sum += seconds(is[i])
+		}
+		means, hours, from = append(means, sum/float64(to-from)), hours+sum/history.Hour, to
+	}
+	return means, hours
+}
+
+// TestAccuracyInSimulation logs the figures that the method guide quotes.
+func TestAccuracyInSimulation(t *testing.T) {
+	var errors []float64
+	var scenarios, covered int
+	for seed := range uint64(8) {
+		spec, size := randomWorkload(seed)
+		observed := synthetic.Run(spec)
+		sizes := []int64{size / 2, capacity.RoundUp(0.8 * float64(size)), size * 3 / 2}
+		for _, got := range must(New(Config{Source: observed}).Model(t.Context(), ModelQuery{Scope: twoDays, CandidateMaxSlots: sizes})).Scenarios {
+			means, hours := truthOf(observed, synthetic.Run(spec.Resized("etl", got.BaselineSlots, got.MaxSlots)))
+			for i, mean := range means {
+				errors = append(errors, 100*math.Abs(got.AverageDurationSeconds[bucketName(i)]/mean-1))
+			}
+			if scenarios++; got.TotalJobHoursLow <= hours && hours <= got.TotalJobHoursHigh {
+				covered++
+			}
+		}
+	}
+	var mean float64
+	for _, e := range errors {
+		mean += e / float64(len(errors))
+	}
+	t.Logf("bucket error: mean %.2f%%, worst %.1f%%; the bounds hold the truth in %d of %d", mean, slices.Max(errors), covered, scenarios)
+	if mean > 0.5 || covered*10 < scenarios*9 {
+		t.Fail()
+	}
+}
+
+func TestASampledModelIsWithinOnePointOfTheFullOne(t *testing.T) {
+	spec, _ := randomWorkload(1)
+	spec.Streams[0].JobsPerDay, spec.Streams[0].Projects, spec.Streams[1].JobsPerDay = 60_000, 10, 1500
+	recorded := synthetic.Run(spec.Resized("etl", 0, 2000))
+	within := func(budget history.Budget) *result.Model {
+		return must(New(Config{Source: recorded, Budget: budget}).Model(t.Context(), ModelQuery{Scope: twoDays}))
+	}
+	full := within(history.DefaultBudget)
+	for _, jobs := range []int64{40_000, 10_000} {
+		sampled := within(history.Budget{Jobs: jobs, Seconds: 1 << 40})
+		expectFinding(t, sampled.Findings, "sampled")
+		var worst, worstCost float64
+		for i, want := range full.Scenarios {
+			got := sampled.Scenarios[i]
+			worst, worstCost = max(worst, math.Abs(got.JobHoursChangePercent-want.JobHoursChangePercent)), max(worstCost, 100*math.Abs(*got.MonthlyCost / *want.MonthlyCost - 1))
+			t.Log(want.MaxSlots, want.JobHoursChangePercent, got.JobHoursChangePercent)
+		}
+		t.Logf("%d of %d jobs: job hours are off by %.2f points at most, and cost by %.2f%%", jobs, len(recorded.Set.Jobs), worst, worstCost)
+		if worst > 1 || worstCost > 1 {
+			t.Fail()
+		}
+	}
+}

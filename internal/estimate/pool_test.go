@@ -1,0 +1,88 @@
+package estimate
+
+import (
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
+)
+
+// shift keeps a reservation at some slots for half of each day.
+func shift(in string, startHour int64, slots float64) sketch.Jobs {
+	return sketch.Jobs{In: in, At: startHour * history.Hour, Every: history.Day, Seconds: 12 * history.Hour, Slots: slots}
+}
+
+func TestReservationsThatTakeTurnsShareOneCommitment(t *testing.T) {
+	h := sketch.New(sketch.Week).Reserve("day", sketch.Sharing(0, 1000)).Reserve("night", sketch.Sharing(0, 1000)).
+		Run(shift("day", 0, 500)).Run(shift("night", 12, 500))
+	option := recommend(t, h, asking(enterprise, Limits{})).Options["ANNUAL"]
+	expect(t, "commitment", float64(option.CommitmentSlots), 500)
+	expect(t, "cost", option.MonthlyCost, 500*annual)
+	expect(t, "break-even", *option.BreakEvenDropPercent, 20)
+}
+
+func TestANeighborKeepsTheBaselineThatItLivesOn(t *testing.T) {
+	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 50)).Run(shift("etl", 0, 50)).Run(shift("borrower", 12, 450))
+	expectAnswer(t, recommend(t, h, asking(etl, Limits{})), result.Resize, 400, 400)
+	expectFinding(t, recommend(t, h, asking(Scope{Reservation: "borrower", Days: 7}, Limits{})).Findings, "leans_on_neighbors")
+}
+
+func TestANeighborWithNoSlotsOfItsOwnIsNotCutOff(t *testing.T) {
+	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 0)).Run(hourly("etl", 50)).
+		Run(sketch.Jobs{In: "borrower", At: 1800, Every: history.Hour, Seconds: 360, Slots: 200})
+	expectAnswer(t, recommend(t, h, asking(etl, Limits{})), result.Resize, 200, 200)
+}
+
+func TestSavingsAreThePools(t *testing.T) {
+	// Dropping the baseline would only move its cost to the neighbor's autoscaling.
+	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 500)).Run(shift("etl", 0, 500)).Run(shift("borrower", 12, 500))
+	expectAnswer(t, recommend(t, h, asking(etl, Limits{})), result.Keep, 500, 500)
+}
+
+func TestNothingIsShrunkOntoABaselineWhoseJobsMayBeMissing(t *testing.T) {
+	h := week(sketch.Sharing(0, 500)).Reserve("unseen", sketch.Alone(1000, 1000)).Run(hourly("etl", 400))
+	query := asking(etl, Limits{MaxSlotsCeiling: new(int64(450))})
+	got := recommend(t, h, query)
+	expectAnswer(t, got, result.Resize, 0, 400)
+	expectFinding(t, got.Findings, "neighbor_unseen")
+}
+
+func twoReservations() *sketch.History {
+	return week(sketch.Alone(500, 2000)).Reserve("bi", sketch.Alone(500, 2000)).Run(hourly("etl", 400)).Run(hourly("bi", 800))
+}
+
+func TestOverrides(t *testing.T) {
+	query := asking(enterprise, Limits{})
+	query.Overrides = map[string]Limits{"etl": slowdown(40), "new": {Fallback: &Fallback{AutoscaleMaxSlots: 100}}}
+	got := recommend(t, twoReservations().Reserve("idle", sketch.Alone(0, 300)), query)
+	expectAnswer(t, got, result.Resize, 0, 300+800+100+300)
+	if got.Reservations["etl"].MaxSlots != 300 || got.Reservations["new"].MaxSlots != 100 || got.Reservations["idle"].MaxSlots != 300 {
+		t.Errorf("got %+v", got.Reservations)
+	}
+	expect(t, "savings", *got.MonthlySavings, (1000+30-40-80)*payAsYouGo)
+
+	query.Overrides = map[string]Limits{"new": {}}
+	_, err := estimatorOf(twoReservations()).Recommendation(t.Context(), query)
+	expectArgumentError(t, err, "fallback", `"new"`)
+}
+
+func TestSlotQuota(t *testing.T) {
+	query := asking(enterprise, slowdown(0))
+	query.SlotQuota = new(int64(1020))
+	expectAnswer(t, recommend(t, twoReservations(), query), result.TargetUnreachable, 0, 1000)
+
+	query.MaxSlotsFloor = new(int64(600))
+	_, err := estimatorOf(twoReservations()).Recommendation(t.Context(), query)
+	expectArgumentError(t, err, "slot_quota", "1200")
+}
+
+func TestDeletedAndYoungReservations(t *testing.T) {
+	h := twoReservations().Delete("bi", 3*history.Day).Change("young", 5*history.Day, sketch.Alone(0, 900)).
+		Run(sketch.Jobs{In: "young", At: 5 * history.Day, Every: history.Hour, Seconds: 360, Slots: 100})
+	got := recommend(t, h, asking(enterprise, Limits{}))
+	if len(got.Reservations) != 2 || got.Reservations["young"].MaxSlots != 900 {
+		t.Errorf("got %+v", got.Reservations)
+	}
+	expect(t, "cost, with two days of the young one not averaged over seven", *got.MonthlyCost, (40+10)*payAsYouGo)
+}

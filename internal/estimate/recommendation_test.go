@@ -1,0 +1,191 @@
+package estimate
+
+import (
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
+)
+
+// starved is hourly work that could use twice the slots that it gets.
+func starved(in string, slots float64) sketch.Jobs {
+	return sketch.Jobs{In: in, Every: history.Hour, Seconds: 600, Slots: slots, Runnable: uint32(slots)}
+}
+
+func TestSizingRules(t *testing.T) {
+	const afterTheWindow = sketch.Week + history.Hour
+	oversized := func() *sketch.History { return week(sketch.Alone(500, 2000)).Run(hourly("etl", 400)) }
+	small := func() *sketch.History { return week(sketch.Alone(0, 200)).Run(starved("etl", 200)) }
+	shrunk := func(ago int64) *sketch.History {
+		return week(sketch.Alone(0, 300)).Change("etl", -ago*history.Day, sketch.Alone(0, 200)).Run(starved("etl", 200))
+	}
+	mode := func(mode history.ScalingMode) *sketch.History {
+		return week(history.Settings{Baseline: 500, MaxSlots: 2000, Mode: mode, IgnoreIdle: mode == history.AutoscaleOnly}).Run(hourly("etl", 400))
+	}
+	for name, c := range map[string]struct {
+		history            *sketch.History
+		limits             Limits
+		status             string
+		baseline, maxSlots int64
+		code               string
+	}{
+		"an idle baseline goes":                          {oversized(), Limits{}, result.Resize, 0, 400, ""},
+		"a target allows less":                           {oversized(), slowdown(40), result.Resize, 0, 300, ""},
+		"but only at the pessimistic bound":              {oversized(), slowdown(34), result.Resize, 0, 350, ""},
+		"so does a P95":                                  {oversized(), Limits{MaxP95Seconds: new(800.0)}, result.Resize, 0, 200, ""},
+		"a saving under 2% is not worth a change":        {week(sketch.Alone(0, 2000)).Run(hourly("etl", 400)), Limits{}, result.Keep, 0, 2000, "rarely_full"},
+		"a size that was always small is kept":           {small(), Limits{}, result.Keep, 0, 200, ""},
+		"one that was larger grows back, and no further": {shrunk(100), Limits{}, result.Resize, 0, 300, ""},
+		"unless that is over 180 days ago":               {shrunk(200), Limits{}, result.Keep, 0, 200, ""},
+		"a target raises it":                             {small(), slowdown(10), result.Resize, 0, 400, ""},
+		"but not for the pessimistic bound alone":        {small(), slowdown(101), result.Keep, 0, 200, ""},
+		"a ceiling beats a target": {
+			small(), Limits{MaxSlowdownPercent: new(10.0), MaxSlotsCeiling: new(int64(320))}, result.TargetUnreachable, 0, 300, "target_unreachable",
+		},
+		"an impossible P95 gets the least that comes closest": {
+			oversized(), Limits{MaxP95Seconds: new(1.0)}, result.TargetUnreachable, 0, 400, "target_unreachable",
+		},
+		"a ceiling beats similar performance": {oversized(), Limits{MaxSlotsCeiling: new(int64(200))}, result.Resize, 0, 200, "bounds_slow_jobs"},
+		"a floor beats the largest size":      {small(), Limits{MaxSlotsFloor: new(int64(520))}, result.Resize, 0, 550, ""},
+		"a committed baseline is used":        {week(sketch.Alone(0, 1000)).Commit("c", 300, -history.Day).Run(hourly("etl", 400)), Limits{}, result.Resize, 300, 400, ""},
+		"a raise since the window's end stands": {
+			oversized().Change("etl", afterTheWindow, sketch.Alone(500, 3000)), Limits{}, result.Resize, 0, 3000, "recently_raised",
+		},
+		"with its baseline": {
+			oversized().Change("etl", afterTheWindow, sketch.Alone(1000, 3000)), Limits{}, result.Keep, 1000, 3000, "recently_raised",
+		},
+		"but not against a ceiling": {
+			oversized().Change("etl", afterTheWindow, sketch.Alone(500, 3000)), Limits{MaxSlotsCeiling: new(int64(2500))}, result.Resize, 0, 2500, "",
+		},
+		"tiny work still gets a step": {week(sketch.Alone(500, 500)).Run(hourly("etl", 0.01)), Limits{}, result.Resize, 0, 50, ""},
+		"a continuous query is not starved": {
+			oversized().Run(sketch.Jobs{In: "etl", Project: "stream", At: -100, Seconds: 2 * sketch.Week, Slots: 1000, Unfinished: true}),
+			Limits{}, result.Resize, 0, 1000, "",
+		},
+		"ML_EXTERNAL work is not squeezed": {
+			oversized().Run(sketch.Jobs{In: "etl", At: 1000, Every: history.Day, Seconds: 6, Slots: 1500, External: true}), Limits{}, result.Resize, 0, 1500, "ml_external",
+		},
+		"a JOBS export shrinks only as far as hidden bursts allow": {
+			week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 360, Slots: 400, Coarse: true}),
+			Limits{}, result.Resize, 0, 1100, "no_timeline",
+		},
+		"AUTOSCALE_ONLY": {mode(history.AutoscaleOnly), Limits{}, result.Resize, 0, 400, ""},
+		"IDLE_SLOTS_ONLY needs a baseline to run on": {mode(history.IdleSlotsOnly), Limits{}, result.Resize, 400, 450, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := recommend(t, c.history, asking(etl, c.limits))
+			if expectAnswer(t, got, c.status, c.baseline, c.maxSlots); c.code != "" {
+				expectFinding(t, got.Findings, c.code)
+			}
+			applied := *c.history.Estate().Reservation("etl").Live
+			if applied.Mode != history.NoScalingMode && got.AutoscaleMaxSlots != 0 {
+				t.Errorf("autoscale_max_slots is %d under a scaling mode", got.AutoscaleMaxSlots)
+			}
+			applied.Baseline, applied.MaxSlots = got.BaselineSlots, got.MaxSlots
+			if again := recommend(t, c.history.Change("etl", 2*afterTheWindow, applied), asking(etl, c.limits)); again.Changed {
+				t.Errorf("once applied, it changes again, to %+v", again.Size)
+			}
+		})
+	}
+}
+
+func TestMissingDataNeverShrinks(t *testing.T) {
+	doubted := week(sketch.Alone(500, 2000)).Run(hourly("etl", 400))
+	doubted.Estate().Reservation("etl").Findings = []finding.Finding{finding.Hold("partial_history", "Some projects are hidden.")}
+	empty := week(sketch.Alone(500, 2000))
+	empty.Estate().JobSpan = history.Period{}
+	for name, h := range map[string]*sketch.History{
+		"two days":             sketch.New(2*history.Day).Reserve("etl", sketch.Alone(500, 2000)).Run(hourly("etl", 400)),
+		"a young reservation":  sketch.New(sketch.Week).Change("etl", 5*history.Day, sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", At: 6 * history.Day, Seconds: 1, Slots: 1}),
+		"no jobs of its own":   week(sketch.Alone(500, 2000)).Reserve("other", sketch.Alone(0, 100)).Run(hourly("other", 50)),
+		"no jobs at all":       empty,
+		"only unfinished jobs": week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Seconds: sketch.Week, Slots: 100, Unfinished: true}),
+		"a hole in the files":  week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: 6 * history.Day, Seconds: 60, Slots: 100}),
+		"a bill without jobs":  week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: history.Day, Seconds: 60, Slots: 600}).Bill("etl", 6000),
+		"hidden projects":      doubted,
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := recommend(t, h, asking(etl, slowdown(50)))
+			expectAnswer(t, got, result.InsufficientHistory, 500, 2000)
+			expectFinding(t, got.Findings, "settings_kept")
+			for plan, option := range got.Options {
+				if option.Size != got.Size || option.AdditionalCommitmentSlots != 0 {
+					t.Errorf("%s offers %+v", plan, option)
+				}
+			}
+		})
+	}
+}
+
+func TestNothingToKeepNeedsAFallback(t *testing.T) {
+	h, scope := week(sketch.Alone(0, 500)).Run(hourly("etl", 100)), Scope{Reservation: "new", Projects: []string{"none"}, Days: 7}
+	_, err := estimatorOf(h).Recommendation(t.Context(), asking(scope, Limits{}))
+	expectArgumentError(t, err, "fallback", `"new"`)
+	got := recommend(t, h, asking(scope, Limits{Fallback: &Fallback{BaselineSlots: 50, AutoscaleMaxSlots: 200}}))
+	expectAnswer(t, got, result.InsufficientHistory, 50, 250)
+	expectFinding(t, got.Findings, "fallback_used")
+}
+
+func TestStandardHasNoBaselineOrCommitmentAndStopsAt1600(t *testing.T) {
+	h := week(sketch.Sharing(0, 1000)).Run(starved("etl", 1000))
+	h.Estate().Reservation("etl").Edition = history.Standard
+	got := recommend(t, h, asking(etl, slowdown(5)))
+	if expectAnswer(t, got, result.TargetUnreachable, 0, 1600); got.Options["THREE_YEAR"].CommitmentSlots != 0 {
+		t.Errorf("got %+v", got.Options)
+	}
+}
+
+func TestGrowthIsSizedFor(t *testing.T) {
+	query := asking(etl, slowdown(0))
+	query.GrowthPercent = 50
+	expectAnswer(t, recommend(t, week(sketch.Alone(0, 400)).Run(hourly("etl", 400)), query), result.Resize, 0, 600)
+}
+
+func TestOnDemandInBothDirections(t *testing.T) {
+	work := func(in string, bytes int64) sketch.Jobs {
+		return sketch.Jobs{In: in, Project: "adhoc", Every: history.Hour, Seconds: 360, Slots: 500, Bytes: bytes}
+	}
+	const capacityCost = 50 * payAsYouGo
+
+	move := recommend(t, sketch.New(sketch.Week).Run(work("", 1<<40)), asking(onDemand, Limits{}))
+	expectAnswer(t, move, result.Resize, 0, 500)
+	expect(t, "savings", *move.MonthlySavings, 730*6.25-capacityCost)
+	expect(t, "the project on slots", move.ProjectCosts[0].CapacityMonthlyCost, capacityCost)
+
+	expectAnswer(t, recommend(t, sketch.New(sketch.Week).Run(work("", 1<<30)), asking(onDemand, Limits{})), result.StayOnDemand, 0, 500)
+	expectAnswer(t, recommend(t, sketch.New(sketch.Week).Run(work("", history.Unknown)), asking(onDemand, Limits{})), result.StayOnDemand, 0, 500)
+
+	toStandard := asking(onDemand, Limits{})
+	toStandard.TargetEdition = history.Standard
+	expect(t, "cost on Standard", *recommend(t, sketch.New(sketch.Week).Run(work("", 1<<40)), toStandard).MonthlyCost, 50*0.04*730)
+
+	back := recommend(t, week(sketch.Alone(0, 500)).Run(work("etl", 1<<37)), asking(etl, Limits{}))
+	expect(t, "reserved jobs on demand", *back.OnDemandMonthlyCost, 730*6.25/8)
+	expectFinding(t, back.Findings, "on_demand_cheaper")
+	if unknown := recommend(t, week(sketch.Alone(0, 500)).Run(work("etl", history.Unknown)), asking(etl, Limits{})); unknown.OnDemandMonthlyCost != nil {
+		t.Errorf("jobs without byte counts cost %v on demand", *unknown.OnDemandMonthlyCost)
+	}
+}
+
+func TestOneConfigurationServesBeforeDuringAndAfterAMove(t *testing.T) {
+	query := asking(Scope{Reservation: "new", Projects: []string{"adhoc"}, Days: 7}, Limits{})
+	movedAt := func(day int64) *sketch.History {
+		h := sketch.New(sketch.Week).Change("new", day*history.Day, sketch.Sharing(0, 500))
+		for at := int64(0); at < sketch.Week; at += history.Hour {
+			jobs := sketch.Jobs{Project: "adhoc", At: at, Seconds: 360, Slots: 500, Bytes: 1 << 40}
+			if at >= day*history.Day {
+				jobs.In = "new"
+			}
+			h.Run(jobs)
+		}
+		return h
+	}
+	before := movedAt(9)
+	before.Estate().Reservations = nil
+	expectAnswer(t, recommend(t, before, query), result.Resize, 0, 500)
+	for _, day := range []int64{8, 4, -1} {
+		expectAnswer(t, recommend(t, movedAt(day), query), result.Keep, 0, 500)
+	}
+}

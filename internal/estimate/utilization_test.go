@@ -1,0 +1,121 @@
+package estimate
+
+import (
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
+)
+
+func utilization(t *testing.T, h *sketch.History, scope Scope) *result.Utilization {
+	t.Helper()
+	return must(estimatorOf(h).Utilization(t.Context(), scope))
+}
+
+func TestUtilizationOfAReservation(t *testing.T) {
+	u := utilization(t, week(sketch.Alone(100, 500)).Commit("c", 50, -history.Day).Run(hourly("etl", 480)), etl)
+	expect(t, "average", u.AverageSlots, 48)
+	expect(t, "P90, the last idle rank", u.P90Slots, 0)
+	expect(t, "P95", u.P95Slots, 480)
+	expect(t, "utilization", *u.UtilizationPercent, 9.6)
+	expect(t, "saturated", *u.SaturatedPercent, 10)
+	expect(t, "billed slot-hours", *u.BilledSlotHours, 168*(100+40))
+	expect(t, "cost", *u.MonthlyCost, 50*annual+(50+40)*payAsYouGo)
+	expect(t, "P50 duration", u.JobDurationSeconds.P50, 360)
+	if u.JobCount != 168 || len(u.Hourly) != 168 || len(u.Daily) != 7 || len(u.PeakPeriods) != 10 || u.Reservations["etl"].AutoscaleMaxSlots != 400 {
+		t.Errorf("got %+v", u)
+	}
+	expectFinding(t, u.Findings, "autoscale_often_maxed")
+}
+
+func TestBorrowedSlotsAreFreeAndCountAboveTheMaximum(t *testing.T) {
+	h := week(sketch.Sharing(100, 100)).Reserve("idle", sketch.Alone(400, 400)).Commit("c", 600, -history.Day).Run(flat("etl", 300))
+	u := utilization(t, h, etl)
+	expect(t, "utilization", *u.UtilizationPercent, 300)
+	expect(t, "borrowed", *u.BorrowedSlotHours, 168*200)
+	expect(t, "saturated", *u.SaturatedPercent, 0)
+	expect(t, "its cost", *u.MonthlyCost, 100*annual)
+	expectFinding(t, u.Findings, "always_borrowing")
+	if has(u.Findings, "rarely_full") {
+		t.Error("it is both too small and too large")
+	}
+	expect(t, "the edition's cost", *utilization(t, h, enterprise).MonthlyCost, 600*annual)
+}
+
+func TestIdleSlotsStayInTheirEdition(t *testing.T) {
+	h := week(sketch.Sharing(0, 500)).Reserve("plus", sketch.Sharing(400, 400)).Run(flat("etl", 300))
+	h.Estate().Reservation("plus").Edition = history.EnterprisePlus
+	expect(t, "cost", *utilization(t, h, etl).MonthlyCost, 300*payAsYouGo)
+}
+
+func TestSettingsAndCommitmentsCostWhileTheyLast(t *testing.T) {
+	h := week(sketch.Alone(700, 700)).Change("etl", 2*history.Day, sketch.Alone(1400, 1400)).Commit("c", 700, 6*history.Day).Run(flat("etl", 10))
+	u := utilization(t, h, etl)
+	expect(t, "cost", *u.MonthlyCost, (700*2+1400*4+700)/7*payAsYouGo+100*annual)
+	if *u.MaxSlots != 1400 || *u.Daily[1].MaxSlots != 700 || *u.Daily[5].CommittedSlots != 0 || *u.CommittedSlots != 700 {
+		t.Errorf("got %+v", u.Capacity)
+	}
+}
+
+func TestTheReportedBill(t *testing.T) {
+	for name, c := range map[string]struct {
+		perMinute    int64
+		usage, model float64 // slots billed
+		mismatch     bool
+	}{
+		"zero is unknown":        {0, 500, 500, false},
+		"a near one is believed": {550 * 60, 550, 550, false},
+		"a low one is not":       {250 * 60, 500, 500, true},
+		"a high one is reported, but the replay is not forced to it": {1000 * 60, 1000, 500, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := estimatorOf(week(sketch.Alone(0, 2000)).Run(flat("etl", 500)).Bill("etl", c.perMinute))
+			u, m := must(e.Utilization(t.Context(), etl)), must(e.Model(t.Context(), ModelQuery{Scope: etl}))
+			expect(t, "the utilization's cost", *u.MonthlyCost, c.usage*payAsYouGo)
+			expect(t, "the model's cost", *m.Current.MonthlyCost, c.model*payAsYouGo)
+			if has(u.Findings, "bill_mismatch") != c.mismatch || has(m.Findings, "bill_mismatch") != c.mismatch {
+				t.Errorf("got %v and %v", u.Findings, m.Findings)
+			}
+		})
+	}
+}
+
+func TestOnDemandUtilization(t *testing.T) {
+	h := sketch.New(sketch.Week).Run(sketch.Jobs{Project: "a", Every: history.Hour, Seconds: 360, Slots: 100, Bytes: 1 << 40}).
+		Run(sketch.Jobs{Project: "b", Every: history.Hour, Seconds: 36, Slots: 100, Bytes: 1 << 39})
+	all, one := utilization(t, h, onDemand), utilization(t, h, Scope{OnDemand: true, Projects: []string{"b"}, Days: 7})
+	expect(t, "cost", *all.MonthlyCost, 730*1.5*6.25)
+	expect(t, "one project's cost", *one.MonthlyCost, 730*0.5*6.25)
+	if all.MaxSlots != nil || all.SaturatedPercent != nil || all.TopProjects[0].Project != "a" || len(all.Reservations) != 0 {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestAnUnknownPriceIsNullUntilItIsGiven(t *testing.T) {
+	h := week(sketch.Alone(0, 500)).Run(flat("etl", 100))
+	h.Estate().Location = "me-west1"
+	u := utilization(t, h, etl)
+	if expectFinding(t, u.Findings, "prices_unknown"); u.MonthlyCost != nil {
+		t.Errorf("cost %v", *u.MonthlyCost)
+	}
+	if _, err := estimatorOf(h).Recommendation(t.Context(), asking(etl, Limits{})); err == nil {
+		t.Error("a recommendation compared unknown costs")
+	}
+	priced := New(Config{Source: h.Source(), Prices: pricing.Contract{Currency: "ILS", Enterprise: pricing.Rates{PayAsYouGo: 0.25}}})
+	expect(t, "cost", *must(priced.Utilization(t.Context(), etl)).MonthlyCost, 100*0.25*730)
+}
+
+func TestAnUnknownReservationNamesThoseThatExist(t *testing.T) {
+	_, err := estimatorOf(week(sketch.Alone(0, 500))).Utilization(t.Context(), Scope{Reservation: "elt", Days: 7})
+	expectArgumentError(t, err, "reservation", `"elt"`, `"etl"`)
+}
+
+func TestHourlyIsBoundedAndDailyIsNot(t *testing.T) {
+	h := sketch.New(40*history.Day).Reserve("etl", sketch.Alone(0, 500)).Run(hourly("etl", 100))
+	u := utilization(t, h, Scope{Reservation: "etl", Days: 40})
+	if len(u.Hourly) != result.MaxHourly || len(u.Daily) != 40 || u.Hourly[0].StartTime != history.Format(sketch.Start+9*history.Day) {
+		t.Errorf("%d hours from %s, and %d days", len(u.Hourly), u.Hourly[0].StartTime, len(u.Daily))
+	}
+}
