@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
@@ -20,20 +21,23 @@ func (e *expansion) allows(excess int64) bool { return e.excess.Add(excess) <= f
 
 // unzipper unpacks gzip within the limit on expansion.
 type unzipper struct {
-	gzip  *gzip.Reader
-	limit *expansion
-	free  int64 // what is left of the file's own allowance
+	gzip   *gzip.Reader
+	packed *io.LimitedReader // only to count what was read
+	limit  *expansion
+	earned int64 // the allowance of the packed bytes read so far, less what is used
 }
 
-func unzip(packed io.Reader, size int64, limit *expansion) (*bufio.Reader, error) {
+func unzip(content io.Reader, limit *expansion) (*bufio.Reader, error) {
+	packed := &io.LimitedReader{R: content, N: math.MaxInt64}
 	reader, err := gzip.NewReader(bufio.NewReaderSize(packed, 64<<10))
-	return bufio.NewReader(&unzipper{reader, limit, size * maxExpansion}), damagedGzip(err)
+	return bufio.NewReader(&unzipper{gzip: reader, packed: packed, limit: limit}), damagedGzip(err)
 }
 
 func (u *unzipper) Read(to []byte) (int, error) {
 	n, err := u.gzip.Read(to)
-	excess := max(0, int64(n)-u.free)
-	if u.free -= int64(n) - excess; !u.limit.allows(excess) {
+	u.earned += (math.MaxInt64-u.packed.N)*maxExpansion - int64(n)
+	excess := max(0, -u.earned)
+	if u.earned, u.packed.N = u.earned+excess, math.MaxInt64; !u.limit.allows(excess) {
 		return 0, errExpansion
 	}
 	if errors.Is(err, io.EOF) {

@@ -24,7 +24,7 @@ const (
 	maxStraySeconds = 30 * history.Minute
 
 	// Seconds that no row backs take memory and time all the same.
-	freeJobSeconds        = 100_000_000
+	freeJobSeconds        = 40_000_000
 	secondsPerJobsRow     = 1000
 	secondsPerTimelineRow = 10
 )

@@ -11,7 +11,7 @@ import (
 )
 
 // bytesPerParquetRow counts rows toward the limit on expansion: one run can stand for billions.
-const bytesPerParquetRow = 32
+const bytesPerParquetRow = 64
 
 func damagedParquet(cause error) error {
 	return fmt.Errorf("its Parquet data is cut off or damaged (%w). Download it again", cause)

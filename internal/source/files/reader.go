@@ -126,7 +126,7 @@ func (r *reader) readFile(ctx context.Context, f *file) error {
 	magic, _ := content.Peek(4) // a failure shows again in the next read
 	zipped := bytes.HasPrefix(magic, []byte(gzipMagic))
 	if zipped {
-		if content, err = unzip(content, f.info.Size(), &r.expansion); err != nil {
+		if content, err = unzip(content, &r.expansion); err != nil {
 			return err
 		}
 		magic, _ = content.Peek(4)
