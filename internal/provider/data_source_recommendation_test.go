@@ -8,12 +8,12 @@ import (
 func TestRecommendationOfExports(t *testing.T) {
 	state := applyConfig(t, testNow, hourlyExports(t, "")+
 		data("recommendation", "kept", `reservation = "etl"; max_slowdown_percent = 0`)+
-		data("recommendation", "slower", `reservation = "etl"; max_p95_seconds = 25`)+
+		data("recommendation", "slower", `reservation = "etl"; max_p95_seconds = 30`)+
 		data("recommendation", "capped", `reservation = "etl"; max_slowdown_percent = 5; max_slots_ceiling = 100`)+
-		data("recommendation", "short", `reservation = "etl"; max_p95_seconds = 25; min_days = 8`)+
+		data("recommendation", "short", `reservation = "etl"; max_p95_seconds = 30; min_days = 8`)+
 		data("recommendation", "new", `reservation = "new"; fallback = { baseline_slots = 50, autoscale_max_slots = 100 }`)+
 		data("recommendation", "adhoc", `on_demand = true; target_edition = "standard"`)+
-		data("recommendation", "pool", `edition = "ENTERPRISE"; max_p95_seconds = 25
+		data("recommendation", "pool", `edition = "ENTERPRISE"; max_p95_seconds = 30
 			overrides = { etl = { max_slots_floor = 300 }, new = { fallback = { autoscale_max_slots = 50 } } }`))
 
 	for label, status := range map[string]string{

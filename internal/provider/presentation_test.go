@@ -16,9 +16,9 @@ func TestShowInPlan(t *testing.T) {
 		data("model", "model", `reservation = "etl"`)+
 		data("utilization", "always", `on_demand = true; show_in_plan = "always"`)+
 		data("recommendation", "kept", `reservation = "etl"; max_slowdown_percent = 0`)+
-		data("recommendation", "resized", `reservation = "etl"; max_p95_seconds = 25`)+
-		data("recommendation", "smaller", `reservation = "etl"; max_p95_seconds = 40`)+
-		data("recommendation", "never", `reservation = "etl"; max_p95_seconds = 20; show_in_plan = "never"`))
+		data("recommendation", "resized", `reservation = "etl"; max_p95_seconds = 30`)+
+		data("recommendation", "smaller", `reservation = "etl"; max_p95_seconds = 50`)+
+		data("recommendation", "never", `reservation = "etl"; max_p95_seconds = 22; show_in_plan = "never"`))
 
 	title := func(label string) string { return warnings[report.Indent(state.text(label+".summary"))] }
 	for label, shown := range map[string]bool{
