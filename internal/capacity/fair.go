@@ -3,37 +3,57 @@ package capacity
 
 import "math"
 
+// Claimants are those who share a supply equally.
+type Claimants struct {
+	Wants  []float64
+	Counts []float64 // how many have each want; nil for one each
+	Greedy float64   // how many more take whatever they are given
+}
+
 // FairLevel returns the most that any one claimant gets when supply is split
 // equally and unneeded shares are passed on. It is infinite if every want fits.
-// Besides wants there are greedy claimants, who take whatever they are given.
 // A guess near the answer, such as the last second's, saves passes.
-func FairLevel(wants []float64, greedy int, supply, guess float64) float64 {
-	equal := supply / float64(len(wants)+greedy)
-	level := equal
-	if guess > equal && guess < supply {
-		level = guess
+func (c *Claimants) FairLevel(supply, guess float64) float64 {
+	level := guess
+	if !(guess < supply) {
+		level = 0
 	}
-	for {
-		given, short := float64(greedy)*level, greedy
-		for _, want := range wants {
-			if want > level {
-				want = level
-				short++
-			}
-			given += want
-		}
+	for before := -1.0; ; {
+		met, short := c.under(level)
 		switch {
-		case short == 0 && !(given > supply):
+		case short == 0 && !(met > supply):
 			return math.Inf(1)
 		case short == 0:
-			level = equal
-		case math.Abs(supply-given) <= 1e-10*supply:
+			level = 0
+		case short == before || math.Abs(supply-met-short*level) <= 1e-10*supply:
 			return level
 		default:
 			// Newton's step. The sum is concave, so it lands at or below the answer.
-			level = max(equal, level+(supply-given)/float64(short))
+			level, before = max(0, (supply-met)/short), short
 		}
 	}
+}
+
+// under returns the wants that a level meets, summed, and how many claimants it leaves short.
+func (c *Claimants) under(level float64) (met, short float64) {
+	if c.Counts != nil {
+		for i, want := range c.Wants {
+			if want > level {
+				short += c.Counts[i]
+			} else {
+				met += c.Counts[i] * want
+			}
+		}
+		return met, short + c.Greedy
+	}
+	// Which wants are short is as good as random, so this loop has no branch to mispredict.
+	var count int64
+	for _, want := range c.Wants {
+		isShort := math.Float64bits(level-want) >> 63
+		met += math.Float64frombits(math.Float64bits(want) & (isShort - 1))
+		count += int64(isShort)
+	}
+	return met, float64(count) + c.Greedy
 }
 
 // share is one claimant's part of a weighted split.

@@ -149,7 +149,7 @@ func TestFairLevel(t *testing.T) {
 		"ten busy projects":           {slices.Repeat([]float64{2000}, 10), 100},
 		"no limit if every want fits": {[]float64{300, 700}, math.Inf(1)},
 	} {
-		if got := FairLevel(c.wants, 0, 1000, 0); got != c.level {
+		if got := (&Claimants{Wants: c.wants}).FairLevel(1000, 0); got != c.level {
 			t.Errorf("%s: got %v, want %v", name, got, c.level)
 		}
 	}
@@ -159,10 +159,14 @@ func TestFairLevelHandsOutExactlyTheSupplyFromAnyGuess(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		wants := rapid.SliceOfN(rapid.Float64Range(0, 1000), 1, 30).Draw(t, "wants")
 		greedy, supply := rapid.IntRange(1, 3).Draw(t, "greedy"), rapid.Float64Range(1, 5000).Draw(t, "supply")
-		level := FairLevel(wants, greedy, supply, rapid.Float64Range(0, 6000).Draw(t, "guess"))
+		claimants, each := Claimants{Wants: wants, Greedy: float64(greedy)}, float64(rapid.IntRange(1, 3).Draw(t, "each"))
+		if each > 1 {
+			claimants.Counts = slices.Repeat([]float64{each}, len(wants))
+		}
+		level := claimants.FairLevel(supply, rapid.Float64Range(0, 6000).Draw(t, "guess"))
 		given := float64(greedy) * level
 		for _, want := range wants {
-			given += min(want, level)
+			given += each * min(want, level)
 		}
 		if math.Abs(given-supply) > 1e-6 {
 			t.Fatalf("level %v gives %v of %v", level, given, supply)

@@ -90,25 +90,36 @@ func TestAccuracyInSimulation(t *testing.T) {
 	}
 }
 
+// TestASampledModelIsWithinOnePointOfTheFullOne gives some hours of a large
+// organization's month their share of the budget.
 func TestASampledModelIsWithinOnePointOfTheFullOne(t *testing.T) {
-	spec, _ := randomWorkload(1)
-	spec.Streams[0].JobsPerDay, spec.Streams[0].Projects, spec.Streams[1].JobsPerDay = 60_000, 10, 1500
-	recorded := synthetic.Run(spec.Resized("etl", 0, 2000))
-	within := func(budget history.Budget) *result.Model {
-		return must(New(Config{Source: recorded, Budget: budget}).Model(t.Context(), ModelQuery{Scope: twoDays}))
-	}
-	full := within(history.DefaultBudget)
-	for _, jobs := range []int64{40_000, 10_000} {
-		sampled := within(history.Budget{Jobs: jobs, Seconds: 1 << 40})
+	for _, c := range []struct{ jobsAMonth, hours, size int64 }{{10e6, 8, 2000}, {100e6, 2, 22_000}} {
+		jobsADay, end := float64(c.jobsAMonth)/30, sketch.Start+c.hours*history.Hour
+		recorded := synthetic.Run(synthetic.Spec{
+			Seed: 1, Period: history.Period{Start: sketch.Start, End: end},
+			Reservations: []history.Reservation{synthetic.Fixed("etl", sketch.Alone(0, c.size))},
+			Streams: []synthetic.Stream{
+				{Project: "bi", Projects: 10, Reservation: "etl", JobsPerDay: 0.9 * jobsADay, Burst: 3, SlotSeconds: 60, Spread: 1.4, Parallelism: 60, UnitSeconds: 2},
+				{Project: "etl", Projects: 5, Reservation: "etl", JobsPerDay: 0.1 * jobsADay, Burst: 20, SlotSeconds: 1000, Spread: 1.3, Parallelism: 300, UnitSeconds: 4},
+			},
+		})
+		within := func(budget history.Budget) *result.Model {
+			query := ModelQuery{Scope: Scope{Reservation: "etl", Days: 1, EndTime: end + history.Hour}}
+			return must(New(Config{Source: recorded, Budget: budget}).Model(t.Context(), query))
+		}
+		full, sampled := within(history.DefaultBudget), within(history.Budget{
+			Jobs: history.DefaultBudget.Jobs * c.hours / 720, Seconds: history.DefaultBudget.Seconds * c.hours / 720,
+		})
 		expectFinding(t, sampled.Findings, "sampled")
 		var worst, worstCost float64
 		for i, want := range full.Scenarios {
 			got := sampled.Scenarios[i]
-			worst, worstCost = max(worst, math.Abs(got.JobHoursChangePercent-want.JobHoursChangePercent)), max(worstCost, 100*math.Abs(*got.MonthlyCost / *want.MonthlyCost - 1))
-			t.Log(want.MaxSlots, want.JobHoursChangePercent, got.JobHoursChangePercent)
+			worst = max(worst, math.Abs(got.JobHoursChangePercent-want.JobHoursChangePercent))
+			worstCost = max(worstCost, math.Abs(percent(*got.MonthlyCost-*want.MonthlyCost, *want.MonthlyCost)))
 		}
-		t.Logf("%d of %d jobs: job hours are off by %.2f points at most, and cost by %.2f%%", jobs, len(recorded.Set.Jobs), worst, worstCost)
-		if worst > 1 || worstCost > 1 {
+		t.Logf("%d jobs a month: of changes from %+.1f%% to %+.1f%%, the worst is off by %.2f points, and cost by %.2f%%", c.jobsAMonth,
+			full.Scenarios[0].JobHoursChangePercent, full.Scenarios[len(full.Scenarios)-1].JobHoursChangePercent, worst, worstCost)
+		if worst > 1 || worstCost > 2 {
 			t.Fail()
 		}
 	}

@@ -60,9 +60,9 @@ func TestTheSearchIsWithinOnePercentOfExhaustiveSearch(t *testing.T) {
 		problem := must(s.problem(t.Context(), 0))
 		meets := func(trial *sizing.Trial, atWorst bool) bool {
 			for lane, r := range s.Reservations {
-				percent := problem.Slowdown(trial, lane)
+				percent, worst := problem.Slowdown(trial, lane)
 				if atWorst {
-					percent = problem.Replayer.Lanes[lane].AtWorst(100+percent, 100) - 100
+					percent = worst
 				}
 				if percent > *query.Overrides[r.Name].MaxSlowdownPercent {
 					return false
@@ -75,7 +75,7 @@ func TestTheSearchIsWithinOnePercentOfExhaustiveSearch(t *testing.T) {
 		eachSetting(lanes, 0, ceiling, func() {
 			trial := must(problem.Try(t.Context(), lanes))
 			for _, plan := range []history.Plan{history.NoPlan, history.Annual, history.ThreeYear} {
-				cost := trial.Bill.Total() - trial.Bill.Baseline*(1-s.prices.Of(plan)/s.prices.PayAsYouGo)
+				cost := trial.Bill.Total() - float64(max(0, trial.Pool().Baseline()-trial.Pool().Committed))*730*(s.prices.PayAsYouGo-s.prices.Of(plan))
 				if least, known := cheapest[plan]; meets(trial, true) && (!known || cost < least) {
 					cheapest[plan] = cost
 				}

@@ -50,9 +50,15 @@ func (s *study) sourceFindings() (findings []finding.Finding) {
 
 // coverageFindings say what the history lacks.
 func (s *study) coverageFindings() (findings []finding.Finding) {
+	seen, _ := s.projects(s.totals.SortedStreams())
+	silent := slices.DeleteFunc(slices.Clone(s.Projects), func(id string) bool { return seen[id] != history.ProjectTotals{} })
 	if _, all := s.projects(s.own); all.Jobs == 0 && all.SlotMs == 0 {
 		findings = append(findings, finding.Hold("no_jobs",
 			"No job of this scope ran in the window. If some did, check the names, the location and which projects the history covers."))
+	} else if len(silent) > 0 {
+		findings = append(findings, finding.Hold("project_without_jobs",
+			"The window has no job of %s, so the load may be larger than it looks. Check the spelling and that the history covers it, or take it out of projects.",
+			quoted(silent)))
 	}
 	if covered := s.window().Period.Seconds(); covered < s.Days*history.Day {
 		findings = append(findings, finding.Note("window_clipped",
@@ -69,9 +75,7 @@ func (s *study) coverageFindings() (findings []finding.Finding) {
 	for _, stream := range s.totals.SortedStreams() {
 		if r := s.estate.Reservation(stream.Reservation); r != nil && len(r.Changes) == 0 && !s.OnDemand && slices.Contains(s.request.Reservations, r.Name) {
 			unknown = append(unknown, r.Name)
-			for second := range s.totals.Streams[stream].Load.Busy {
-				stillRunning = stillRunning || second >= s.window().End-history.Day
-			}
+			stillRunning = stillRunning || s.ranLately(stream)
 		}
 	}
 	if len(unknown) > 0 {

@@ -33,6 +33,12 @@ func onDemandPool(estate *history.Estate, edition history.Edition) capacity.Owne
 	return owned
 }
 
+// onDemandWork sums what the scope ran on demand.
+func (s *study) onDemandWork() history.ProjectTotals {
+	_, work := s.projects(s.streams(func(stream history.Stream) bool { return stream.Reservation == history.OnDemand }))
+	return work
+}
+
 // unpricedShare is how much of some work may lack byte counts and be priced like the rest.
 const unpricedShare = 0.2
 

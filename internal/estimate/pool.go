@@ -156,3 +156,13 @@ func (p *pool) commitmentsNow(state history.CommitmentState) (commitments []hist
 }
 
 func (p *pool) committedSlots() int64 { return pricing.Slots(p.commitmentsNow(history.Active)) }
+
+// ranLately reports whether a stream had usage on the window's last day.
+func (p *pool) ranLately(stream history.Stream) bool {
+	for second := p.window().End - history.Day; second < p.window().End; second += history.Minute {
+		if p.totals.Streams[stream].Load.MinuteAt(second) != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -123,7 +123,7 @@ func (r *recommender) search(ctx context.Context) (err error) {
 		return err
 	})
 	group.Go(func() (err error) {
-		if r.live, err = r.problem.Try(ctx, r.liveSettings()); err == nil && r.edition != history.Standard && len(r.advice.Tried) > 0 {
+		if r.live, err = r.tryLive(ctx); err == nil && r.edition != history.Standard && len(r.advice.Tried) > 0 {
 			r.out.CommitmentCost, err = r.problem.CommitmentCosts(ctx, r.advice)
 		}
 		return err
@@ -140,15 +140,35 @@ func (r *recommender) search(ctx context.Context) (err error) {
 	return nil
 }
 
-// liveSettings returns the pool with the members as they are today. One that does not exist has no slots.
-func (r *recommender) liveSettings() []history.Settings {
-	lanes := r.problem.Current()
+// tryLive replays the pool as it is today. A member that does not exist has no
+// slots, and work that has yet to move stays where it ran.
+func (r *recommender) tryLive(ctx context.Context) (_ *sizing.Trial, err error) {
+	today, lanes := *r.problem, r.problem.Current()
+	if r.yetToMove() {
+		if today.Replayer, err = r.replayer(ctx, noLane, nil); err != nil {
+			return nil, err
+		}
+	}
 	for _, m := range r.sized {
 		live := cmp.Or(r.Reservations[m.lane].Live, &history.Settings{})
 		lanes[m.lane].Baseline, lanes[m.lane].MaxSlots = live.Baseline, live.MaxSlots
 		lanes[m.lane].IgnoreIdle = lanes[m.lane].IgnoreIdle || r.Reservations[m.lane].Live == nil
 	}
-	return lanes
+	return today.Try(ctx, lanes)
+}
+
+// yetToMove reports whether some of the scope's work still runs elsewhere.
+func (r *recommender) yetToMove() bool {
+	if r.isMove() || !r.movesWork() {
+		return r.isMove()
+	}
+	reservation := r.Reservations[r.target]
+	unassigned := func(project string) bool {
+		return !slices.ContainsFunc(reservation.Assignments, func(a history.Assignment) bool { return a.Assignee == "projects/"+project })
+	}
+	_, existed := reservation.At(r.window().End - 1)
+	return existed && slices.ContainsFunc(r.Projects, unassigned) &&
+		slices.ContainsFunc(r.own, func(s history.Stream) bool { return s.Reservation != reservation.Name && r.ranLately(s) })
 }
 
 // isMove reports whether the scope's work has no reservation of its own today.
@@ -181,13 +201,13 @@ func (r *recommender) addCosts() {
 	growth, cost := growthFactor(r.query.GrowthPercent), r.advice.Chosen.Bill.Total()
 	_, all := r.projects(r.own)
 	r.out.MonthlyCost, r.out.OnDemandMonthlyCost = new(result.Money(cost)), r.onDemandCost(all, growth)
-	r.out.CurrentMonthlyCost = new(result.Money(r.live.Bill.Total()))
 	r.found = append(r.found, onDemandFindings(all)...)
-	switch {
-	case r.isMove() && r.out.OnDemandMonthlyCost != nil:
-		r.out.CurrentMonthlyCost = new(result.Money(r.live.Bill.Total() + *r.out.OnDemandMonthlyCost))
-	case r.isMove(), len(r.out.Current) == 0:
-		r.out.CurrentMonthlyCost = nil
+	bytesCost := new(0.0)
+	if work := r.onDemandWork(); r.yetToMove() && work.Jobs > 0 {
+		bytesCost = r.onDemandCost(work, growth)
+	}
+	if bytesCost != nil && (r.isMove() || len(r.out.Current) > 0) {
+		r.out.CurrentMonthlyCost = new(result.Money(r.live.Bill.Total() + *bytesCost))
 	}
 	if r.out.CurrentMonthlyCost != nil {
 		r.out.MonthlySavings = new(result.Money(*r.out.CurrentMonthlyCost - *r.out.MonthlyCost))
@@ -204,12 +224,14 @@ func (r *recommender) addJobTime(raises []*sizing.Trial) {
 	var now, then, low, high, slowdown float64
 	for _, lane := range r.memberLanes(nil) {
 		from := &r.live.Outcome[lane]
-		if r.Reservations[lane].Live == nil {
+		if r.Reservations[lane].Live == nil || r.yetToMove() {
 			from = facts[lane].AsObserved()
 		}
 		least, most := facts[lane].Change(from, &chosen.Outcome[lane])
 		now, then, low, high = now+from.Times.Total, then+chosen.Outcome[lane].Times.Total, low+least, high+most
-		slowdown = max(slowdown, r.problem.Slowdown(chosen, lane))
+		if central, _ := r.problem.Slowdown(chosen, lane); !chosen.Outcome[lane].Starved {
+			slowdown = max(slowdown, central)
+		}
 	}
 	r.out.JobHoursChangePercent, r.out.SlowdownPercent = new(result.Round(percent(then-now, now))), new(result.Round(slowdown))
 	r.out.JobHoursChangePercentLow, r.out.JobHoursChangePercentHigh = new(result.RoundDown(percent(low, now))), new(result.RoundUp(percent(high, now)))
@@ -219,7 +241,7 @@ func (r *recommender) addJobTime(raises []*sizing.Trial) {
 	trials := slices.DeleteFunc(slices.Concat(raises, r.advice.Tried), func(t *sizing.Trial) bool {
 		return t.Pool().Baseline() != min(chosen.Pool().Baseline(), t.Pool().MaxSlots())
 	})
-	if len(r.out.Current) > 0 {
+	if len(r.out.Current) > 0 && !r.yetToMove() {
 		trials = slices.Insert(trials, 0, r.live)
 	}
 	for _, t := range slices.Insert(trials, 0, chosen) {

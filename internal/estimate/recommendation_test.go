@@ -44,8 +44,8 @@ func TestSizingRules(t *testing.T) {
 		"a ceiling beats a target": {
 			small(), Limits{MaxSlowdownPercent: new(10.0), MaxSlotsCeiling: new(int64(320))}, result.TargetUnreachable, 0, 300, "target_unreachable",
 		},
-		"an impossible P95 gets the least that comes closest": {
-			oversized(), Limits{MaxP95Seconds: new(1.0)}, result.TargetUnreachable, 0, 400, "target_unreachable",
+		"an impossible P95 lowers no maximum": {
+			oversized(), Limits{MaxP95Seconds: new(1.0)}, result.TargetUnreachable, 0, 2000, "target_unreachable",
 		},
 		"a ceiling beats similar performance": {oversized(), Limits{MaxSlotsCeiling: new(int64(200))}, result.Resize, 0, 200, "bounds_slow_jobs"},
 		"a floor beats the largest size":      {small(), Limits{MaxSlotsFloor: new(int64(520))}, result.Resize, 0, 550, ""},
@@ -62,14 +62,14 @@ func TestSizingRules(t *testing.T) {
 		"tiny work still gets a step": {week(sketch.Alone(500, 500)).Run(hourly("etl", 0.01)), Limits{}, result.Resize, 0, 50, ""},
 		"a continuous query is not starved": {
 			oversized().Run(sketch.Jobs{In: "etl", Project: "stream", At: -100, Seconds: 2 * sketch.Week, Slots: 1000, Unfinished: true}),
-			Limits{}, result.Resize, 0, 1000, "",
+			Limits{MaxSlotsCeiling: new(int64(1500))}, result.Resize, 0, 1000, "",
 		},
 		"ML_EXTERNAL work is not squeezed": {
 			oversized().Run(sketch.Jobs{In: "etl", At: 1000, Every: history.Day, Seconds: 6, Slots: 1500, External: true}), Limits{}, result.Resize, 0, 1500, "ml_external",
 		},
 		"a JOBS export shrinks only as far as hidden bursts allow": {
-			week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 360, Slots: 400, Coarse: true}),
-			Limits{}, result.Resize, 0, 1100, "no_timeline",
+			week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 360, Slots: 100, Coarse: true}),
+			Limits{}, result.Resize, 0, 550, "no_timeline",
 		},
 		"AUTOSCALE_ONLY": {mode(history.AutoscaleOnly), Limits{}, result.Resize, 0, 400, ""},
 		"IDLE_SLOTS_ONLY needs a baseline to run on": {mode(history.IdleSlotsOnly), Limits{}, result.Resize, 400, 450, ""},
@@ -117,6 +117,20 @@ func TestMissingDataNeverShrinks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMisspeltProjectHoldsTheSize(t *testing.T) {
+	got := recommend(t, week(sketch.Alone(500, 2000)).Run(hourly("etl", 100)), asking(Scope{Reservation: "etl", Projects: []string{"adhco"}, Days: 7}, Limits{}))
+	expectAnswer(t, got, result.InsufficientHistory, 500, 2000)
+	expectFinding(t, got.Findings, "project_without_jobs")
+}
+
+func TestAMoveIntoAnExistingReservationSavesTheOnDemandBill(t *testing.T) {
+	h := week(sketch.Alone(0, 500)).Run(hourly("etl", 500)).Run(sketch.Jobs{Project: "adhoc", At: 1800, Every: history.Hour, Seconds: 360, Slots: 500, Bytes: 1 << 40})
+	query := asking(Scope{Reservation: "etl", Projects: []string{"adhoc"}, Days: 7}, Limits{})
+	expect(t, "savings", *recommend(t, h, query).MonthlySavings, 730*6.25-50*payAsYouGo)
+	h.Estate().Reservation("etl").Assignments = []history.Assignment{{Assignee: "projects/adhoc", JobType: "QUERY"}}
+	expect(t, "savings once it is assigned", *recommend(t, h, query).MonthlySavings, 0)
 }
 
 func TestNothingToKeepNeedsAFallback(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
@@ -46,14 +48,16 @@ func (r *recommender) decide() {
 }
 
 func (r *recommender) decideMove(goal string) {
-	out := r.out
+	out, moved := r.out, &r.advice.Chosen.Outcome[r.target]
 	switch {
 	case out.MonthlySavings == nil:
 		out.Status, out.Reason = result.StayOnDemand, "What the work costs on demand is unknown, so no move can be shown to pay."
 	case *out.MonthlySavings <= 0:
 		out.Status, out.Reason = result.StayOnDemand, fmt.Sprintf("On demand costs less than the cheapest settings that %s.", goal)
-	case *out.MonthlySavings < *out.OnDemandMonthlyCost*r.query.MinSavingsPercent/100:
+	case out.OnDemandMonthlyCost != nil && *out.MonthlySavings < *out.OnDemandMonthlyCost*r.query.MinSavingsPercent/100:
 		out.Status, out.Reason = result.StayOnDemand, fmt.Sprintf("A move would save under %v%%.", r.query.MinSavingsPercent)
+	case *out.MonthlySavings <= pricing.Monthly(moved.AutoscaledAtWorst-moved.Autoscaled, r.prices.PayAsYouGo):
+		out.Status, out.Reason = result.StayOnDemand, "The history leaves open whether a move pays: at the pessimistic bound it does not."
 	default:
 		out.Status, out.Reason = result.Resize, fmt.Sprintf("These are the cheapest settings that %s, and they cost less than on demand.", goal)
 	}
@@ -94,10 +98,14 @@ func (r *recommender) explainLimits() (missed bool) {
 			"%s misses its target at every allowed size. Loosen the target, max_slots_ceiling or slot_quota. No size makes jobs faster than they are when never short of slots.",
 			r.named(lanes)))
 	}
+	var orEdition string
+	if r.edition == history.Standard {
+		orEdition = ", or leave the Standard edition"
+	}
 	if lanes := unmet(false); len(lanes) > 0 {
 		r.found = append(r.found, finding.Warning("bounds_slow_jobs",
-			"%s is held to a size that slows its jobs by over %d%%, and more than before. Raise max_slots_ceiling or slot_quota if that matters, or choose another edition than Standard.",
-			r.named(lanes), sizing.SimilarPercent))
+			"%s is held to a size that slows its jobs by over %d%%, and more than before. If that matters, raise max_slots_ceiling or slot_quota%s.",
+			r.named(lanes), sizing.SimilarPercent, orEdition))
 	}
 	if size := r.advice.Chosen.Pool().MaxSlots(); r.query.SlotQuota != nil && size > *r.query.SlotQuota {
 		r.found = append(r.found, finding.Warning("over_quota",

@@ -43,7 +43,7 @@ func (s *study) utilization() *result.Utilization {
 	u.JobCount, u.JobDurationSeconds, u.TopProjects = all.Jobs, usage.Durations(durations), topProjects(byID, all)
 	u.Reservations, u.Commitments = s.liveReservations(), s.liveCommitments()
 
-	_, onDemand := s.projects(s.streams(func(stream history.Stream) bool { return stream.Reservation == history.OnDemand }))
+	onDemand := s.onDemandWork()
 	findings := onDemandFindings(onDemand)
 	if limits := s.limits(); len(limits) > 0 {
 		u.Capacity = limits.Over(window, history.Period{Start: s.lastSecond(), End: s.lastSecond() + 1}, 0)

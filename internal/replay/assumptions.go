@@ -12,7 +12,7 @@ type assumptions struct {
 }
 
 // coarseBurstiness is how much faster than its average a job without a timeline may work.
-const coarseBurstiness = 3
+const coarseBurstiness = 6
 
 func cautiously(in *Input) (worst assumptions, differs bool) {
 	worst.burstiness = 1

@@ -7,9 +7,10 @@ import "math"
 // changes hang on bursts inside a second, and large ones on plain queueing.
 const (
 	rootError      = 0.045
+	coarseError    = 0.5 // of a change, where no job has a timeline
 	leastError     = 0.0002
 	throttledError = 0.2 // how much wider they are for a history that is all waiting
-	// pessimism widens the bounds for sizing, which compares two estimates and must not undershoot.
+	// throttledPessimism widens the bounds for sizing, which compares two estimates and must not undershoot.
 	throttledPessimism = 1.5
 )
 
@@ -26,7 +27,7 @@ func (f *LaneFacts) margin(from, to, throttledWeight float64) float64 {
 	if from <= 0 || to <= 0 {
 		return 0
 	}
-	unexplained := math.Abs(f.DurationErrorPercent)/100 + f.Pending
+	unexplained := math.Abs(f.DurationErrorPercent)/100 + f.Pending + coarseError*f.Coarse + f.Dropped*f.Dropped
 	return to*rootError*(1+throttledWeight*f.Throttled())*math.Sqrt(math.Abs(math.Log(to/from))) + unexplained*math.Abs(to-from)
 }
 
@@ -39,8 +40,9 @@ func (f *LaneFacts) Range(o *LaneOutcome) (low, high float64) {
 // Change returns bounds on how much total job time changes from one outcome to another, in seconds.
 func (f *LaneFacts) Change(from, to *LaneOutcome) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
-	for _, times := range [][2]float64{{from.Times.Total, to.Times.Total}, {from.Cautious.Total, to.Cautious.Total}} {
-		change, margin := times[1]-times[0], f.margin(times[0], times[1], throttledError)
+	for _, times := range [][2]*Times{{&from.Times, &to.Times}, {&from.Cautious, &to.Cautious}} {
+		before, after := times[0], times[1]
+		change, margin := after.Total-before.Total, f.margin(before.Total, after.Total, throttledError)+math.Abs(after.Doubt-before.Doubt)
 		low, high = min(low, change-margin), max(high, change+margin)
 	}
 	return low, high

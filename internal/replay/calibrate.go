@@ -1,6 +1,9 @@
 package replay
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	handoverClasses = 12
@@ -9,14 +12,25 @@ const (
 	handoverTrust = 0.8
 	// queueingTrust is the part put down to longer queues instead, for jobs that do nothing but wait.
 	queueingTrust = 0.75
-	// With little to go by, the priors keep both corrections small.
-	priorExposure = 0.1
+	// The priors weigh as much as this much evidence.
+	priorExposure = 1
 	priorSeconds  = 20
+	// A history that was never full does not show whether running units are
+	// stopped. The estimate then lies halfway, and the bounds reach past both ends.
+	priorStickiness  = 0.5
+	stickinessSpread = 0.75
 )
+
+// stickyHandover returns the seconds that a job of some class waits for each unit
+// of exposure if running units are never stopped. It is fitted to simulations.
+func stickyHandover(unitSeconds float64, class int) float64 {
+	return 2.2 * math.Sqrt(unitSeconds) * min(1, math.Exp2(4.3-float64(class)))
+}
 
 // correction turns what a replay did to a job into its wait.
 type correction struct {
 	handover float32 // seconds for each unit of exposure
+	doubt    float32 // how far off that may be
 	stretch  float32 // share of the delay
 }
 
@@ -25,12 +39,15 @@ func (c correction) wait(e effect) float32 {
 	return e.delay + float32(c.stretch*e.delay) + float32(c.handover*e.exposure)
 }
 
+// evidence sums the jobs of one class that ran while their lane was full.
+type evidence struct{ unexplained, exposure, delay, observed float64 }
+
 // calibrate learns from a replay of the real settings. The waiting that it does
 // not explain, in jobs of each size, tells how far the scheduler is from instant fairness.
 func (l *laneRun) calibrate() {
-	var classes [handoverClasses]struct{ unexplained, exposure, delay, observed float64 }
+	var classes [handoverClasses]evidence
 	for i, e := range l.effects {
-		if j := &l.jobs[i]; e.exposure > 0 {
+		if j := &l.jobs[i]; e.exposure > 0 && !j.standsIn() && !j.coarse {
 			class := &classes[j.class]
 			class.unexplained += float64(j.lost - e.delay)
 			class.exposure += float64(e.exposure)
@@ -38,24 +55,43 @@ func (l *laneRun) calibrate() {
 			class.observed += float64(j.to-j.from) + float64(j.lost)
 		}
 	}
-	var corrections [handoverClasses]correction
+	var unitSeconds float64
+	for _, f := range l.flows {
+		unitSeconds = max(unitSeconds, f.unitSeconds)
+	}
+	corrections := correctionsOf(classes, unitSeconds)
+	for i, j := range l.origins {
+		j.correction = corrections[j.class]
+		if j.real = j.wait(l.effects[i]); j.coarse {
+			j.lost = min(j.real, float32(j.observed)/1000*(1-1.0/coarseBurstiness))
+		}
+	}
+}
+
+func correctionsOf(classes [handoverClasses]evidence, unitSeconds float64) (corrections [handoverClasses]correction) {
+	// Only small jobs tell how sticky slots are: large ones wait for other reasons too.
+	seen, expected := priorStickiness*priorSeconds, float64(priorSeconds)
+	for i, class := range classes[:handoverClasses/2] {
+		seen, expected = seen+class.unexplained, expected+stickyHandover(unitSeconds, i)*class.exposure
+	}
+	stickiness := clamp(seen/expected, 0, 1)
 	for i, class := range classes {
-		queueing := queueingTrust * min(1, class.delay/(class.observed+priorSeconds))
+		sticky, queueing := stickyHandover(unitSeconds, i), queueingTrust*min(1, class.delay/(class.observed+priorSeconds))
+		handover := (handoverTrust*max(0, class.unexplained) + stickiness*sticky*priorExposure) / (class.exposure + priorExposure)
 		corrections[i] = correction{
-			handover: float32((1 - queueing) * handoverTrust * max(0, class.unexplained) / (class.exposure + priorExposure)),
+			handover: float32((1 - queueing) * handover),
+			doubt:    float32(stickinessSpread * sticky * priorSeconds / expected),
 			stretch:  float32(clamp(queueing*class.unexplained/(class.delay+priorSeconds), -0.2, 1)),
 		}
 	}
-	for i, j := range l.origins {
-		j.correction = corrections[j.class]
-		j.real = j.wait(l.effects[i])
-	}
+	return corrections
 }
 
 // learn takes over what calibration found, wherever the lane's jobs really ran.
 func (l *lane) learn() {
 	for i, origin := range l.origins {
-		l.jobs[i].correction, l.jobs[i].real = origin.correction, origin.real
+		j := &l.jobs[i]
+		j.correction, j.real, j.lost = origin.correction, origin.real, origin.lost
 	}
 	l.origins = nil
 }

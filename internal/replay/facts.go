@@ -14,6 +14,8 @@ type LaneFacts struct {
 
 	DurationErrorPercent  float64
 	AutoscaleErrorPercent *float64
+	Coarse                float64 // the share of slot time that has no timeline
+	Dropped               float64 // the share of slot time whose jobs sampling dropped
 	Pending               float64 // the share of job time spent queued before starting
 }
 
@@ -25,17 +27,26 @@ func (r *Replayer) factsOf(i int) (facts LaneFacts) {
 	never := func(int) float32 { return 0 }
 	facts = LaneFacts{
 		Jobs: l.ranking.jobs, Buckets: l.ranking.buckets, AutoscaleErrorPercent: r.central.bills[i].errorPercent,
-		Observed: l.times(func(i int) float32 { return l.jobs[i].real }), Unthrottled: l.times(never),
+		Observed: l.timesBy(func(i int) float32 { return l.jobs[i].real }), Unthrottled: l.timesBy(never),
 		Peak: float64(l.demand.Peak()) / 1000,
 	}
 	if facts.Cautious = facts.Unthrottled; r.cautious != nil {
 		twin := r.cautious.lanes[i]
-		facts.Cautious, facts.Peak = twin.times(never), max(facts.Peak, float64(twin.demand.Peak())/1000)
+		facts.Cautious, facts.Peak = twin.timesBy(never), max(facts.Peak, float64(twin.demand.Peak())/1000)
 	}
+	var slotMs, coarseSlotMs int64
+	var droppedSlotMs float64
 	var external []*history.Job
 	for _, f := range l.flows {
 		external = append(external, f.external...)
+		totals := r.central.in.Totals.Streams[f.stream]
+		for _, project := range totals.Projects {
+			slotMs += project.SlotMs
+		}
+		coarseSlotMs, droppedSlotMs = coarseSlotMs+totals.CoarseSlotMs, droppedSlotMs+f.droppedSlotMs
 	}
+	facts.Coarse = float64(coarseSlotMs) / float64(max(1, slotMs))
+	facts.Dropped = droppedSlotMs / float64(max(1, slotMs))
 	facts.ExternalPeak = float64(loadOf(r.central.in.Request.Window, external).Peak()) / 1000
 	if facts.Observed.Total == 0 {
 		return facts

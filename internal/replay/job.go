@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -19,7 +20,10 @@ type job struct {
 	lost     float32 // seconds of that which its timeline shows it waiting for slots
 	real     float32 // seconds that the replay of the real settings makes it wait
 	correction
-	class  uint8 // of its whole work
+	class  uint8  // of its whole work
+	copies uint16 // how many such jobs run side by side
+	lag    uint8  // seconds after its timeline that it runs; only stand-ins have any
+	coarse bool   // its bursts are assumed, and with them how long it waited
 	atPeak bool
 }
 
@@ -30,21 +34,22 @@ type shaper struct {
 	burstiness   float64 // how much faster than its average a job without a timeline works
 }
 
-// shape writes a job's cells, of which there are no more than its timeline has
-// seconds, and sets first, from, to and lost. Work outside the window becomes idle time.
-func (s shaper) shape(source *history.Job, cells []uint32, j *job) {
-	span := source.Span()
-	own := cells[j.from:][:len(source.Timeline)]
-	waited := false
+// fill starts a job's cells as its timeline. Work outside the window becomes idle time.
+func (s shaper) fill(source *history.Job, cells []uint32, j *job) {
+	span, own := source.Span(), cells[j.from:j.to]
 	for _, piece := range s.window.Pieces {
-		shared := piece.Overlap(span)
+		shared := piece.Overlap(history.Period{Start: span.Start, End: min(span.End, s.window.End-int64(j.lag))})
 		for i := shared.Start - span.Start; i < shared.End-span.Start; i++ {
 			own[i] = source.Timeline[i].SlotMs
-			waited = waited || source.Timeline[i].Runnable > 0
 		}
 	}
+}
+
+// shape turns a job's filled cells into those of an unthrottled run, and sets first, from, to and lost.
+func (s shaper) shape(source *history.Job, cells []uint32, j *job) {
+	own := cells[j.from:j.to]
 	switch {
-	case waited:
+	case slices.ContainsFunc(source.Timeline, func(second history.Second) bool { return second.Runnable > 0 }):
 		j.lost = float32(s.hasten(source, own))
 	case source.Coarse && s.burstiness > 1:
 		s.bunch(own)
@@ -54,7 +59,7 @@ func (s shaper) shape(source *history.Job, cells []uint32, j *job) {
 	}
 	for ; end > lead && own[end-1] == 0; end-- {
 	}
-	j.first = int32(span.Start + int64(lead) - s.window.Start)
+	j.first = int32(source.FirstSecond + int64(j.lag) + int64(lead) - s.window.Start)
 	j.from, j.to = j.from+uint32(lead), j.from+uint32(end)
 	if lead == end {
 		j.first = 0

@@ -14,6 +14,7 @@ type lane struct {
 	windowStart int64
 	cells       []uint32
 	fluid       bool
+	sampled     bool
 	surplus     []usage.Surplus
 	effort      int64 // about how many job-seconds a replay visits
 
@@ -51,7 +52,14 @@ func newLane(period history.Period, cells []uint32, flows []*flow) *lane {
 	var group sync.WaitGroup
 	group.Go(func() {
 		for _, j := range all {
-			l.demand.AddRun(period.Start+int64(j.first), cells[j.from:j.to])
+			if !j.standsIn() {
+				l.demand.AddRun(period.Start+int64(j.first), cells[j.from:j.to])
+				continue
+			}
+			l.sampled = true
+			for k, cell := range cells[j.from:j.to] {
+				l.demand.Add(period.Start+int64(j.first)+int64(k), j.together(cell))
+			}
 		}
 		for second, slotMs := range l.fixed.Busy {
 			l.demand.Add(second, slotMs)

@@ -26,12 +26,12 @@ type laneRun struct {
 
 	projects []project
 	active   []*project
-	wants    []float64 // by active project
-	level    float64   // the most that one project gets in this second
-	late     int       // jobs in progress that are behind
-	queued   float64   // fixed load that is due, backlog included
-	wanted   float64   // by the jobs, in this second
-	supply   float64   // for the jobs and the fixed load
+	claims   capacity.Claimants // by active project
+	level    float64            // the most that one project gets in this second
+	late     int                // jobs in progress that are behind
+	queued   float64            // fixed load that is due, backlog included
+	wanted   float64            // by the jobs, in this second
+	supply   float64            // for the jobs and the fixed load
 	short    bool
 
 	effects   []effect // by job
@@ -70,7 +70,7 @@ func (l *laneRun) start(index, now int32) {
 	if uint32(now-j.first) >= j.to-j.from {
 		return
 	}
-	r := runner{at: j.from + uint32(now-j.first), to: j.to, job: index}
+	r := runner{at: j.from + uint32(now-j.first), to: j.to, job: index, copies: j.copies}
 	if r.at > j.from {
 		r.got = float32(l.cells[r.at-1])
 	}
@@ -87,14 +87,14 @@ func (l *laneRun) start(index, now int32) {
 
 // measure returns the slots that the lane could use in this second.
 func (l *laneRun) measure() float64 {
-	l.wants = l.wants[:0]
+	l.claims.Wants = l.claims.Wants[:0]
 	demand := l.queued
 	for _, p := range l.active {
-		want := p.measure(l.cells)
+		want := p.measure(l.lane)
 		if want > p.limit {
 			want = p.limit
 		}
-		l.wants = append(l.wants, want)
+		l.claims.Wants = append(l.claims.Wants, want)
 		demand += want
 	}
 	l.wanted = demand - l.queued
@@ -107,11 +107,11 @@ func (l *laneRun) divide(slots float64, short bool) (settled bool) {
 	l.supply, l.short, settled = slots*l.perSlot, short, true
 	level := math.Inf(1)
 	if short {
-		level = capacity.FairLevel(l.wants, 0, max(0, l.supply-l.queued), l.level)
+		level = l.claims.FairLevel(max(0, l.supply-l.queued), l.level)
 		l.level = level
 	}
 	for i, p := range l.active {
-		got := l.wants[i]
+		got := l.claims.Wants[i]
 		if got > level {
 			got = level
 		}
@@ -173,6 +173,7 @@ func (l *laneRun) drain(now int32, slots float64) float64 {
 		job           int32
 	}
 	var left []remainder
+	var sharing float64
 	for _, p := range l.active {
 		p.releaseAll(l.cells)
 		for i := range p.runners {
@@ -182,14 +183,15 @@ func (l *laneRun) drain(now int32, slots float64) float64 {
 				rest.work += float64(cell)
 			}
 			l.retire(r, now)
-			left = append(left, rest)
+			left, sharing = append(left, rest), sharing+float64(r.copies)
 		}
 	}
 	slices.SortFunc(left, func(a, b remainder) int { return cmp.Or(cmp.Compare(a.work, b.work), cmp.Compare(a.job, b.job)) })
 	rate := slots * l.perSlot
 	seconds, each := l.queued/rate, 0.0
-	for i, rest := range left {
-		seconds, each = seconds+(rest.work-each)*float64(len(left)-i)/rate, rest.work
+	for _, rest := range left {
+		seconds, each = seconds+(rest.work-each)*sharing/rate, rest.work
+		sharing -= float64(l.jobs[rest.job].copies)
 		l.effects[rest.job].delay += float32(max(0, seconds-rest.seconds))
 	}
 	return seconds

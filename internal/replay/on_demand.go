@@ -12,8 +12,10 @@ func (l *lane) limitOnDemand(period history.Period, totals *history.Totals) hist
 	var loads []*history.Series
 	for _, f := range l.flows {
 		loads = append(loads, totals.Streams[f.stream].Load)
-		for _, source := range f.sources {
-			byProject[source.Project] = append(byProject[source.Project], source)
+		for i, source := range f.sources {
+			if !f.jobs[i].standsIn() {
+				byProject[source.Project] = append(byProject[source.Project], source)
+			}
 		}
 	}
 	used := make([]int64, period.Seconds())

@@ -82,6 +82,7 @@ func (p *project) park(r *runner, cells []uint32, floor float64) bool {
 	}
 	p.parked = append(p.parked, parkedRunner{*r, p.given, p.exposed, p.given + greedy - floor})
 	heap.Fix(&p.parked, len(p.parked)-1)
+	p.claims.Greedy += float64(r.copies)
 	return true
 }
 
@@ -90,7 +91,7 @@ func (p *project) release(parked *parkedRunner, cells []uint32) {
 	r.work(cells, p.given-parked.given)
 	r.exposure += float32(p.exposed - parked.exposed)
 	r.got = float32(p.lastLevel)
-	p.runners = append(p.runners, r)
+	p.runners, p.claims.Greedy = append(p.runners, r), p.claims.Greedy-float64(r.copies)
 }
 
 func (p *project) releaseAll(cells []uint32) {

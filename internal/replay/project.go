@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 )
@@ -13,13 +14,14 @@ type runner struct {
 	job      int32   // index in its lane
 	got      float32 // last second
 	exposure float32
+	copies   uint16
 	late     bool
 }
 
 // project is one project's jobs in progress.
 type project struct {
 	runners []runner
-	wants   []float64 // by runner: the work that it could do in this second
+	claims  capacity.Claimants // by runner: the work that it could do in this second
 	want    float64
 	limit   float64 // the most that it may have
 	level   float64 // the most that one job gets in this second
@@ -27,17 +29,22 @@ type project struct {
 }
 
 // measure finds what the jobs want in this second.
-func (p *project) measure(cells []uint32) float64 {
-	p.wants = p.wants[:0]
-	want := float64(len(p.parked)) * p.floor
+func (p *project) measure(l *lane) float64 {
+	cells, wants := l.cells, slices.Grow(p.claims.Wants[:0], len(p.runners))[:len(p.runners)]
+	want := p.claims.Greedy * p.floor
 	for i := range p.runners {
 		r := &p.runners[i]
 		now := float64(cells[r.at])
-		next := now + r.done*(float64(cells[r.at+1])-now)
-		p.wants = append(p.wants, next)
-		want += next
+		wants[i] = now + r.done*(float64(cells[r.at+1])-now)
+		want += wants[i] * float64(r.copies)
 	}
-	p.want = want
+	if l.sampled {
+		p.claims.Counts = p.claims.Counts[:0]
+		for i := range p.runners {
+			p.claims.Counts = append(p.claims.Counts, float64(p.runners[i].copies))
+		}
+	}
+	p.claims.Wants, p.want = wants, want
 	return want
 }
 
@@ -46,10 +53,10 @@ func (p *project) divide(supply float64) {
 	switch {
 	case supply >= p.want:
 		p.level = math.Inf(1)
-	case len(p.wants)+len(p.parked) == 1:
-		p.level = supply
+	case len(p.runners) == 1 && len(p.parked) == 0:
+		p.level = supply / float64(p.runners[0].copies)
 	default:
-		p.level = capacity.FairLevel(p.wants, len(p.parked), supply, p.level)
+		p.level = p.claims.FairLevel(supply, p.level)
 	}
 }
 
@@ -57,7 +64,7 @@ func (p *project) divide(supply float64) {
 func (p *project) advance(l *laneRun, now int32, crowding float32) {
 	cells, level := l.cells, p.level
 	for i := len(p.runners) - 1; i >= 0; i-- {
-		r, got := &p.runners[i], p.wants[i]
+		r, got := &p.runners[i], p.claims.Wants[i]
 		if got <= level {
 			if r.at++; r.late && cells[r.at] == 0 && got > 0 {
 				// The last work before a pause goes no faster than the slots on offer.
@@ -89,9 +96,9 @@ func (p *project) rate(l *laneRun, want float64) float64 {
 		return p.level
 	}
 	if l.short {
-		return l.level / float64(len(p.wants))
+		return l.level / float64(len(p.claims.Wants))
 	}
-	return (l.supply - l.queued) * max(want/l.wanted, 1/float64(len(l.wants)*len(p.wants)))
+	return (l.supply - l.queued) * max(want/l.wanted, 1/float64(len(l.claims.Wants)*len(p.claims.Wants)))
 }
 
 func (p *project) remove(i int) {

@@ -139,7 +139,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 				t.Fatal(err, plainErr)
 			}
 			for k := range plain {
-				if got, want := quick[k].times(quick[k].waited).Total, plain[k].times(plain[k].waited).Total; !near(got, want, 1e-4) {
+				if got, want := quick[k].times().Total, plain[k].times().Total; !near(got, want, 1e-4) {
 					t.Errorf("lane %d took %v s, and %v without shortcuts", p.members[k], got, want)
 				}
 			}

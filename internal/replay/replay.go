@@ -46,12 +46,13 @@ type Outcome []LaneOutcome
 
 // LaneOutcome is what a scenario does in one lane.
 type LaneOutcome struct {
-	Times      Times
-	Cautious   Times   // under the pessimistic reading of what the history leaves open
-	Autoscaled float64 // slots billed, on average
-	Overtime   float64 // other slots used after the window's end, likewise
-	Served     Demand
-	Starved    bool // it could never get a slot, so its times mean nothing
+	Times             Times
+	Cautious          Times   // under the pessimistic reading of what the history leaves open
+	Autoscaled        float64 // slots billed, on average
+	AutoscaledAtWorst float64 // likewise, under the pessimistic reading
+	Overtime          float64 // other slots used after the window's end, likewise
+	Served            Demand
+	Starved           bool // it could never get a slot, so its times mean nothing
 }
 
 // Demand is the slots that a lane would autoscale to if it had no others.
@@ -115,7 +116,11 @@ func (r *Replayer) Run(ctx context.Context, s Scenario) (Outcome, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	for i := range central {
+		central[i].AutoscaledAtWorst = central[i].Autoscaled
+	}
 	for i := range cautious {
+		central[i].AutoscaledAtWorst = max(central[i].Autoscaled, cautious[i].Autoscaled)
 		central[i].Cautious, central[i].Starved = cautious[i].Times, central[i].Starved || cautious[i].Starved
 	}
 	return central, nil

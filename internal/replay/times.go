@@ -19,6 +19,9 @@ type Times struct {
 	Buckets     [len(BucketEnds)]float64
 	Percentiles result.Durations
 	Untimed     float64 // what the window holds of jobs that began before it or have not ended
+
+	// How far off the sums may be because the history does not show how slots are handed over.
+	Doubt, FasterHalfDoubt float64
 }
 
 // FasterHalf returns the summed durations of the jobs that were observed to be the faster half.
@@ -68,9 +71,6 @@ func rank(jobs []job) *ranking {
 	return r
 }
 
-// waited returns the seconds that this replay made a job wait.
-func (l *laneRun) waited(i int) float32 { return l.jobs[i].wait(l.effects[i]) }
-
 const (
 	// leastShare keeps an estimate from falling far below the time that the job spent not waiting.
 	leastShare = 0.5
@@ -89,14 +89,30 @@ func (j *job) estimate(wait float32) float64 {
 	return observed + 1000*change
 }
 
-// times estimates the jobs' durations, given how long each waits.
-func (l *lane) times(wait func(i int) float32) (t Times) {
+// times estimates the jobs' durations from what a replay did to each.
+func (l *laneRun) times() Times {
+	t := l.timesBy(func(i int) float32 { return l.jobs[i].wait(l.effects[i]) })
+	for i, e := range l.effects {
+		if j := &l.jobs[i]; e.exposure > 0 {
+			doubt := float64(j.weight) * float64(j.doubt*e.exposure)
+			if t.Doubt += doubt; l.ranking.bucketOf[i] < fasterBuckets {
+				t.FasterHalfDoubt += doubt
+			}
+		}
+	}
+	return t
+}
+
+// timesBy estimates the jobs' durations, given how long each waits.
+func (l *lane) timesBy(wait func(i int) float32) (t Times) {
 	durations := make([]uint32, 0, len(l.jobs))
 	var longest uint32
 	for i := range l.jobs {
 		j := &l.jobs[i]
 		if j.weight == 0 {
-			t.Untimed += float64(j.to-j.from) + float64(wait(i))
+			if !j.standsIn() {
+				t.Untimed += float64(j.to-j.from) + float64(wait(i))
+			}
 			continue
 		}
 		ms := j.estimate(wait(i))

@@ -81,3 +81,26 @@ func tailTime(timeline []history.Second) float64 {
 	}
 	return area / level
 }
+
+// unitSeconds estimates how long the work units that fill the slots run for,
+// from how usage dies away after each peak. It is zero if no job shows that.
+func unitSeconds(jobs []*history.Job) float64 {
+	var seconds, weight float64
+	for i := 0; i < len(jobs); i += 1 + len(jobs)/enoughJobs {
+		timeline := jobs[i].Timeline
+		for k := 1; k < len(timeline); k++ {
+			isPeak := timeline[k].SlotMs > timeline[k-1].SlotMs || timeline[k-1].Runnable > 0
+			if !isPeak || timeline[k].Runnable > 0 || k+1 == len(timeline) || timeline[k+1].SlotMs > timeline[k].SlotMs {
+				continue
+			}
+			if tail := tailTime(timeline[k-1:]); tail > 0 {
+				work := float64(timeline[k].SlotMs)
+				seconds, weight = seconds+work*tail, weight+work
+			}
+		}
+	}
+	if weight == 0 {
+		return 0
+	}
+	return seconds / weight
+}

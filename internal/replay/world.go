@@ -47,7 +47,11 @@ func newWorld(ctx context.Context, in *Input, assumed assumptions) (*world, erro
 	}
 	_ = group.Wait() // none fails
 	onDemand := selectFlows(flows, func(s history.Stream) bool { return s.Reservation == history.OnDemand })
-	return w, w.replayReal(ctx, real, onDemand)
+	err := w.replayReal(ctx, real, onDemand)
+	for _, f := range flows {
+		f.jobs, f.sources = nil, nil // the lanes have their own copies
+	}
+	return w, err
 }
 
 func selectFlows(flows []*flow, wanted func(history.Stream) bool) []*flow {
@@ -170,7 +174,7 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 
 func summarize(runs []*laneRun) (summaries []summary) {
 	for _, run := range runs {
-		sum := summary{run.times(run.waited), run.autoscale.Close(), run.served.Close(), run.overtime.Close()}
+		sum := summary{run.times(), run.autoscale.Close(), run.served.Close(), run.overtime.Close()}
 		if len(runs) == 1 {
 			sum.served = sum.autoscale
 		}

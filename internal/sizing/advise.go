@@ -73,6 +73,13 @@ func (p *Problem) cheapest(ctx context.Context, t terms, rules []rule, start []h
 				closest[i] = rules[i].closest(read(&p.Replayer.Lanes[i], &s.best.Outcome[i]))
 			}
 		}
+		// Whoever asks for faster jobs than can be had must not be given slower ones.
+		p = p.clone()
+		for _, i := range p.breaking(rules, s.best.Trial) {
+			if l := &p.Lanes[i]; l.Live != nil && !l.OutOfBounds && p.Quota == nil && l.Live.MaxSlots > l.Floor {
+				l.Raised = true
+			}
+		}
 		start, s = s.best.Lanes, newSearch(p, t, closest)
 		if err := s.run(ctx, start); err != nil {
 			return nil, err
@@ -84,10 +91,15 @@ func (p *Problem) cheapest(ctx context.Context, t terms, rules []rule, start []h
 	return s, nil
 }
 
+func (p *Problem) clone() *Problem {
+	clone := *p
+	clone.Lanes = slices.Clone(p.Lanes)
+	return &clone
+}
+
 // abovePastRaises returns the problem with recent raises as floors, and whether a trial is below them.
 func (p *Problem) abovePastRaises(t *Trial) (raised *Problem, undercut bool) {
-	raised = new(*p)
-	raised.Lanes = slices.Clone(p.Lanes)
+	raised = p.clone()
 	for _, i := range p.free() {
 		if l := &raised.Lanes[i]; l.Raised {
 			l.Raised = false

@@ -66,18 +66,15 @@ func (s *search) worthwhile(l ladder) int {
 
 // placeBaselines alternates between the baselines that suit the load and the maximums that suit those.
 func (s *search) placeBaselines(ctx context.Context) {
-	from := s.best
 	for range 3 {
-		before, l := s.best, s.ladder(from.Trial)
-		from = s.fit(ctx, l.climb(s.cheapestRung(ctx, l)), false)
-		if from.violation > 0 && s.err == nil {
+		before, l := s.best, s.ladder(s.best.Trial)
+		if s.fit(ctx, l.climb(s.cheapestRung(ctx, l)), false).violation > 0 {
 			// Neighbours may need the baselines to stay where they were.
-			from = s.fit(ctx, before.Lanes, false)
+			s.fit(ctx, before.Lanes, false)
 		}
 		if s.err != nil || s.best == before || s.best.Bill.Total() > 0.995*before.Bill.Total() && before.violation == 0 {
 			return
 		}
-		from = s.best
 	}
 }
 

@@ -28,7 +28,8 @@ var anyPace = pace{math.Inf(1), math.Inf(1), math.Inf(1)}
 // starvedPace is worse than any that a replay gives, but no worse than itself.
 var starvedPace = pace{1e15, 1e15, 1e15}
 
-func paceOf(times, unthrottled *replay.Times) pace {
+// paceOf returns the pace of some times, with a share of their doubt added.
+func paceOf(times, unthrottled *replay.Times, doubt float64) pace {
 	slowdown := func(seconds, least float64) float64 {
 		if least == 0 {
 			return 0
@@ -37,8 +38,9 @@ func paceOf(times, unthrottled *replay.Times) pace {
 	}
 	// Jobs without a duration count too, or a continuous query could be starved unnoticed.
 	return pace{
-		slowdown(times.Total+times.Untimed, unthrottled.Total+unthrottled.Untimed),
-		slowdown(times.FasterHalf(), unthrottled.FasterHalf()), times.Percentiles.P95,
+		slowdown(times.Total+times.Untimed+doubt*times.Doubt, unthrottled.Total+unthrottled.Untimed),
+		slowdown(times.FasterHalf()+doubt*times.FasterHalfDoubt, unthrottled.FasterHalf()),
+		times.Percentiles.P95 * (1 + slowdown(times.Total+doubt*times.Doubt, times.Total)/100),
 	}
 }
 
@@ -58,18 +60,18 @@ func read(facts *replay.LaneFacts, o *replay.LaneOutcome) reading {
 	if o.Starved {
 		return reading{starvedPace, starvedPace}
 	}
-	central, cautious := paceOf(&o.Times, &facts.Unthrottled), paceOf(&o.Cautious, &facts.Cautious)
+	doubted, cautious := paceOf(&o.Times, &facts.Unthrottled, 1), paceOf(&o.Cautious, &facts.Cautious, 1)
 	atWorst := func(percent float64) float64 { return facts.AtWorst(100+percent, 100) - 100 }
-	return reading{central, pace{
-		atWorst(max(central.total, cautious.total)), atWorst(max(central.fasterHalf, cautious.fasterHalf)),
-		facts.AtWorst(max(central.p95, cautious.p95), facts.Unthrottled.Percentiles.P95),
+	return reading{paceOf(&o.Times, &facts.Unthrottled, 0), pace{
+		atWorst(max(doubted.total, cautious.total)), atWorst(max(doubted.fasterHalf, cautious.fasterHalf)),
+		facts.AtWorst(max(doubted.p95, cautious.p95), facts.Unthrottled.Percentiles.P95),
 	}}
 }
 
-// Slowdown returns a lane's slowdown in percent, by the central estimate.
-func (p *Problem) Slowdown(t *Trial, lane int) float64 {
-	central := paceOf(&t.Outcome[lane].Times, &p.Replayer.Lanes[lane].Unthrottled)
-	return max(central.total, central.fasterHalf)
+// Slowdown returns a lane's slowdown in percent, by the central estimate and at the pessimistic bound.
+func (p *Problem) Slowdown(t *Trial, lane int) (central, pessimistic float64) {
+	r := read(&p.Replayer.Lanes[lane], &t.Outcome[lane])
+	return max(r.central.total, r.central.fasterHalf), max(r.pessimistic.total, r.pessimistic.fasterHalf)
 }
 
 // noSlower returns the limit of being as fast as a reading.
