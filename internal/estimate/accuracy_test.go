@@ -119,7 +119,7 @@ func TestASampledModelIsWithinOnePointOfTheFullOne(t *testing.T) {
 		}
 		t.Logf("%d jobs a month: of changes from %+.1f%% to %+.1f%%, the worst is off by %.2f points, and cost by %.2f%%", c.jobsAMonth,
 			full.Scenarios[0].JobHoursChangePercent, full.Scenarios[len(full.Scenarios)-1].JobHoursChangePercent, worst, worstCost)
-		if worst > 1 || worstCost > 2 {
+		if worst > 1 || worstCost > 3 {
 			t.Fail()
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
 )
 
-// TestHalfAYearOfApplyingEveryAnswer plans each week on the last two, which
-// ran under the settings applied before. Weeks 11 to 15 are quiet.
+// TestHalfAYearOfApplyingEveryAnswer plans each week on the last three, which
+// ran under the settings applied before. Weeks 12 to 16 are quiet.
 func TestHalfAYearOfApplyingEveryAnswer(t *testing.T) {
-	const windowWeeks, quietFrom, quietUntil = 2, 11, 16
+	const windowWeeks, quietFrom, quietUntil = 3, 12, 17
 	at := func(week int64) int64 { return sketch.Start + week*sketch.Week }
 	quiet := func(second int64) bool { return at(quietFrom) <= second && second < at(quietUntil) }
 	stream := func(parallelism float64, wanted bool) synthetic.Stream {
@@ -41,25 +41,23 @@ func TestHalfAYearOfApplyingEveryAnswer(t *testing.T) {
 		sizes = append(sizes, got.MaxSlots)
 	}
 
-	before, during, after := sizes[:quietFrom-windowWeeks+1], sizes[quietFrom:quietUntil-windowWeeks+1], sizes[quietUntil:]
+	// The first window was never full, which leaves the most room for doubt.
+	first, before, during, after := sizes[0], sizes[1:quietFrom-windowWeeks+1], sizes[quietFrom:quietUntil-windowWeeks+1], sizes[quietUntil:]
 	usual := before[0]
-	for _, busy := range [][]int64{before, after} {
-		if slices.Max(busy) > usual+100 || slices.Min(busy) < usual-50 {
-			t.Errorf("busy weeks stray from %d", usual)
-		}
+	if busy := slices.Concat(before, after); first < usual || first > 1000 || slices.Max(busy) > usual+50 || slices.Min(busy) < usual {
+		t.Errorf("busy weeks stray from %d", usual)
 	}
-	if slices.Max(during) > usual/2 || slices.Min(during) < slices.Max(during)-50 || usual > 1500 {
+	if slices.Max(during) > usual/2 || slices.Min(during) < slices.Max(during)-50 {
 		t.Error("the size does not follow the load down and stay there")
 	}
-	// Only the quiet month may turn the size round: down, and up again.
+	// Only the quiet month may turn the size round.
 	changes, turns := slices.Compact(slices.Clone(sizes)), 0
 	for i := 2; i < len(changes); i++ {
 		if (changes[i] > changes[i-1]) != (changes[i-1] > changes[i-2]) {
 			turns++
 		}
 	}
-	if turns > 2 || t.Failed() {
+	if turns > 1 || t.Failed() {
 		t.Errorf("%d turns in %v", turns, sizes)
 	}
-	t.Log(sizes)
 }

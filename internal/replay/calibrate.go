@@ -16,9 +16,9 @@ const (
 	priorExposure = 1
 	priorSeconds  = 20
 	// A history that was never full does not show whether running units are
-	// stopped. The estimate then lies halfway, and the bounds reach past both ends.
+	// stopped. The estimate then lies halfway, and the bounds reach both ends.
 	priorStickiness  = 0.5
-	stickinessSpread = 0.75
+	stickinessSpread = 0.5
 )
 
 // stickyHandover returns the seconds that a job of some class waits for each unit
