@@ -165,12 +165,16 @@ func (s *jobSink) measure(atMs, slotMs, runnable []int64) {
 	slotMs, runnable = slotMs[:len(atMs)], runnable[:len(atMs)]
 	seconds, nextMs, signs := run.seconds, (run.first+int64(len(run.seconds)))*1000, int64(0)
 	for i, ms := range atMs {
+		second := history.Second{SlotMs: uint32(slotMs[i]), Runnable: uint32(min(max(0, runnable[i]), math.MaxUint32))}
 		if uint64(ms-nextMs) >= 1000 || len(seconds) == maxRunSeconds {
+			if at := uint64(ms/1000 - run.first); at < uint64(len(seconds)) && seconds[at] == second {
+				continue // a repeated row
+			}
 			run.seconds, run.nulls = seconds, run.nulls || signs < 0
 			s.close(run)
 			run.first, seconds, nextMs, signs = ms/1000, run.seconds, ms/1000*1000, 0
 		}
-		seconds = append(seconds, history.Second{SlotMs: uint32(slotMs[i]), Runnable: uint32(min(max(0, runnable[i]), math.MaxUint32))})
+		seconds = append(seconds, second)
 		nextMs, signs = nextMs+1000, signs|slotMs[i]
 	}
 	run.seconds, run.nulls = seconds, run.nulls || signs < 0

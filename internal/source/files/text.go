@@ -163,14 +163,17 @@ func (r *reader) readChunk(f *file, c *chunker, format syntax) bool {
 		w.buffer = make([]byte, 0, size)
 	}
 	rows, line, err := c.next(w.buffer, format)
-	c.mutex.Unlock()
-	if err == nil {
-		err = r.readPiece(f, w, func(row *row) error {
-			offset, err := format.parse(rows, row)
-			line += c.countLines(rows[:offset])
-			return err
-		})
+	if err != nil { // while the lock is held, so that nobody reads on
+		r.idle <- w
+		c.fail(f, line, err)
+		return false
 	}
+	c.mutex.Unlock()
+	err = r.readPiece(f, w, func(row *row) error {
+		offset, err := format.parse(rows, row)
+		line += c.countLines(rows[:offset])
+		return err
+	})
 	r.idle <- w
 	if c.mutex.Lock(); err != nil {
 		c.fail(f, line, err)
