@@ -142,6 +142,10 @@ func TestShapesAcrossChunks(t *testing.T) {
 	for _, name := range []string{"query text", "query text in JSON", "a stray quote", "JSON lines", "JSON array", "CR", "UTF-16", "gzip"} {
 		t.Run(name, func(t *testing.T) { wantEqual(t, "history", read(t, shapes[name](large)), want) })
 	}
+	t.Run("JSON whose first key could be a nested record's", func(t *testing.T) {
+		nested := large.set("a", `[{"a":"\\"},{"a":"\"}"}]`)
+		wantEqual(t, "history", read(t, nested.jsonArray()), want)
+	})
 	t.Run("a row longer than a chunk", func(t *testing.T) {
 		long := large.set("comment", strings.Repeat(queryText, chunkBytes/10), 1, 700)
 		wantEqual(t, "CSV", read(t, long.csv()), want)
@@ -175,6 +179,11 @@ func TestDownloadsCountOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantEqual(t, "history", mustLoad(t, files.config(t)), want) })
 	}
+}
+
+func TestJSONRowsThatOmitOtherKeys(t *testing.T) {
+	gappy := timeline().set("period_estimated_runnable_units", "", 2, 6).set("period_slot_ms", "", 3).set("project_id", "", 4, 10).set("cache_hit", "", 7)
+	wantEqual(t, "history", read(t, gappy.jsonLines()), read(t, gappy.csv()))
 }
 
 func TestFractionsSurviveADownloadWithoutThem(t *testing.T) {

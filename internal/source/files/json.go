@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"regexp"
 	"slices"
 	"sync/atomic"
@@ -17,6 +18,7 @@ const maxNesting = 10_000
 
 var (
 	startsJSON = regexp.MustCompile(`\A[ \t\r]*(\[\s*)?(\{\s*["}]|\[\s*[\[\]])`).Match
+	rowStart   = regexp.MustCompile(`\A\{\s*"(period_start|period_slot_ms|job_id|cache_hit|creation_time|job_creation_time|edition)"\s*:`)
 	errCutJSON = errors.New("the JSON ends early, so the file seems cut off. Download it again")
 	errNotARow = errors.New("expected a JSON object, one for each row. Remove other text, or export the view again")
 	errTooDeep = fmt.Errorf("JSON is nested deeper than the limit of %d levels. Export only the columns that are needed", maxNesting)
@@ -28,6 +30,7 @@ type jsonRows struct {
 	present    atomic.Uint64 // a columnSet
 	spellsNull atomic.Bool
 	openArrays atomic.Int64
+	rowStart   []byte // how each row starts, if no nested record can start so
 }
 
 // openJSON recognizes the view by the keys of the first rows, since any row may omit its NULLs.
@@ -46,7 +49,7 @@ func openJSON(f *file, c *chunker) (syntax, error) {
 	var unknown error
 	if f.view, unknown = recognize(columnSet(sample.present.Load())); unknown == nil {
 		f.subject = f.view.subject
-		return &jsonRows{file: f}, nil
+		return &jsonRows{file: f, rowStart: rowStart.Find(rows[bytes.IndexByte(rows, '{'):])}, nil
 	}
 	if err != nil && !f.incidental {
 		return nil, &fault{f, "line", line + c.countLines(rows[:offset]), err}
@@ -72,6 +75,11 @@ func (j *jsonRows) wholeRows(text []byte) (end int) {
 	if line := bytes.LastIndexByte(text, '\n'); line > 0 && line+1 < len(text) && text[line+1] == '{' {
 		if bytes.HasSuffix(bytes.TrimSpace(text[:line]), []byte("}")) {
 			return line + 1
+		}
+	}
+	if j.rowStart != nil {
+		if start := bytes.LastIndex(text, j.rowStart); start > 0 && bytes.HasSuffix(bytes.TrimRight(text[:start], ", \t\r\n"), []byte("}")) {
+			return start
 		}
 	}
 	depth := 0
@@ -121,7 +129,10 @@ func (j *jsonRows) parse(text []byte, r *row) (int, error) {
 // scan fills the row's cells from each object in turn, and calls use.
 func (j *jsonRows) scan(text []byte, r *row, use func() error) (int, error) {
 	object := jsonObject{row: r, text: text, columns: map[string]column{}}
-	decoder, readField, arrays := &jx.Decoder{}, object.readField, int64(0)
+	if r.file != nil {
+		object.measured = setOf(r.file.view.measured...)
+	}
+	var arrays int64
 	defer func() {
 		j.present.Or(uint64(object.present))
 		j.spellsNull.CompareAndSwap(false, object.spellsNull)
@@ -137,15 +148,13 @@ func (j *jsonRows) scan(text []byte, r *row, use func() error) (int, error) {
 		case ']':
 			arrays--
 		case '{':
-			object.begin(at)
-			decoder.ResetBytes(text[at:])
-			if err := decoder.ObjBytes(readField); err != nil {
+			if err := object.read(at); err != nil {
 				return at, malformedJSON(err)
 			}
 			if err := use(); err != nil {
 				return at, err
 			}
-			at = object.end + bytes.IndexByte(text[object.end:], '}')
+			at = object.end - 1
 		default:
 			return at, errNotARow
 		}
@@ -170,12 +179,18 @@ func malformedJSON(err error) error {
 type jsonObject struct {
 	row        *row
 	text       []byte
-	end        int // of the last value read
+	decoder    jx.Decoder
+	end        int // of the last value or object read
 	fields     int
 	order      []jsonKey // the last object's keys, which the next mostly repeats
 	columns    map[string]column
 	present    columnSet
 	spellsNull bool
+
+	measured, filled columnSet
+	// What followed the last object's measured columns, which the next mostly repeats, and the columns before that.
+	tail []byte
+	head columnSet
 }
 
 type jsonKey struct {
@@ -183,11 +198,39 @@ type jsonKey struct {
 	column column
 }
 
-func (o *jsonObject) begin(at int) {
-	for _, key := range o.order[:o.fields] {
-		o.row.cells[key.column].text = nil
-	}
+// read fills the cells from the object that starts at an offset.
+func (o *jsonObject) read(at int) error {
 	o.end, o.fields = at, 0
+	o.decoder.ResetBytes(o.text[at:])
+	fields, err := o.decoder.ObjIter()
+	if err != nil {
+		return err
+	}
+	var filled, head columnSet
+	tailStart := 0
+	for fields.Next() {
+		c := o.columnOf(fields.Key())
+		if err := o.readValue(c); err != nil {
+			return err
+		}
+		if filled |= setOf(c); o.measured.hasAny(c) {
+			if head, tailStart = filled, o.end; head == o.head && bytes.HasPrefix(o.text[o.end:], o.tail) && o.tail != nil {
+				o.end += len(o.tail)
+				return nil
+			}
+		}
+	}
+	if err := fields.Err(); err != nil {
+		return err
+	}
+	o.end += bytes.IndexByte(o.text[o.end:], '}') + 1
+	for omitted := o.filled &^ filled; omitted != 0; omitted &= omitted - 1 {
+		o.row.cells[bits.TrailingZeros64(uint64(omitted))].text = nil
+	}
+	if o.filled, o.head, o.tail = filled, head, nil; tailStart > 0 {
+		o.tail = o.text[tailStart:o.end]
+	}
+	return nil
 }
 
 func (o *jsonObject) columnOf(key []byte) column {
@@ -209,9 +252,8 @@ func (o *jsonObject) columnOf(key []byte) column {
 	return expected.column
 }
 
-func (o *jsonObject) readField(decoder *jx.Decoder, key []byte) error {
-	c := o.columnOf(key)
-	value, err := decoder.Raw()
+func (o *jsonObject) readValue(c column) error {
+	value, err := o.decoder.Raw()
 	if err != nil {
 		return err
 	}
