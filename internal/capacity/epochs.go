@@ -90,6 +90,9 @@ func (s *Schedule) At(second int64) *Sharer {
 	return s.sharer
 }
 
+// Lasts reports whether the sharer last handed out is in force until a second.
+func (s *Schedule) Lasts(until int64) bool { return len(s.epochs) == 1 || until <= s.epochs[0].End }
+
 func (s *Schedule) advance(second int64) {
 	for second >= s.epochs[0].End && len(s.epochs) > 1 {
 		s.epochs = s.epochs[1:]

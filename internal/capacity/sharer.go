@@ -53,8 +53,8 @@ func NewSharer(pool Pool) *Sharer {
 }
 
 // Share serves each claim from its baseline, then idle slots, then autoscaling.
-// Lanes without a claim use nothing.
-func (s *Sharer) Share(claims []Claim) {
+// Lanes without a claim use nothing. It reports whether idle slots ran short.
+func (s *Sharer) Share(claims []Claim) (rationed bool) {
 	idle, wanted := s.idle, 0.0
 	for i := range claims {
 		c := &claims[i]
@@ -65,7 +65,7 @@ func (s *Sharer) Share(claims []Claim) {
 		wanted += c.Borrowed
 	}
 	left := idle - wanted
-	if left < 0 {
+	if rationed = left < 0; rationed {
 		s.ration(claims, idle)
 		left = 0
 	}
@@ -77,6 +77,7 @@ func (s *Sharer) Share(claims []Claim) {
 		c.Open = lesser(c.Open, r.ceiling)
 		c.Autoscaled = lesser(c.Demand, c.Open) - (r.baseline - unused) - c.Borrowed
 	}
+	return rationed
 }
 
 // lesser is min without its care for NaN, which costs a third of the time here.

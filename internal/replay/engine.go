@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -28,33 +30,81 @@ type engine struct {
 	claims   []capacity.Claim
 }
 
+func newEngine(period history.Period, epochs []capacity.Epoch, lanes []*laneRun) *engine {
+	return &engine{period: period, schedule: capacity.NewSchedule(epochs), lanes: lanes, claims: make([]capacity.Claim, 0, len(lanes))}
+}
+
 func (e *engine) run(ctx context.Context) error {
 	start := e.period.Start
-	for ; start < e.period.End+overtime; start += history.Minute {
-		if (start-e.period.Start)%history.Hour == 0 && ctx.Err() != nil {
+	for minute := 0; start < e.period.End+overtime; minute, start = minute+1, start+history.Minute {
+		if minute%60 == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		e.findBusy(start)
-		for k := 0; k < history.Minute && len(e.busy) > 0; k++ {
-			e.step(start+int64(k), k)
+		if e.findBusy(minute); len(e.busy) > 0 && !e.coast(start, minute) {
+			e.stepMinute(start)
 		}
 	}
 	e.drain(start)
 	return nil
 }
 
-func (e *engine) findBusy(start int64) {
+func (e *engine) findBusy(minute int) {
 	e.busy = e.busy[:0]
 	for i, l := range e.lanes {
-		if l == nil {
-			continue
-		}
-		if l.minute = l.demand.MinuteAt(start); l.minute != nil || l.late > 0 || l.queued > 0 || len(l.active) > 0 {
+		if l != nil && (minute < len(l.peaks) && l.peaks[minute] > 0 || l.queued > 0 || len(l.active) > 0) {
 			e.busy = append(e.busy, i)
 		}
-		if l.minute == nil {
-			l.minute = &idleMinute
+	}
+}
+
+// coast bills a minute at once, and reports true, if no lane would be short of
+// slots or compete for idle ones even with all at their peaks together.
+func (e *engine) coast(start int64, minute int) bool {
+	e.claims = e.claims[:0]
+	for _, i := range e.busy {
+		l := e.lanes[i]
+		if l.awake {
+			return false
 		}
+		e.claim(i, float64(l.peaks[minute])/l.perSlot, 1)
+	}
+	sharer := e.schedule.At(start)
+	if rationed := sharer.Share(e.claims); rationed && len(e.claims) > 1 || !e.schedule.Lasts(start+history.Minute) ||
+		slices.ContainsFunc(e.claims, func(c capacity.Claim) bool { return c.Demand > c.Open+dust }) {
+		return false
+	}
+	for _, c := range e.claims {
+		if c.Autoscaled <= 0 {
+			continue
+		}
+		l, standing := e.lanes[c.Lane], min(c.Demand, c.Open)-c.Autoscaled
+		for k, slotMs := range l.demand.MinuteAt(start) {
+			if slots := float64(slotMs)/l.perSlot - standing; slots > 0 {
+				l.autoscale.Observe(start+int64(k), 1, slots)
+			}
+		}
+	}
+	return true
+}
+
+// claim adds one in place: appending a whole value stalls the processor here.
+func (e *engine) claim(lane int, demand float64, projects int) {
+	e.claims = e.claims[:len(e.claims)+1]
+	c := &e.claims[len(e.claims)-1]
+	c.Lane, c.Demand, c.Projects = lane, demand, projects
+}
+
+func (e *engine) stepMinute(start int64) {
+	e.enterMinute(start)
+	for k := range history.Minute {
+		e.step(start+int64(k), k)
+	}
+}
+
+func (e *engine) enterMinute(start int64) {
+	for _, i := range e.busy {
+		l := e.lanes[i]
+		l.minute, l.minuteProjects = cmp.Or(l.demand.MinuteAt(start), &idleMinute), cmp.Or(l.busyProjects.MinuteAt(start), &idleMinute)
 	}
 }
 
@@ -65,13 +115,9 @@ func (e *engine) step(second int64, ofMinute int) {
 		switch l := e.lanes[i]; {
 		case l.awake:
 			l.admit(now)
-			e.claims = append(e.claims, capacity.Claim{Lane: i, Demand: l.measure(), Projects: len(l.active)})
+			e.claim(i, l.measure(), len(l.active))
 		case l.minute[ofMinute] > 0:
-			claim := capacity.Claim{Lane: i, Demand: float64(l.minute[ofMinute]) / l.perSlot}
-			if len(e.busy) > 1 {
-				claim.Projects = int(l.busyProjects.At(second))
-			}
-			e.claims = append(e.claims, claim)
+			e.claim(i, float64(l.minute[ofMinute])/l.perSlot, int(l.minuteProjects[ofMinute]))
 		}
 	}
 	if len(e.claims) == 0 {
@@ -92,14 +138,14 @@ func (e *engine) step(second int64, ofMinute int) {
 // meter bills some seconds of a claim. A lane on its own is metered in whole
 // steps from zero, and its baseline is taken off later.
 func (e *engine) meter(l *laneRun, c *capacity.Claim, second, seconds int64) {
-	l.autoscale.Observe(second, seconds, c.Autoscaled)
-	standing := c.Autoscaled
-	if len(e.lanes) > 1 {
-		served := min(c.Demand, c.Open)
-		l.served.Observe(second, seconds, served)
-		standing = served - c.Autoscaled
+	if c.Autoscaled > 0 {
+		l.autoscale.Observe(second, seconds, c.Autoscaled)
 	}
 	if second >= e.period.End {
+		standing := c.Autoscaled
+		if len(e.lanes) > 1 {
+			standing = min(c.Demand, c.Open) - c.Autoscaled
+		}
 		l.overtime.Observe(second, seconds, standing)
 	}
 }
@@ -134,7 +180,7 @@ func (e *engine) drain(second int64) {
 	e.claims = e.claims[:0]
 	for i, l := range e.lanes {
 		if l != nil && (len(l.active) > 0 || l.queued > 0) {
-			e.claims = append(e.claims, capacity.Claim{Lane: i, Demand: math.MaxInt32, Projects: len(l.active)})
+			e.claim(i, math.MaxInt32, len(l.active))
 		}
 	}
 	e.schedule.At(second).Share(e.claims)

@@ -1,6 +1,10 @@
 package replay
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+import (
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // LaneFacts is what holds for a lane in every scenario.
 type LaneFacts struct {
@@ -28,11 +32,11 @@ func (r *Replayer) factsOf(i int) (facts LaneFacts) {
 	facts = LaneFacts{
 		Jobs: l.ranking.jobs, Buckets: l.ranking.buckets, AutoscaleErrorPercent: r.central.bills[i].errorPercent,
 		Observed: l.timesBy(func(i int) float32 { return l.jobs[i].real }), Unthrottled: l.timesBy(never),
-		Peak: float64(l.demand.Peak()) / 1000,
+		Peak: float64(slices.Max(l.peaks)) / 1000,
 	}
 	if facts.Cautious = facts.Unthrottled; r.cautious != nil {
 		twin := r.cautious.lanes[i]
-		facts.Cautious, facts.Peak = twin.timesBy(never), max(facts.Peak, float64(twin.demand.Peak())/1000)
+		facts.Cautious, facts.Peak = twin.timesBy(never), max(facts.Peak, float64(slices.Max(twin.peaks))/1000)
 	}
 	var slotMs, coarseSlotMs int64
 	var droppedSlotMs float64

@@ -1,9 +1,11 @@
 package replay
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -18,11 +20,13 @@ type lane struct {
 	surplus     []usage.Surplus
 	effort      int64 // about how many job-seconds a replay visits
 
-	jobs    []job    // by first second, with projects numbered from zero
-	origins []*job   // by job: its copy in its flow
-	ranking *ranking // nil unless a scenario uses the lane
+	jobs     []job           // by first second, with projects numbered from zero
+	origins  []*job          // by job: its copy in its flow
+	observed capacity.Levels // what it really used, metered from zero; only beside others
+	ranking  *ranking        // nil unless a scenario uses the lane
 
 	demand        *history.Series // never short of slots; fixed load included
+	peaks         []uint32        // of demand, by minute
 	fixed         *history.Series
 	busyProjects  *history.Series // counts; nil if it has no neighbour
 	projectCount  int
@@ -63,6 +67,9 @@ func newLane(period history.Period, cells []uint32, flows []*flow) *lane {
 		}
 		for second, slotMs := range l.fixed.Busy {
 			l.demand.Add(second, slotMs)
+		}
+		for start := period.Start; start < period.End; start += history.Minute {
+			l.peaks = append(l.peaks, slices.Max(cmp.Or(l.demand.MinuteAt(start), &idleMinute)[:]))
 		}
 	})
 	l.origins, l.jobs = make([]*job, len(all)), make([]job, len(all))
@@ -125,6 +132,15 @@ func (l *lane) countProjects(period history.Period) {
 			l.busyProjects.Add(period.Start+int64(*until), 1)
 		}
 	}
+}
+
+// load returns what the lane's flows really used.
+func (l *lane) load(period history.Period, totals *history.Totals) *history.Series {
+	var loads []*history.Series
+	for _, f := range l.flows {
+		loads = append(loads, totals.Streams[f.stream].Load)
+	}
+	return history.Sum(period, loads...)
 }
 
 // surplusAt returns the slots that the lane was seen to get beyond its capacity

@@ -19,10 +19,10 @@ type laneRun struct {
 	perSlot  float64 // slot-milliseconds of recorded work that one slot does in a second
 	parkFrom int
 
-	minute  *[history.Minute]uint32 // of demand
-	awake   bool
-	next    int32   // the first job not yet admitted
-	resting []int32 // jobs that were in progress when it fell asleep
+	minute, minuteProjects *[history.Minute]uint32 // of demand and busyProjects
+	awake                  bool
+	next                   int32   // the first job not yet admitted
+	resting                []int32 // jobs that were in progress when it fell asleep
 
 	projects []project
 	active   []*project
@@ -36,16 +36,14 @@ type laneRun struct {
 
 	effects   []effect // by job
 	autoscale capacity.Meter
-	served    capacity.Meter // as if every slot were autoscaled
 	overtime  capacity.Meter // after the window's end
 }
 
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
-	meter := capacity.Meter{Fluid: l.fluid}
 	return &laneRun{
 		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil,
-		projects: make([]project, l.projectCount), effects: make([]effect, len(l.jobs)), autoscale: meter, served: meter,
-		overtime: capacity.Meter{Fluid: true},
+		projects: make([]project, l.projectCount), effects: make([]effect, len(l.jobs)),
+		autoscale: capacity.Meter{Fluid: l.fluid}, overtime: capacity.Meter{Fluid: true},
 	}
 }
 

@@ -9,9 +9,7 @@ import (
 // soft, the most that it was seen to use. It returns the organization's likewise.
 func (l *lane) limitOnDemand(period history.Period, totals *history.Totals) history.Settings {
 	byProject := map[uint32][]*history.Job{}
-	var loads []*history.Series
 	for _, f := range l.flows {
-		loads = append(loads, totals.Streams[f.stream].Load)
 		for i, source := range f.sources {
 			if !f.jobs[i].standsIn() {
 				byProject[source.Project] = append(byProject[source.Project], source)
@@ -25,7 +23,7 @@ func (l *lane) limitOnDemand(period history.Period, totals *history.Totals) hist
 			*limit = float64(max(capacity.OnDemandProjectSlots*1000, peakOf(byProject[l.origins[i].project], period, used)))
 		}
 	}
-	peak := capacity.RoundUp(float64(history.Sum(period, loads...).Peak()) / 1000)
+	peak := capacity.RoundUp(float64(l.load(period, totals).Peak()) / 1000)
 	return history.Settings{MaxSlots: max(capacity.OnDemandOrganizationSlots, peak), IgnoreIdle: true}
 }
 

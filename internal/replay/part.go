@@ -77,7 +77,7 @@ func (p part) key() string {
 func (p part) run(ctx context.Context, period history.Period, parkFrom int) (members []*laneRun, err error) {
 	cores <- struct{}{}
 	defer func() { <-cores }()
-	e := engine{period: period, schedule: capacity.NewSchedule(p.epochs), lanes: make([]*laneRun, len(p.lanes))}
+	e := newEngine(period, p.epochs, make([]*laneRun, len(p.lanes)))
 	for i, l := range p.lanes {
 		if l != nil {
 			e.lanes[i] = newLaneRun(l, p.growth[i], parkFrom)

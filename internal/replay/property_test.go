@@ -36,18 +36,19 @@ func workLeft(l *laneRun, now int32) (left float64) {
 func TestWorkIsConservedAndCapacityNeverExceeded(t *testing.T) {
 	eachRandomPool(t, func(t *testing.T, in Input, real capacity.Pool) {
 		pool, period := resized(real, 100), in.Request.Window.Period
-		e := engine{period: period, schedule: capacity.NewSchedule([]capacity.Epoch{{Period: period, Pool: pool}})}
+		e := newEngine(period, []capacity.Epoch{{Period: period, Pool: pool}}, make([]*laneRun, len(in.Lanes)))
 		var recorded, served float64
-		for _, l := range replayerOf(t, in).central.lanes {
+		for i, l := range replayerOf(t, in).central.lanes {
 			l.surplus = nil
-			e.lanes = append(e.lanes, newLaneRun(l, 1, math.MaxInt))
+			e.lanes[i] = newLaneRun(l, 1, math.MaxInt)
 			for _, slotMs := range in.Totals.Streams[l.flows[0].stream].Load.Busy {
 				recorded += float64(slotMs)
 			}
 		}
 		// The balance is struck every few minutes, jobs in progress included.
 		for start := period.Start; start < period.End; start += history.Minute {
-			e.findBusy(start)
+			e.findBusy(int(start-period.Start) / history.Minute)
+			e.enterMinute(start)
 			for k := range history.Minute {
 				e.step(start+int64(k), k)
 				var used float64
@@ -120,7 +121,7 @@ func TestRowOrderAndCoresChangeNothing(t *testing.T) {
 	}
 }
 
-// TestShortcutsChangeNothing compares parking and sleeping with visiting every job in every second.
+// TestShortcutsChangeNothing compares parking, sleeping and coasting with visiting every job in every second.
 func TestShortcutsChangeNothing(t *testing.T) {
 	eachRandomPool(t, func(t *testing.T, in Input, real capacity.Pool) {
 		w := replayerOf(t, in).central
@@ -141,6 +142,9 @@ func TestShortcutsChangeNothing(t *testing.T) {
 			for k := range plain {
 				if got, want := quick[k].times().Total, plain[k].times().Total; !near(got, want, 1e-4) {
 					t.Errorf("lane %d took %v s, and %v without shortcuts", p.members[k], got, want)
+				}
+				if got, want := quick[k].autoscale.Close().SlotSecondsAbove(0), plain[k].autoscale.Close().SlotSecondsAbove(0); !near(got, want, 1e-3) {
+					t.Errorf("lane %d was billed %v, and %v without shortcuts", p.members[k], got, want)
 				}
 			}
 		}

@@ -56,9 +56,11 @@ type LaneOutcome struct {
 }
 
 // Demand is the slots that a lane would autoscale to if it had no others.
+// For a lane that shares idle slots, it is taken from the usage that was observed.
 type Demand struct {
 	levels  capacity.Levels
 	seconds float64
+	growth  float64
 }
 
 // Above returns the average slots billed above a baseline.
@@ -66,7 +68,7 @@ func (d Demand) Above(baseline float64) float64 {
 	if len(d.levels) == 0 {
 		return 0
 	}
-	return d.levels.SlotSecondsAbove(baseline) / d.seconds
+	return d.growth * d.levels.SlotSecondsAbove(baseline/d.growth) / d.seconds
 }
 
 // Replayer answers scenarios, and replays each only once. It is safe for concurrent use.

@@ -24,8 +24,8 @@ type world struct {
 
 // summary is what is kept of one lane's replay.
 type summary struct {
-	times                       Times
-	autoscale, served, overtime capacity.Levels
+	times               Times
+	autoscale, overtime capacity.Levels
 }
 
 func newWorld(ctx context.Context, in *Input, assumed assumptions) (*world, error) {
@@ -67,6 +67,11 @@ func (w *world) newLane(given Lane, flows []*flow) *lane {
 	l.fluid, l.surplus = given.Fluid, given.Account.Surplus
 	if len(w.in.Lanes) > 1 {
 		l.countProjects(period)
+		meter := capacity.Meter{Fluid: l.fluid}
+		for second, slotMs := range l.load(period, w.in.Totals).Busy {
+			meter.Observe(second, 1, float64(slotMs)/1000)
+		}
+		l.observed = meter.Close()
 	}
 	return l
 }
@@ -156,11 +161,13 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 				i := p.members[k]
 				seconds := float64(w.in.Lanes[i].Seconds)
 				reach, standing := pool.Alone(i)
+				served := Demand{sum.autoscale, seconds, 1}
 				if len(p.members) > 1 {
+					served = Demand{w.lanes[i].observed, seconds, p.growth[i]}
 					standing = math.MaxInt32 // what it borrowed was metered as it went
 				}
 				outcome[i] = LaneOutcome{
-					Times: sum.times, Cautious: sum.times, Served: Demand{sum.served, seconds},
+					Times: sum.times, Cautious: sum.times, Served: served,
 					Autoscaled: w.bills[i].correct(sum.autoscale, p.standing, pool, i) / seconds,
 					Overtime:   (sum.overtime.SlotSecondsAbove(0) - sum.overtime.SlotSecondsAbove(float64(standing))) / seconds,
 					Starved:    reach == 0,
@@ -174,11 +181,7 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 
 func summarize(runs []*laneRun) (summaries []summary) {
 	for _, run := range runs {
-		sum := summary{run.times(), run.autoscale.Close(), run.served.Close(), run.overtime.Close()}
-		if len(runs) == 1 {
-			sum.served = sum.autoscale
-		}
-		summaries = append(summaries, sum)
+		summaries = append(summaries, summary{run.times(), run.autoscale.Close(), run.overtime.Close()})
 	}
 	return summaries
 }

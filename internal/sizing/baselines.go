@@ -66,21 +66,28 @@ func (s *search) worthwhile(l ladder) int {
 
 // placeBaselines alternates between the baselines that suit the load and the maximums that suit those.
 func (s *search) placeBaselines(ctx context.Context) {
-	for range 3 {
+	for range 4 {
 		before, l := s.best, s.ladder(s.best.Trial)
-		if s.fit(ctx, l.climb(s.cheapestRung(ctx, l)), false).violation > 0 {
+		rungs := s.worthwhile(l)
+		if s.fitted {
+			rungs = s.cheapestRung(ctx, l, rungs)
+		}
+		if lanes := s.allowed(l.climb(rungs)); s.fitted && slices.Equal(lanes, before.Lanes) {
+			return
+		} else if s.fit(ctx, lanes, false).violation > 0 {
 			// Neighbours may need the baselines to stay where they were.
 			s.fit(ctx, before.Lanes, false)
 		}
-		if s.err != nil || s.best == before || s.best.Bill.Total() > 0.995*before.Bill.Total() && before.violation == 0 {
+		if s.err != nil || s.fitted && before.violation == 0 && s.best.Bill.Total() > 0.995*before.Bill.Total() {
 			return
 		}
+		s.fitted = true
 	}
 }
 
 // cheapestRung returns how far to climb. A baseline that others borrow pays
 // sooner than its own lane's use says, so it goes on while the pool's cost falls.
-func (s *search) cheapestRung(ctx context.Context, l ladder) int {
+func (s *search) cheapestRung(ctx context.Context, l ladder, at int) int {
 	costs := map[int]float64{}
 	cost := func(rungs int) float64 {
 		if _, known := costs[rungs]; !known {
@@ -88,8 +95,7 @@ func (s *search) cheapestRung(ctx context.Context, l ladder) int {
 		}
 		return costs[rungs]
 	}
-	at, growing := s.worthwhile(l), true
-	for stride := 1 + len(s.free)/8; stride > 0; {
+	for stride, growing := 1, true; stride > 0; {
 		switch here := cost(at); {
 		case at+stride <= len(l.rungs) && compareRoughly(cost(at+stride), here) < 0:
 			if at += stride; growing {

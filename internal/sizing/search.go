@@ -21,6 +21,7 @@ type search struct {
 
 	tally  *replay.Tally
 	effort int64
+	fitted bool // the best maximums so far are the least for their baselines
 	best   *candidate
 	tried  []*Trial
 	err    error
@@ -34,8 +35,9 @@ type candidate struct {
 	overQuota bool
 }
 
+// newSearch expects a search for a purchase to start from the best settings without one.
 func newSearch(p *Problem, t terms, rules []rule) *search {
-	return &search{Problem: p, terms: t, rules: rules, free: p.free(), tally: p.Replayer.NewTally()}
+	return &search{fitted: t.plan != history.NoPlan, Problem: p, terms: t, rules: rules, free: p.free(), tally: p.Replayer.NewTally()}
 }
 
 // judge tries some settings, and keeps them if they are the best so far.
