@@ -62,9 +62,36 @@ func truthOf(observed, rerun *history.Recorded) (means []float64, hours float64)
 	return means, hours
 }
 
+// peakRule is the simple estimate to beat. A second in which the reservation
+// was full, or that would not fit the new size, is scaled by its usage over that size.
+func peakRule(observed *history.Recorded, from, to int64) *history.Recorded {
+	window := history.NewWindow(twoDays.daysBefore(twoDays.EndTime))
+	load, scaled := history.NewSeries(window.Period), slices.Clone(observed.Set.Jobs)
+	for _, job := range scaled {
+		job.AddTo(load, window)
+	}
+	for i := range scaled {
+		job, extra := &scaled[i], 0.0
+		for second := job.Span().Start; second < job.Span().End; second++ {
+			if used := float64(load.At(second)) / 1000; used >= min(0.95*float64(from), float64(to)) {
+				extra += used/float64(to) - 1
+			}
+		}
+		job.EndedMs += int64(1000 * extra)
+	}
+	return &history.Recorded{Set: history.JobSet{Jobs: scaled}}
+}
+
+func mean(values []float64) (sum float64) {
+	for _, value := range values {
+		sum += value
+	}
+	return sum / float64(len(values))
+}
+
 // TestAccuracyInSimulation logs the figures that the method guide quotes.
 func TestAccuracyInSimulation(t *testing.T) {
-	var errors []float64
+	var ours, simple []float64
 	var scenarios, covered int
 	for seed := range uint64(8) {
 		spec, size := randomWorkload(seed)
@@ -72,20 +99,19 @@ func TestAccuracyInSimulation(t *testing.T) {
 		sizes := []int64{size / 2, capacity.RoundUp(0.8 * float64(size)), size * 3 / 2}
 		for _, got := range must(New(Config{Source: observed}).Model(t.Context(), ModelQuery{Scope: twoDays, CandidateMaxSlots: sizes})).Scenarios {
 			means, hours := truthOf(observed, synthetic.Run(spec.Resized("etl", got.BaselineSlots, got.MaxSlots)))
-			for i, mean := range means {
-				errors = append(errors, 100*math.Abs(got.AverageDurationSeconds[bucketName(i)]/mean-1))
+			guesses, _ := truthOf(observed, peakRule(observed, size, got.MaxSlots))
+			for i, truth := range means {
+				ours = append(ours, 100*math.Abs(got.AverageDurationSeconds[bucketName(i)]/truth-1))
+				simple = append(simple, 100*math.Abs(guesses[i]/truth-1))
 			}
 			if scenarios++; got.TotalJobHoursLow <= hours && hours <= got.TotalJobHoursHigh {
 				covered++
 			}
 		}
 	}
-	var mean float64
-	for _, e := range errors {
-		mean += e / float64(len(errors))
-	}
-	t.Logf("bucket error: mean %.2f%%, worst %.1f%%; the bounds hold the truth in %d of %d", mean, slices.Max(errors), covered, scenarios)
-	if mean > 0.5 || covered*10 < scenarios*9 {
+	t.Logf("bucket error: mean %.2f%%, worst %.1f%%; the peak rule's: mean %.1f%%, worst %.0f%%; the bounds hold the truth in %d of %d",
+		mean(ours), slices.Max(ours), mean(simple), slices.Max(simple), covered, scenarios)
+	if mean(ours) > 0.3 || covered*10 < scenarios*9 {
 		t.Fail()
 	}
 }

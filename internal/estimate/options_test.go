@@ -74,3 +74,11 @@ func TestRenewals(t *testing.T) {
 		t.Error("it warns over 60 days ahead")
 	}
 }
+
+func TestACommitmentThatReservationsTakeTurnsOnIsWorthRenewing(t *testing.T) {
+	h := sketch.New(sketch.Week).Reserve("day", sketch.Sharing(0, 500)).Reserve("night", sketch.Sharing(0, 500)).Commit("c", 400, -history.Day).
+		Run(shift("day", 0, 300)).Run(shift("night", 12, 300))
+	for _, scope := range []Scope{enterprise, {Reservation: "day", Days: 7}} {
+		expect(t, "slots to renew", float64(recommend(t, h, asking(scope, Limits{})).Renewals["c"].RenewSlots), 300)
+	}
+}

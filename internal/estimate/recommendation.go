@@ -128,6 +128,11 @@ func (r *recommender) search(ctx context.Context) (err error) {
 		}
 		return err
 	})
+	var renewals []finding.Finding
+	group.Go(func() (err error) {
+		renewals, err = r.addRenewals(ctx)
+		return err
+	})
 	r.out.AllHours = r.hours()
 	if err := group.Wait(); err != nil {
 		return err
@@ -135,8 +140,7 @@ func (r *recommender) search(ctx context.Context) (err error) {
 	r.addCosts()
 	r.addJobTime(raises)
 	r.addOptions()
-	r.addRenewals()
-	r.found = append(r.found, r.replayFindings(r.problem.Replayer, r.memberLanes(nil))...)
+	r.found = slices.Concat(r.found, renewals, r.replayFindings(r.problem.Replayer, r.memberLanes(nil)))
 	return nil
 }
 

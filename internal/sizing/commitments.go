@@ -38,16 +38,36 @@ func (p *Problem) BreakEvenDropPercent(with, without *Trial) float64 {
 	return 100 * float64(drop) / finest
 }
 
-// WorthCommitting returns the slots that pay at a plan's price, for lanes that each use their own.
-func (p *Problem) WorthCommitting(t *Trial, lanes []int, plan history.Plan) (slots int64) {
-	for _, i := range lanes {
-		var baseline int64
-		for usedShare(t, i, baseline)*p.Rates.PayAsYouGo > p.Rates.Of(plan) {
-			baseline += capacity.Step
-		}
-		slots += baseline
+// WorthRenewing returns how many of the committed slots save more autoscaling
+// than a plan's price. It frees every baseline, so it is the same whichever
+// lanes are being sized.
+func (p *Problem) WorthRenewing(ctx context.Context, t *Trial, plan history.Plan) (int64, error) {
+	freed, from := p.clone(), *t
+	from.Lanes = slices.Clone(t.Lanes)
+	for i, lane := range t.Lanes {
+		from.Lanes[i] = history.Settings{MaxSlots: lane.MaxSlots, IgnoreIdle: !capacity.Borrows(lane), Group: lane.Group}
+		freed.Lanes[i] = Lane{Free: true, Settings: from.Lanes[i], Ceiling: p.ample(i)}
 	}
-	return slots
+	l := freed.ladder(&from)
+	var failed error
+	autoscaled := func(steps int) float64 {
+		owned := []history.CommitmentChange{{Slots: int64(steps) * capacity.Step}}
+		trial, err := freed.try(ctx, freed.allowed(l.climb(min(steps, len(l.rungs)))), terms{owned, history.NoPlan})
+		if err != nil {
+			failed = err
+			return 0
+		}
+		return trial.Autoscaled()
+	}
+	// Each step saves less than the one below it.
+	loses := func(below int) bool {
+		return (autoscaled(below)-autoscaled(below+1))*p.Rates.PayAsYouGo <= capacity.Step*p.Rates.Of(plan)
+	}
+	steps := capacity.Steps(float64(pricing.Slots(p.Active) + pricing.Slots(p.Pending)))
+	if steps > 0 && loses(steps-1) {
+		steps = sort.Search(steps-1, loses)
+	}
+	return int64(steps) * capacity.Step, failed
 }
 
 const curvePoints = 10

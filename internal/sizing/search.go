@@ -83,10 +83,10 @@ func compareRoughly(a, b float64) int {
 }
 
 // allowed moves the free lanes of some settings within their bounds.
-func (s *search) allowed(lanes []history.Settings) []history.Settings {
+func (p *Problem) allowed(lanes []history.Settings) []history.Settings {
 	lanes = slices.Clone(lanes)
-	for _, i := range s.free {
-		lanes[i] = s.Lanes[i].Resized(lanes[i].Baseline, lanes[i].MaxSlots)
+	for _, i := range p.free() {
+		lanes[i] = p.Lanes[i].Resized(lanes[i].Baseline, lanes[i].MaxSlots)
 	}
 	return lanes
 }
