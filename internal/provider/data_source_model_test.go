@@ -1,9 +1,6 @@
 package provider
 
-import (
-	"math"
-	"testing"
-)
+import "testing"
 
 func TestModelOfExports(t *testing.T) {
 	state := applyConfig(t, testNow, hourlyExports(t, "")+
@@ -18,11 +15,10 @@ func TestModelOfExports(t *testing.T) {
 	sizes.expectNumbers(map[string]float64{
 		"buckets.0.job_count": 16, "current.max_slots": 1000, "current.average_duration_seconds.p50": 10,
 		"current.autoscale_slot_hours": 168 * 400.0 / 60, "self_check.duration_error_percent": 0,
-		"scenarios.0.max_slots": 100, "scenarios.1.max_slots": 1000, "scenarios.1.job_hours_change": 0,
+		// 3,600 slot-seconds take 36 s on 100 slots.
+		"scenarios.0.max_slots": 100, "scenarios.0.job_duration_seconds.p50": 36, "scenarios.0.job_hours_change_percent": 260,
+		"scenarios.1.max_slots": 1000, "scenarios.1.job_hours_change": 0,
 	})
-	if seconds := sizes.number("scenarios.0.job_duration_seconds.p50"); math.Abs(seconds-36) > 1 { // the replay's step
-		t.Errorf("3,600 slot-seconds take 36 s on 100 slots, not %v", seconds)
-	}
 
 	state.at("baseline").expectNumbers(map[string]float64{
 		"scenarios.0.baseline_slots": 100, "scenarios.0.autoscale_max_slots": 0,

@@ -47,7 +47,7 @@ func TestUtilizationOfExports(t *testing.T) {
 }
 
 func TestUtilizationOfTheSample(t *testing.T) {
-	state := applyConfig(t, testNow, sampleProvider+
+	state := applyConfig(t, testNow, lines(`provider "slotestimate" {;sample = true; location = "us";};`)+
 		data("utilization", "etl", `reservation = "sample-etl"`)+
 		data("utilization", "bi", `reservation = "sample-bi"`)+
 		data("utilization", "pool", `edition = "ENTERPRISE"`)+

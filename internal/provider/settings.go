@@ -3,11 +3,13 @@ package provider
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/sample"
 )
 
 // BigQuery bills every query at least history.MinimumBytesBilled, so a lower bound admits none.
@@ -46,22 +48,18 @@ func readSettings(config argument) settings {
 
 // readOrigin finds the one source of history that the block names.
 func readOrigin(config argument) history.Origin {
-	sample, files := config.field("sample"), config.field("history_files")
+	useSample, files := config.field("sample"), config.field("history_files")
 	files.refuseEmpty("List at least one file, folder or glob, or leave it out to read BigQuery.")
 	switch {
-	case sample.isTrue():
-		for _, name := range []string{"history_files", "project", "location", "query_project", "history_projects"} {
-			if other := config.field(name); other.given() {
-				other.reject("is about your own history, but sample = true reads a made-up one. Remove sample or %s.", name)
-			}
-		}
+	case useSample.isTrue():
+		checkNothingBesideSample(config)
 		return history.Sample
 	case files.given():
 		if projects := config.field("history_projects"); projects.given() {
 			projects.reject("chooses views of the live service, but history_files reads files. Remove one of the two.")
 		}
 		return history.Files
-	case files.absent() && sample.value.IsKnown():
+	case files.absent() && useSample.value.IsKnown():
 		const otherwise = "To read exports instead, set history_files; to try the provider without an account, set sample = true."
 		if project := config.field("project"); project.absent() {
 			project.reject("is not set, and is never guessed. Set it to the administration project, which holds the reservations. " + otherwise)
@@ -72,6 +70,19 @@ func readOrigin(config argument) history.Origin {
 		}
 	}
 	return history.Live
+}
+
+// checkNothingBesideSample keeps a forgotten sample = true from standing in for a real history.
+func checkNothingBesideSample(config argument) {
+	names := []string{"history_files", "project", "query_project", "history_projects"}
+	if location := decode[string](config.field("location")); location != nil && !strings.EqualFold(*location, sample.Spec().Location) {
+		names = append(names, "location")
+	}
+	for _, name := range names {
+		if other := config.field(name); other.given() {
+			other.reject("is about your own history, but sample = true reads a made-up one. Remove sample or %s.", name)
+		}
+	}
 }
 
 func readLive(config argument, project string) bigquery.Config {

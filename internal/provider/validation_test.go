@@ -93,6 +93,7 @@ func TestProviderMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{`project = "acme-admin"`, "location is not set, and is never guessed"},
 		{`project = "Acme Admin"; location = "US"`, `project is "Acme Admin". Set it to a project's id`},
 		{`sample = true; project = "acme-admin"`, "project is about your own history, but sample = true"},
+		{`sample = true; location = "EU"`, "location is about your own history, but sample = true"},
 		{files + `sample = true`, "history_files is about your own history, but sample = true"},
 		{`history_files = []`, "history_files is empty. List at least one file"},
 		{`history_files = [""]`, "history_files[0] is empty."},
