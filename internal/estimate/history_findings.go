@@ -94,14 +94,14 @@ func (s *study) coverageFindings() (findings []finding.Finding) {
 // suspectGap is longer than a weekend.
 const suspectGap = 3 * history.Day
 
-// longestGap returns the longest time between jobs in files, if it is suspect.
-func (s *study) longestGap() (longest history.Period) {
+// longestGap returns the longest pause in a load from files, if it is suspect.
+func (s *study) longestGap(load *history.Series) (longest history.Period) {
 	if s.config.Source.Origin() != history.Files {
 		return longest
 	}
 	window, last := s.window(), int64(0)
 	for second := window.Start; second < window.End; second += history.Minute {
-		if s.ownLoad().MinuteAt(second) == nil {
+		if load.MinuteAt(second) == nil {
 			continue
 		}
 		gap := history.Period{Start: last, End: second}

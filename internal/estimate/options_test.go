@@ -82,3 +82,11 @@ func TestACommitmentThatReservationsTakeTurnsOnIsWorthRenewing(t *testing.T) {
 		expect(t, "slots to renew", float64(recommend(t, h, asking(scope, Limits{})).Renewals["c"].RenewSlots), 300)
 	}
 }
+
+func TestACommitmentThatWillLapseDoesNotCrowdOutOneThatRenews(t *testing.T) {
+	h := week(sketch.Alone(800, 800)).Commit("renews", 400, -330*history.Day).Commit("lapses", 400, -329*history.Day).Run(flat("etl", 500))
+	h.Estate().Commitments[1].RenewalPlan = history.NoPlan
+	if got := recommend(t, h, asking(etl, Limits{})); got.Renewals["renews"].RenewSlots != 400 || has(got.Findings, "renewal_too_large") {
+		t.Errorf("got %+v", got.Renewals)
+	}
+}

@@ -45,12 +45,18 @@ func (e *Estimator) pool(ctx context.Context, edition history.Edition, owned cap
 		key += fmt.Sprintf(" %q", r.Name)
 	}
 	return e.pools.Get(key+string(edition), func() (*pool, error) {
-		p := &pool{Owned: owned, config: &e.config, edition: edition, request: request, totals: totals, epochs: owned.Epochs(request.Window.Period)}
+		p := &pool{Owned: owned, config: &e.config, edition: edition, request: request, totals: totals}
 		lanes := make([]usage.Lane, len(owned.Reservations))
 		for i, r := range owned.Reservations {
 			p.loads = append(p.loads, p.load(p.ranIn(i)))
 			lanes[i] = usage.Lane{Load: p.loads[i], Fluid: p.fluid(r), Billed: totals.Billed[r.Name]}
+			// Settings reach back only to when the reservation is first seen.
+			if seen := firstSeen(r, p.loads[i], request.Window.Period); r.Created == 0 && request.Window.Period.Contains(seen) && seen > request.Window.Start {
+				p.Reservations[i] = new(*r)
+				p.Reservations[i].Created = seen
+			}
 		}
+		p.epochs = p.Epochs(request.Window.Period)
 		p.accounts = sync.OnceValue(func() []usage.Account { return usage.Settle(request.Window, p.epochs, lanes) })
 		return p, nil
 	})
@@ -105,9 +111,16 @@ func (p *pool) lifeSeconds(lane int) int64 {
 
 func (p *pool) sampling() history.Sampling { return p.config.Budget.Sample(p.totals) }
 
-// unseen reports whether others may borrow a lane's baseline only because its jobs are not in the history.
+// unseen reports whether a lane's baseline may look free to borrow only because
+// its jobs are missing from the history, or from the part before it existed.
 func (p *pool) unseen(lane int) bool {
-	if p.accounts()[lane].Used > 0 && !finding.AnyHolds(p.Reservations[lane].Findings) || p.lastSettings(lane).Baseline == 0 {
+	r := p.Reservations[lane]
+	jobless := p.accounts()[lane].Used == 0 || finding.AnyHolds(r.Findings)
+	switch {
+	case r.Live == nil && len(r.Changes) > 0: // deleted
+		return false
+	case r.Live == nil, jobless && max(p.lastSettings(lane).Baseline, r.Live.Baseline) > 0:
+	case jobless || p.lifeSeconds(lane) == p.window().Seconds():
 		return false
 	}
 	for other := range p.Reservations {
@@ -133,8 +146,9 @@ func (p *pool) replayer(ctx context.Context, target int, streams []history.Strea
 				lane.Streams = streams
 			case r.Live != nil:
 				lane.Streams = slices.DeleteFunc(p.ranIn(i), func(s history.Stream) bool { return target != noLane && slices.Contains(streams, s) })
-				lane.Seconds, lane.Unseen = cmp.Or(p.lifeSeconds(i), lane.Seconds), p.unseen(i)
+				lane.Seconds = cmp.Or(p.lifeSeconds(i), lane.Seconds)
 			}
+			lane.Unseen = i != target && p.unseen(i)
 			in.Lanes = append(in.Lanes, lane)
 		}
 		var err error

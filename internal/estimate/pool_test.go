@@ -34,6 +34,49 @@ func TestANeighborWithNoSlotsOfItsOwnIsNotCutOff(t *testing.T) {
 	expectAnswer(t, recommend(t, h, asking(etl, Limits{})), result.Resize, 200, 200)
 }
 
+func TestTwoReservationsSizedAloneDoNotShrinkOntoEachOther(t *testing.T) {
+	h := week(sketch.Sharing(500, 1000)).Reserve("bi", sketch.Sharing(500, 1000)).Run(hourly("etl", 500)).
+		Run(sketch.Jobs{In: "bi", At: 1800, Every: history.Hour, Seconds: 360, Slots: 500})
+	for _, name := range []string{"etl", "bi"} {
+		got := recommend(t, h, asking(Scope{Reservation: name, Days: 7}, Limits{}))
+		expectAnswer(t, got, result.Resize, 0, 500)
+		expectFinding(t, got.Findings, "leans_on_neighbors")
+	}
+}
+
+func TestTheBaselineOfANewReservationIsNotTakenForIdle(t *testing.T) {
+	query := asking(enterprise, Limits{})
+	query.Overrides = map[string]Limits{"new": {Fallback: &Fallback{BaselineSlots: 500}}}
+	unborn := week(sketch.Sharing(500, 1000)).Run(hourly("etl", 500))
+	young := week(sketch.Sharing(500, 1000)).Run(hourly("etl", 500)).Change("new", 6*history.Day, sketch.Sharing(500, 500)).
+		Run(sketch.Jobs{In: "new", At: 6 * history.Day, Every: history.Hour, Seconds: 360, Slots: 500})
+	for _, h := range []*sketch.History{unborn, young} {
+		expect(t, "etl's maximum", float64(recommend(t, h, query).Reservations["etl"].MaxSlots), 500)
+	}
+}
+
+func TestSettingsReachBackOnlyToWhenAReservationIsFirstSeen(t *testing.T) {
+	h := week(sketch.Alone(0, 100)).Run(hourly("etl", 0)).Change("bi", 4*history.Day, sketch.Alone(700, 700))
+	h.Estate().Reservation("bi").Created = 0
+	expect(t, "cost", *utilization(t, h, enterprise).MonthlyCost, 300*payAsYouGo)
+}
+
+func TestAHoleInOneReservationsJobsHoldsItAlone(t *testing.T) {
+	h := week(sketch.Alone(500, 2000)).Reserve("bi", sketch.Alone(500, 2000)).Run(hourly("bi", 100)).
+		Run(sketch.Jobs{In: "etl", Every: 6 * history.Day, Seconds: 60, Slots: 100})
+	expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 500, 2000+100)
+}
+
+func TestStandardNeighborsCountAgainstTheQuota(t *testing.T) {
+	h := week(sketch.Alone(0, 500)).Reserve("bi", sketch.Alone(0, 500)).Run(starved("etl", 500))
+	h.Estate().Reservation("etl").Edition, h.Estate().Reservation("bi").Edition = history.Standard, history.Standard
+	query := asking(etl, slowdown(5))
+	query.SlotQuota = new(int64(1200))
+	expectAnswer(t, recommend(t, h, query), result.TargetUnreachable, 0, 700)
+	query.SlotQuota, query.MinDays = new(int64(600)), 30
+	expectFinding(t, recommend(t, h, query).Findings, "over_quota")
+}
+
 func TestSavingsAreThePools(t *testing.T) {
 	// Dropping the baseline would only move its cost to the neighbor's autoscaling.
 	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 500)).Run(shift("etl", 0, 500)).Run(shift("borrower", 12, 500))

@@ -38,6 +38,7 @@ type recommender struct {
 	problem *sizing.Problem
 	advice  *sizing.Advice
 	live    *sizing.Trial // the scope's reservations as they are today
+	leans   bool          // on its neighbours' baselines, at the recommended settings
 	out     *result.Recommendation
 	found   []finding.Finding
 }
@@ -62,6 +63,7 @@ func (r *recommender) recommend(ctx context.Context) (err error) {
 	r.out.Size, r.out.Reservations = r.sizes(answer)
 	r.out.Changed = !maps.Equal(r.out.Reservations, r.out.Current)
 	r.decide()
+	r.explainQuota(answer)
 	return nil
 }
 
@@ -105,7 +107,7 @@ func (r *recommender) search(ctx context.Context) (err error) {
 	if r.problem, err = r.study.problem(ctx, r.query.GrowthPercent); err != nil {
 		return err
 	}
-	r.problem.Quota, r.problem.MinSavingsPercent = r.query.SlotQuota, r.query.MinSavingsPercent
+	r.problem.Quota, r.problem.MinSavingsPercent, r.problem.Alone = r.query.SlotQuota, r.query.MinSavingsPercent, r.target != noLane
 	for _, m := range r.sized {
 		if m.held == "" {
 			r.free(r.problem, m)
@@ -114,6 +116,13 @@ func (r *recommender) search(ctx context.Context) (err error) {
 		}
 	}
 	if r.advice, err = r.problem.Advise(ctx); err != nil {
+		return err
+	}
+	if starved := r.memberLanes(func(m member) bool { return m.held == "" && r.advice.Chosen.Outcome[m.lane].Starved }); len(starved) > 0 {
+		return &ArgumentError{"max_slots_ceiling", fmt.Sprintf(
+			"Within the bounds, %s could get no slots at all, because it does not autoscale. Raise max_slots_ceiling or slot_quota, or change its scaling mode.", r.named(starved[:1]))}
+	}
+	if r.leans, err = r.problem.Leans(ctx, r.advice.Chosen); err != nil {
 		return err
 	}
 	var raises []*sizing.Trial

@@ -151,6 +151,17 @@ func TestStandardHasNoBaselineOrCommitmentAndStopsAt1600(t *testing.T) {
 	}
 }
 
+func TestBoundsThatLeaveNoSlotsAreRefused(t *testing.T) {
+	h := week(history.Settings{Baseline: 500, MaxSlots: 1000, Mode: history.IdleSlotsOnly}).Run(hourly("etl", 40))
+	_, err := estimatorOf(h).Recommendation(t.Context(), asking(etl, Limits{MaxSlotsCeiling: new(int64(50))}))
+	expectArgumentError(t, err, "max_slots_ceiling", "no slots")
+}
+
+func TestReservedWorkMovingToANewReservationDoesNotStayOnDemand(t *testing.T) {
+	scope := Scope{Reservation: "new", Projects: []string{"etl-prod"}, Days: 7}
+	expectAnswer(t, recommend(t, week(sketch.Alone(0, 500)).Run(hourly("etl", 400)), asking(scope, Limits{})), result.Resize, 0, 400)
+}
+
 func TestGrowthIsSizedFor(t *testing.T) {
 	query := asking(etl, slowdown(0))
 	query.GrowthPercent = 50

@@ -14,12 +14,12 @@ import (
 // renewalNotice is how long before its end a commitment that should shrink is warned of.
 const renewalNotice = 60 * history.Day
 
-// addRenewals fills the commitments that end last first, since those that end sooner renew beside them.
+// addRenewals fills the commitments that last longest first, since the others renew beside them.
 func (r *recommender) addRenewals(ctx context.Context) (findings []finding.Finding, err error) {
 	active := slices.DeleteFunc(slices.Clone(r.Commitments), func(c *history.Commitment) bool {
 		return c.State != history.Active || c.End == 0 || r.OnDemand
 	})
-	slices.SortStableFunc(active, func(a, b *history.Commitment) int { return cmp.Compare(b.End, a.End) })
+	slices.SortStableFunc(active, func(a, b *history.Commitment) int { return cmp.Compare(lastsUntil(b), lastsUntil(a)) })
 	// Jobs that cannot be seen may be what fills a commitment.
 	reliable := len(r.advice.Tried) > 0 && !slices.ContainsFunc(r.Reservations, func(x *history.Reservation) bool { return finding.AnyHolds(x.Findings) })
 	worth := map[history.Plan]int64{}
@@ -47,3 +47,6 @@ func (r *recommender) addRenewals(ctx context.Context) (findings []finding.Findi
 	}
 	return findings, nil
 }
+
+// lastsUntil returns the end of a commitment's next term, or of this one if it does not renew.
+func lastsUntil(c *history.Commitment) int64 { return c.End + renewalPlan(c).Seconds() }

@@ -47,14 +47,14 @@ func (s *study) replayFindings(replayer *replay.Replayer, lanes []int) (findings
 	}
 	findings = append(findings, s.billFindings(errors, "Costs follow the rules, and are not scaled to the bill.")...)
 	var unseen []int
-	for lane, r := range s.Reservations {
-		if r.Live != nil && lane != s.target && s.unseen(lane) {
+	for lane := range s.Reservations {
+		if lane != s.target && s.unseen(lane) && s.lastSettings(lane).Baseline > 0 {
 			unseen = append(unseen, lane)
 		}
 	}
 	if len(unseen) > 0 {
 		findings = append(findings, finding.Note("neighbor_unseen",
-			"%s has a baseline but no complete history of jobs, so the pessimistic bound borrows nothing from it. Add its jobs to the history, or remove a baseline that it does not need.",
+			"%s has a baseline, but is new or has no complete history of jobs, so the pessimistic bound borrows nothing from it. Add any missing jobs, or remove a baseline that it does not need.",
 			s.named(unseen)))
 	}
 	return findings

@@ -50,6 +50,8 @@ func (r *recommender) decide() {
 func (r *recommender) decideMove(goal string) {
 	out, moved := r.out, &r.advice.Chosen.Outcome[r.target]
 	switch {
+	case r.onDemandWork().Jobs == 0:
+		out.Status, out.Reason = result.Resize, fmt.Sprintf("These are the cheapest settings that %s in a reservation of its own.", goal)
 	case out.MonthlySavings == nil:
 		out.Status, out.Reason = result.StayOnDemand, "What the work costs on demand is unknown, so no move can be shown to pay."
 	case *out.MonthlySavings <= 0:
@@ -107,15 +109,27 @@ func (r *recommender) explainLimits() (missed bool) {
 			"%s is held to a size that slows its jobs by over %d%%, and more than before. If that matters, raise max_slots_ceiling or slot_quota%s.",
 			r.named(lanes), sizing.SimilarPercent, orEdition))
 	}
-	if size := r.advice.Chosen.Pool().MaxSlots(); r.query.SlotQuota != nil && size > *r.query.SlotQuota {
-		r.found = append(r.found, finding.Warning("over_quota",
-			"The pool's maximums add up to %d, over slot_quota, because of reservations that this plan may not shrink. Lower one by hand, or raise the quota.", size))
-	}
 	if raised := r.memberLanes(func(m member) bool { return r.problem.Lanes[m.lane].Raised }); len(raised) > 0 {
 		r.found = append(r.found, finding.Note("recently_raised",
 			"%s was raised after the window's end, and is not lowered until a window includes that. To lower it now, set max_slots_ceiling.", r.named(raised)))
 	}
 	return missed
+}
+
+// explainQuota warns if the members' answers and their neighbours' live settings do not fit the quota.
+func (r *recommender) explainQuota(answer []history.Settings) {
+	var size int64
+	for lane, reservation := range r.Reservations {
+		if slices.Contains(r.memberLanes(nil), lane) {
+			size += answer[lane].MaxSlots
+		} else if reservation.Live != nil {
+			size += reservation.Live.MaxSlots
+		}
+	}
+	if r.query.SlotQuota != nil && size > *r.query.SlotQuota {
+		r.found = append(r.found, finding.Warning("over_quota",
+			"The pool's maximums add up to %d, over slot_quota, because of reservations that this plan may not shrink. Lower one by hand, or raise the quota.", size))
+	}
 }
 
 // leaningPercent is the share of its slot time from which a reservation depends on borrowing.
@@ -126,10 +140,10 @@ func (r *recommender) explainPool() {
 	chosen := r.advice.Chosen
 	if r.target != noLane {
 		account := &r.accounts()[r.target]
-		if share := percent(account.Borrowed, account.Used); share >= leaningPercent && chosen.Pool().Baseline() > chosen.Lanes[r.target].Baseline {
+		if r.leans || percent(account.Borrowed, account.Used) >= leaningPercent && chosen.Pool().Baseline() > chosen.Lanes[r.target].Baseline {
 			r.found = append(r.found, finding.Note("leans_on_neighbors",
-				"%s borrowed %s of its slot time, and this answer counts on its neighbors' baselines staying. Size them together, with edition = %q.",
-				r.named([]int{r.target}), formatPercent(share), r.edition))
+				"%s borrows from its neighbors' baselines, and these figures count on those staying. Size them together, with edition = %q.",
+				r.named([]int{r.target}), r.edition))
 		}
 	}
 	onDemand := r.out.OnDemandMonthlyCost

@@ -62,7 +62,7 @@ func (e *Estimator) study(ctx context.Context, sub subject) (*study, error) {
 		}
 		s.prices = e.config.Prices.Resolve(s.location(), s.edition)
 		s.ownLoad = sync.OnceValue(func() *history.Series { return s.load(s.own) })
-		s.gap, s.coverage = sync.OnceValue(s.longestGap), sync.OnceValue(s.coverageFindings)
+		s.gap, s.coverage = sync.OnceValue(func() history.Period { return s.longestGap(s.ownLoad()) }), sync.OnceValue(s.coverageFindings)
 		s.profile = sync.OnceValue(func() *usage.Profile { return usage.NewProfile(s.window(), s.ownLoad()) })
 		s.peaks = sync.OnceValue(s.findPeaks)
 		s.hours = sync.OnceValue(func() []result.Interval { return s.profile().Intervals(history.Hour, s.limits(), s.peaks()) })
@@ -143,7 +143,7 @@ func (s *study) editionPool(edition history.Edition, period history.Period, name
 	owned.ReservationFairness = s.estate.ReservationFairness
 	for i := range s.estate.Reservations {
 		r := &s.estate.Reservations[i]
-		shares := (edition != history.Standard || s.Edition != "") && (r.Live != nil || lifetime(r, period).Seconds() > 0)
+		shares := r.Live != nil || lifetime(r, period).Seconds() > 0
 		if editionOf(r.Edition) == edition && (shares || slices.Contains(named, r.Name)) {
 			names = append(names, r.Name)
 			if len(r.Changes) > 0 || slices.Contains(named, r.Name) {

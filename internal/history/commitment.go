@@ -10,6 +10,9 @@ const (
 	ThreeYear Plan = "THREE_YEAR"
 )
 
+// Seconds returns the length of a term, which is zero for other plans.
+func (p Plan) Seconds() int64 { return map[Plan]int64{Annual: 365 * Day, ThreeYear: 1095 * Day}[p] }
+
 // CommitmentState is where a commitment stands today.
 type CommitmentState string
 

@@ -12,14 +12,7 @@ func Monthly(slots, perSlotHour float64) float64 { return slots * perSlotHour * 
 
 // TermMonths returns how long a plan binds.
 func TermMonths(plan history.Plan) float64 {
-	switch plan {
-	case history.Annual:
-		return 12
-	case history.ThreeYear:
-		return 36
-	default:
-		return 0
-	}
+	return float64(plan.Seconds()) / history.Hour / HoursPerMonth
 }
 
 // Bill is a pool's monthly cost.

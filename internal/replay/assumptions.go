@@ -29,11 +29,12 @@ func cautiously(in *Input) (worst assumptions, differs bool) {
 	return worst, differs
 }
 
-// apply takes the unseen lanes' baselines out of a pool.
+// apply takes the unseen lanes' baselines out of a pool, and lets them autoscale instead.
 func (a assumptions) apply(pool capacity.Pool) capacity.Pool {
 	for _, lane := range a.unseen {
-		pool.Committed = max(0, pool.Committed-pool.Lanes[lane].Baseline)
-		pool = pool.With(lane, history.Settings{IgnoreIdle: true})
+		s := pool.Lanes[lane]
+		pool.Committed = max(0, pool.Committed-s.Baseline)
+		pool = pool.With(lane, history.Settings{MaxSlots: s.MaxSlots, IgnoreIdle: !capacity.Borrows(s), Group: s.Group})
 	}
 	return pool
 }

@@ -140,13 +140,13 @@ func (r reading) doubted(by rule) bool { return by.beyond(r) > 0 }
 
 // keeps reports whether the live settings stand against the best that was found.
 func (p *Problem) keeps(a *Advice, best *Trial, rules []rule) bool {
-	var scopeCost float64
-	for _, i := range p.free() {
-		l := &p.Lanes[i]
-		if l.Live == nil || l.OutOfBounds {
+	scopeCost := a.Current.Bill.Total()
+	for i, l := range p.Lanes {
+		if !l.Free {
+			scopeCost -= a.Current.Cost(i, p.Rates)
+		} else if l.Live == nil || l.OutOfBounds {
 			return false
 		}
-		scopeCost += a.Current.Cost(i, p.Rates)
 	}
 	if size := a.Current.Pool().MaxSlots(); p.Quota != nil && size > *p.Quota && best.Pool().MaxSlots() < size {
 		return false

@@ -16,8 +16,9 @@ import (
 type search struct {
 	*Problem
 	terms
-	rules []rule
-	free  []int
+	rules  []rule
+	unlent rule // nil unless a lane that is sized alone could lean on its neighbours
+	free   []int
 
 	tally  *replay.Tally
 	effort int64
@@ -54,13 +55,35 @@ func (s *search) judge(ctx context.Context, lanes []history.Settings) *candidate
 	c := &candidate{Trial: trial, beyond: make([]float64, len(lanes)), overQuota: s.Quota != nil && trial.Pool().MaxSlots() > *s.Quota}
 	for i := range lanes {
 		c.beyond[i] = s.rules[i].beyond(read(&s.Replayer.Lanes[i], &trial.Outcome[i]))
-		c.violation += max(0, c.beyond[i])
+	}
+	if s.err = s.judgeWithoutLenders(ctx, c); s.err != nil {
+		return s.best
+	}
+	for _, beyond := range c.beyond {
+		c.violation += max(0, beyond)
 	}
 	s.tried = append(s.tried, trial)
 	if s.best == nil || c.betterThan(s.best) {
 		s.best = c
 	}
 	return c
+}
+
+func (s *search) judgeWithoutLenders(ctx context.Context, c *candidate) error {
+	if s.unlent == nil || c.beyond[s.free[0]] > 0 {
+		return nil
+	}
+	lane, lanes := s.free[0], s.withoutLenders(c.Lanes)
+	trial, err := s.try(ctx, lanes, s.terms)
+	if err != nil {
+		return err
+	}
+	s.effort += s.tally.Add(s.scenario(lanes, s.terms))
+	// What the bounds force is not held against a size.
+	if c.Lanes[lane].MaxSlots < s.Lanes[lane].Ceiling {
+		c.beyond[lane] = max(c.beyond[lane], s.unlent.beyond(read(&s.Replayer.Lanes[lane], &trial.Outcome[lane])))
+	}
+	return nil
 }
 
 // betterThan orders by the quota, the rules, cost, baseline and maximum.
@@ -92,7 +115,10 @@ func (p *Problem) allowed(lanes []history.Settings) []history.Settings {
 }
 
 // run searches from some settings.
-func (s *search) run(ctx context.Context, start []history.Settings) error {
+func (s *search) run(ctx context.Context, start []history.Settings) (err error) {
+	if s.unlent, err = s.ruleWithoutLenders(ctx, s.rules[s.free[0]]); err != nil {
+		return err
+	}
 	start = s.allowed(start)
 	for _, i := range s.free {
 		// Settings larger than the load tell nothing, and the search would creep down from them.

@@ -19,6 +19,7 @@ type Problem struct {
 	ReservationFairness bool
 	Active, Pending     []history.CommitmentChange
 	Rates               pricing.Rates
+	Alone               bool   // the free lane's neighbours may be resized by other data sources
 	Quota               *int64 // on the summed maximums
 	MinSavingsPercent   float64
 }

@@ -49,3 +49,22 @@ func recordSlots(c *history.Commitment, at int64) {
 		c.Changes = append(c.Changes, change)
 	}
 }
+
+// Age brings a commitment up to a time that its rows do not reach: at the end of
+// each term before then, it renews or lapses.
+func Age(c *history.Commitment, until int64) {
+	for c.State == history.Active && c.End != 0 && c.End <= until {
+		ended := c.End
+		switch next := cmp.Or(c.RenewalPlan, c.Plan); {
+		case next == history.NoPlan:
+			c.State = history.Ended
+		case next.Seconds() > 0:
+			c.Plan, c.End = next, ended+next.Seconds()
+		default: // the older plans run on until they are deleted
+			return
+		}
+		if last := len(c.Changes) - 1; last >= 0 {
+			recordSlots(c, max(ended, c.Changes[last].At))
+		}
+	}
+}
