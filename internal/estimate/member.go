@@ -85,6 +85,7 @@ func (r *recommender) whyHeld(lane int) string {
 	for _, stream := range streams {
 		hasJobs = hasJobs || len(r.totals.Streams[stream].Durations) > 0
 	}
+	_, work := r.projects(streams)
 	days := float64(max(0, seconds-r.window().SecondsOf(gap))) / history.Day
 	doubts := slices.Concat(r.estate.Findings, r.coverage(), r.laneFindings(lane))
 	switch doubt := slices.IndexFunc(doubts, func(f finding.Finding) bool { return f.Severity == finding.Holds }); {
@@ -92,6 +93,8 @@ func (r *recommender) whyHeld(lane int) string {
 		return "its settings are not in the history"
 	case !hasJobs:
 		return "the window has no finished job of it"
+	case work.SlotMs == 0:
+		return "none of its jobs used any slots"
 	case lane != r.target && reservation.Live == nil:
 		return "it has been deleted"
 	case doubt >= 0:
@@ -150,10 +153,12 @@ func (r *recommender) free(p *sizing.Problem, m member) {
 	}
 	if m.lane == r.target && r.movesWork() {
 		byID, _ := r.projects(r.own)
-		had += max(capacity.RoundUp(r.peakSlots()), min(int64(len(byID))*capacity.OnDemandProjectSlots, capacity.OnDemandOrganizationSlots))
-		lane.Largest = nil
+		limit := float64(min(len(byID)*capacity.OnDemandProjectSlots, capacity.OnDemandOrganizationSlots))
+		// Nobody chose the on-demand limit, so it grows with the work.
+		had += capacity.RoundUp(max(r.peakSlots(), limit) * max(1, p.Growth[m.lane]))
+		lane.TakesWork = true
 	}
-	if !lane.Target.Given() && had > 0 || !lane.Target.Given() && lane.Largest != nil {
+	if !lane.Target.Given() && (had > 0 || lane.Largest != nil) {
 		lane.Ceiling = min(lane.Ceiling, max(floorTo(had, capacity.Step), lane.Floor, capacity.Step))
 	}
 	if lane.Largest == nil {

@@ -45,7 +45,8 @@ func (r *recommender) option(t *sizing.Trial, plan history.Plan) result.Option {
 
 	line := func(label string, slots, price float64) {
 		if i := slices.IndexFunc(o.Lines, func(l result.CostLine) bool { return l.Label == label }); i >= 0 {
-			slots, o.Lines = slots+o.Lines[i].Slots, slices.Delete(o.Lines, i, i+1)
+			slots += o.Lines[i].Slots
+			o.Lines = slices.Delete(o.Lines, i, i+1)
 		}
 		if slots > 0 {
 			o.Lines = append(o.Lines, result.CostLine{Label: label, Slots: slots, Price: price, MonthlyCost: pricing.Monthly(slots, price)})

@@ -49,6 +49,7 @@ func TestOwnedAndPendingCommitmentsAreNotBoughtAgain(t *testing.T) {
 		t.Errorf("got %+v, and %+v", got.Size, option)
 	}
 	expect(t, "cost", option.MonthlyCost, 500*annual+500*threeYear)
+	expect(t, "the line of both annual commitments", option.Lines[0].Slots, 500)
 	// The top half of the load is the first to go: 1,000 less a fifth leaves it 60% used.
 	expect(t, "break-even", *option.BreakEvenDropPercent, 20)
 }

@@ -59,6 +59,11 @@ func TestSizingRules(t *testing.T) {
 		"but not against a ceiling": {
 			oversized().Change("etl", afterTheWindow, sketch.Alone(500, 3000)), Limits{MaxSlotsCeiling: new(int64(2500))}, result.Resize, 0, 2500, "",
 		},
+		"an impossible P95 takes no idle slots away": {
+			week(sketch.Sharing(0, 500)).Commit("c", 500, -history.Day).Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 20, Slots: 999}).
+				Run(sketch.Jobs{In: "etl", At: 100, Every: history.Hour, Seconds: 50, Slots: 1}),
+			Limits{MaxP95Seconds: new(10.0)}, result.TargetUnreachable, 0, 500, "",
+		},
 		"tiny work still gets a step": {week(sketch.Alone(500, 500)).Run(hourly("etl", 0.01)), Limits{}, result.Resize, 0, 50, ""},
 		"a continuous query is not starved": {
 			oversized().Run(sketch.Jobs{In: "etl", Project: "stream", At: -100, Seconds: 2 * sketch.Week, Slots: 1000, Unfinished: true}),
@@ -97,14 +102,15 @@ func TestMissingDataNeverShrinks(t *testing.T) {
 	empty := week(sketch.Alone(500, 2000))
 	empty.Estate().JobSpan = history.Period{}
 	for name, h := range map[string]*sketch.History{
-		"two days":             sketch.New(2*history.Day).Reserve("etl", sketch.Alone(500, 2000)).Run(hourly("etl", 400)),
-		"a young reservation":  sketch.New(sketch.Week).Change("etl", 5*history.Day, sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", At: 6 * history.Day, Seconds: 1, Slots: 1}),
-		"no jobs of its own":   week(sketch.Alone(500, 2000)).Reserve("other", sketch.Alone(0, 100)).Run(hourly("other", 50)),
-		"no jobs at all":       empty,
-		"only unfinished jobs": week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Seconds: sketch.Week, Slots: 100, Unfinished: true}),
-		"a hole in the files":  week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: 6 * history.Day, Seconds: 60, Slots: 100}),
-		"a bill without jobs":  week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: history.Day, Seconds: 60, Slots: 600}).Bill("etl", 6000),
-		"hidden projects":      doubted,
+		"two days":                     sketch.New(2*history.Day).Reserve("etl", sketch.Alone(500, 2000)).Run(hourly("etl", 400)),
+		"a young reservation":          sketch.New(sketch.Week).Change("etl", 5*history.Day, sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", At: 6 * history.Day, Seconds: 1, Slots: 1}),
+		"no jobs of its own":           week(sketch.Alone(500, 2000)).Reserve("other", sketch.Alone(0, 100)).Run(hourly("other", 50)),
+		"only jobs that used no slots": week(sketch.Alone(500, 2000)).Run(hourly("etl", 0)),
+		"no jobs at all":               empty,
+		"only unfinished jobs":         week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Seconds: sketch.Week, Slots: 100, Unfinished: true}),
+		"a hole in the files":          week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: 6 * history.Day, Seconds: 60, Slots: 100}),
+		"a bill without jobs":          week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Every: history.Day, Seconds: 60, Slots: 600}).Bill("etl", 6000),
+		"hidden projects":              doubted,
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := recommend(t, h, asking(etl, slowdown(50)))
@@ -116,6 +122,21 @@ func TestMissingDataNeverShrinks(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTakingInProjectsDoesNotForgetTheLargestSize(t *testing.T) {
+	h := week(sketch.Alone(0, 1000)).Change("etl", -30*history.Day, sketch.Alone(0, 200)).Run(starved("etl", 200)).
+		Run(sketch.Jobs{Project: "adhoc", At: 1800, Seconds: 1, Slots: 1})
+	expectAnswer(t, recommend(t, h, asking(Scope{Reservation: "etl", Projects: []string{"adhoc"}, Days: 7}, Limits{})), result.Resize, 0, 400)
+}
+
+func TestOnDemandWorkIsSizedForItsGrowth(t *testing.T) {
+	query := asking(onDemand, Limits{})
+	query.GrowthPercent = 100
+	got := recommend(t, sketch.New(sketch.Week).Run(sketch.Jobs{Project: "adhoc", Every: history.Hour, Seconds: 360, Slots: 1500}), query)
+	if got.MaxSlots < 2850 || *got.JobHoursChangePercent > 5 {
+		t.Errorf("%d slots change job time by %v%%", got.MaxSlots, *got.JobHoursChangePercent)
 	}
 }
 

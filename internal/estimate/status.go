@@ -27,6 +27,8 @@ func (r *recommender) decide() {
 	goal := "keep performance similar"
 	if targeted {
 		goal = "meet the target"
+	} else if len(r.advice.Unmet) > 0 {
+		goal = "are as fast as the bounds allow"
 	}
 	switch {
 	case missed:

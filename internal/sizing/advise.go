@@ -67,18 +67,13 @@ func (p *Problem) cheapest(ctx context.Context, t terms, rules []rule, start []h
 		return nil, err
 	}
 	if s.best.violation > 0 {
-		closest := slices.Clone(rules)
-		for i, beyond := range s.best.beyond {
-			if beyond > 0 {
-				closest[i] = rules[i].closest(read(&p.Replayer.Lanes[i], &s.best.Outcome[i]))
-			}
+		closest, err := p.closestRules(ctx, rules, s.best)
+		if err != nil {
+			return nil, err
 		}
-		// Whoever asks for faster jobs than can be had must not be given slower ones.
 		p = p.clone()
 		for _, i := range p.breaking(rules, s.best.Trial) {
-			if l := &p.Lanes[i]; l.Live != nil && !l.OutOfBounds && p.Quota == nil && l.Live.MaxSlots > l.Floor {
-				l.Raised = true
-			}
+			p.Lanes[i].Raised = p.Lanes[i].Raised || p.mayStay(i)
 		}
 		start, s = s.best.Lanes, newSearch(p, t, closest)
 		if err := s.run(ctx, start); err != nil {
@@ -89,6 +84,33 @@ func (p *Problem) cheapest(ctx context.Context, t terms, rules []rule, start []h
 		return raised.cheapest(ctx, t, rules, s.best.Lanes)
 	}
 	return s, nil
+}
+
+// mayStay reports whether nothing but the rules speaks against a lane's live settings.
+func (p *Problem) mayStay(lane int) bool {
+	return p.Lanes[lane].Live != nil && !p.Lanes[lane].OutOfBounds && p.Quota == nil
+}
+
+// closestRules widens the rules that even the best settings break. Whoever asks
+// for faster jobs than can be had must not be given slower ones than today's.
+func (p *Problem) closestRules(ctx context.Context, rules []rule, best *candidate) ([]rule, error) {
+	current, err := p.Try(ctx, p.Current())
+	if err != nil {
+		return nil, err
+	}
+	closest := slices.Clone(rules)
+	for i, beyond := range best.beyond {
+		if beyond > 0 {
+			closest[i] = rules[i].closest(read(&p.Replayer.Lanes[i], &best.Outcome[i]))
+		}
+	}
+	for _, i := range p.breaking(rules, best.Trial) {
+		limit, today := &closest[i][0].central, read(&p.Replayer.Lanes[i], &current.Outcome[i]).noSlower().central
+		if p.mayStay(i) && p.Lanes[i].Target.SlowdownPercent == nil && p.Lanes[i].Target.Given() {
+			limit.total, limit.fasterHalf = today.total, today.fasterHalf
+		}
+	}
+	return closest, nil
 }
 
 func (p *Problem) clone() *Problem {

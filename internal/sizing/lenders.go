@@ -36,7 +36,7 @@ func (p *Problem) ruleWithoutLenders(ctx context.Context, usual rule) (rule, err
 		return nil, nil
 	}
 	lane := p.free()[0]
-	if p.Lanes[lane].Largest == nil {
+	if p.Lanes[lane].Largest == nil || p.Lanes[lane].TakesWork {
 		return usual, nil
 	}
 	before, err := p.Try(ctx, lanes)

@@ -144,14 +144,14 @@ func (p *Problem) rules(ctx context.Context) ([]rule, error) {
 			continue
 		}
 		rules[i] = rule{Target{SlowdownPercent: new(float64(SimilarPercent))}.limit()}
-		var bars [][]history.Settings
+		bars := [][]history.Settings{p.largest()}
 		switch {
 		case !l.Free:
-			bars = append(bars, p.settings(func(l *Lane) *history.Settings { return l.Largest }),
-				p.settings(func(*Lane) *history.Settings { return nil }))
-		case l.Largest != nil:
-			bars = append(bars, p.largest())
-		default:
+			bars = [][]history.Settings{
+				p.settings(func(l *Lane) *history.Settings { return l.Largest }), p.settings(func(*Lane) *history.Settings { return nil }),
+			}
+		case l.Largest == nil:
+			bars = nil
 			rules[i] = append(rules[i], read(facts, facts.AsObserved()).noSlower())
 		}
 		for _, lanes := range bars {
@@ -159,7 +159,11 @@ func (p *Problem) rules(ctx context.Context) ([]rule, error) {
 			if err != nil {
 				return nil, err
 			}
-			rules[i] = append(rules[i], read(facts, &trial.Outcome[i]).noSlower())
+			bar := read(facts, &trial.Outcome[i])
+			if observed := read(facts, facts.AsObserved()); l.TakesWork && observed.central.total < bar.central.total {
+				bar = observed
+			}
+			rules[i] = append(rules[i], bar.noSlower())
 		}
 	}
 	return rules, nil

@@ -26,11 +26,12 @@ type Problem struct {
 
 // Lane is one reservation of the pool.
 type Lane struct {
-	Free     bool              // the search may change it
-	Settings history.Settings  // at the window's end; the search changes only the slots
-	Live     *history.Settings // nil if there are none to keep
-	Largest  *history.Settings // the most that it has had; nil if its jobs set the bar as they really ran
-	Target   Target
+	Free      bool              // the search may change it
+	Settings  history.Settings  // at the window's end; the search changes only the slots
+	Live      *history.Settings // nil if there are none to keep
+	Largest   *history.Settings // the most that it has had; nil if it is new
+	TakesWork bool              // from elsewhere, so how the jobs really ran sets a bar too
+	Target    Target
 
 	Floor, Ceiling int64 // of the maximum; whole steps
 	BaselineFloor  int64

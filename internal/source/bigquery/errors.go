@@ -89,12 +89,14 @@ func (e *serviceError) Error() string {
 
 func (e *serviceError) Unwrap() error { return e.cause }
 
+const fewerDays = "A lower days shortens every query but the outline, which always covers 180 days."
+
 func (v *service) timedOut(doing string, err error) error {
 	if explained, ok := errors.AsType[*serviceError](err); ok {
 		doing, err = explained.doing, explained.cause
 	}
 	return &serviceError{doing, fmt.Sprintf("The plan has waited on Google for its whole timeout of %s. "+
-		"Raise timeout or lower days, and plan again.", v.config.Timeout), faultOf(err), err}
+		"Raise timeout, and plan again. "+fewerDays, v.config.Timeout), faultOf(err), err}
 }
 
 func (v *service) explain(doing, permission string, err error) error {
@@ -113,7 +115,7 @@ func (v *service) cure(err error, permission string) string {
 			"`gcloud auth application-default login`."
 	case f.is(overBudgetReason):
 		return fmt.Sprintf("It would take the plan past maximum_bytes_billed, which is %d bytes (%.1f GiB), of which earlier "+
-			"queries used %d. The refused query was not charged. Raise maximum_bytes_billed, lower days, or set history_projects.",
+			"queries used %d. The refused query was not charged. Raise maximum_bytes_billed, or set history_projects. "+fewerDays,
 			c.MaximumBytesBilled, float64(c.MaximumBytesBilled)/(1024*history.MiB), v.bytesBilled)
 	case f.is("SERVICE_DISABLED", "accessNotConfigured"):
 		return "An API is not enabled. Run `gcloud services enable bigquery.googleapis.com bigqueryreservation.googleapis.com " +
@@ -126,7 +128,8 @@ func (v *service) cure(err error, permission string) string {
 	case f.throttled(), f.is("quotaExceeded"):
 		return "A quota is used up. Wait and plan again, raise the quota, or set query_project to another project."
 	case f.is("resourcesExceeded", "responseTooLarge", "billingTierLimitExceeded"):
-		return "The query needs more than BigQuery allows it. Plan once with fewer days, which are then cached, and raise days in steps."
+		return "The query needs more than BigQuery allows it. Set history_projects, or plan once with fewer days, which are " +
+			"then cached, and raise days in steps. " + fewerDays
 	case f.says("bigquery.jobs.create"):
 		return fmt.Sprintf("Grant bigquery.jobs.create (roles/bigquery.jobUser) on project %s, or set query_project.", c.QueryProject)
 	case f.says("vpc service controls"):
