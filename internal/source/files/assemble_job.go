@@ -50,21 +50,25 @@ func (a *assembler) spreadEndMs(d *draft) int64 {
 	return min(max(a.latestMs, startMs+d.facts[totalSlotMs]/onDemandSlots), d.facts[createdAt]+(maxJobDays*history.Day-1)*1000)
 }
 
-// lifeOf returns the seconds in which the export shows the job.
-func (a *assembler) lifeOf(d *draft) (history.Period, error) {
+// lifeOf returns the seconds in which the export shows the job, and a period_start far outside its life, or null.
+func (a *assembler) lifeOf(d *draft) (life history.Period, stray int64) {
 	created := d.facts[createdAt] / 1000
 	if d.rows == noSeconds {
-		return history.Period{Start: created, End: max(created+1, (max(a.spreadEndMs(d), d.facts[startedAt]+1)+999)/1000)}, nil
+		return history.Period{Start: created, End: max(created+1, (max(a.spreadEndMs(d), d.facts[startedAt]+1)+999)/1000)}, null
 	}
-	stray := d.rows.Start
+	stray = d.rows.Start
 	if stray >= created-maxStraySeconds {
 		if stray = d.rows.End - 1; d.facts[endedAt] != null && stray <= d.facts[endedAt]/1000+maxStraySeconds {
-			return d.rows, nil
+			return d.rows, null
 		}
 		if d.facts[endedAt] == null && stray <= created+maxJobDays*history.Day {
-			return d.rows, nil
+			return d.rows, null
 		}
 	}
-	return d.rows, fmt.Errorf("was created at %s and has a period_start of %s, which is outside its life or past the limit of %d days. "+
-		"Check that all times are in one time zone, or remove the row", history.Format(created), history.Format(stray), maxJobDays)
+	return d.rows, stray
+}
+
+func strayError(d *draft, stray int64) error {
+	return fmt.Errorf("job %.100q was created at %s and has a period_start of %s, which is outside its life or past the limit of %d days. "+
+		"Check that all times are in one time zone, or remove the row", d.id, history.Format(d.facts[createdAt]/1000), history.Format(stray), maxJobDays)
 }

@@ -20,9 +20,9 @@ func (a *assembler) build() (assembled, error) {
 		if place.abroad {
 			continue
 		}
-		life, err := a.lifeOf(d)
-		if err != nil {
-			return built, d.file.blame(fmt.Errorf("job %.100q %w", d.id, err))
+		life, stray := a.lifeOf(d)
+		if stray != null {
+			return built, a.fileWith(i, stray).blame(strayError(d, stray))
 		}
 		built.extent.add(extent{life, d.file, d.file})
 		if job, counts := a.jobOf(d, place); counts {
@@ -67,6 +67,17 @@ func (a *assembler) build() (assembled, error) {
 		}
 	}
 	return built, nil
+}
+
+// fileWith returns a file with a job's row for that second, which need not be the one that described the job.
+func (a *assembler) fileWith(draft int, second int64) *file {
+	for _, r := range a.runs {
+		record := decoder{a.blocks[r.block], int(r.at)}
+		if head := record.runHead(); int(r.draft) == draft && head.first <= second && second < head.first+head.count {
+			return a.files[head.file]
+		}
+	}
+	return a.drafts[draft].file
 }
 
 // spend refuses timelines far longer than their rows, before they are allocated.

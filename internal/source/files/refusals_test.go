@@ -73,8 +73,9 @@ func TestRefusals(t *testing.T) {
 		"commitments contradict": {
 			numbered(clean.csv(), commitmentLog().plus(commitmentLog().set("slot_count", "50")).csv()), "commitment|slot_count",
 		},
-		"ends before it begins": {numbered(jobList().set("end_time", stamp(-60), 1).csv()), "line 2|end_time|before"},
-		"zones differ":          {numbered(clean.set("period_start", stamp(history.Hour+8), 2).csv()), "job_0|period_start|time zone"},
+		"ends before it begins":       {numbered(jobList().set("end_time", stamp(-60), 1).csv()), "line 2|end_time|before"},
+		"a stray row of a listed job": {numbered(jobList().csv(), clean.set("period_start", stamp(history.Day), 2).csv()), "export-1|job_0|period_start"},
+		"zones differ":                {numbered(clean.set("period_start", stamp(history.Hour+8), 2).csv()), "job_0|period_start|time zone"},
 
 		"periods cut to the minute":   {numbered(clean.layout("1/2/2006 15:04").csv()), "export-0|period_start|minute"},
 		"cut, and zeros written back": {numbered(clean.layout("2006-01-02 15:04:00").csv()), "export-0|period_start|minute"},
