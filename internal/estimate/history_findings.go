@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -65,9 +66,10 @@ func (s *study) coverageFindings() (findings []finding.Finding) {
 			"The history covers %s of the %d days asked for, and monthly figures are scaled from that. Check that it holds a typical month's work.",
 			formatDays(float64(covered)/history.Day), s.Days))
 	}
-	if gap := s.gap(); gap.Seconds() > 0 {
+	if gaps := s.gaps(s.ownLoad()); len(gaps) > 0 {
+		gap := slices.MaxFunc(gaps, func(a, b history.Period) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
 		findings = append(findings, finding.Warning("history_gap",
-			"The files have no job from %s to %s, which counts as idle time. If an export is missing, add it, or leave the period out with exclude.",
+			"The files have no job of this scope from %s to %s, which counts as idle time. If an export is missing, add it, or leave the period out with exclude.",
 			history.Format(gap.Start), history.Format(gap.End)))
 	}
 	var unknown []string
@@ -89,28 +91,6 @@ func (s *study) coverageFindings() (findings []finding.Finding) {
 		findings = append(findings, f)
 	}
 	return findings
-}
-
-// suspectGap is longer than a weekend.
-const suspectGap = 3 * history.Day
-
-// longestGap returns the longest pause in a load from files, if it is suspect.
-func (s *study) longestGap(load *history.Series) (longest history.Period) {
-	if s.config.Source.Origin() != history.Files {
-		return longest
-	}
-	window, last := s.window(), int64(0)
-	for second := window.Start; second < window.End; second += history.Minute {
-		if load.MinuteAt(second) == nil {
-			continue
-		}
-		gap := history.Period{Start: last, End: second}
-		if last != 0 && gap.Seconds() >= suspectGap && window.SecondsOf(gap) >= max(suspectGap, window.SecondsOf(longest)) {
-			longest = gap
-		}
-		last = second + history.Minute
-	}
-	return longest
 }
 
 func (s *study) workFindings() (findings []finding.Finding) {

@@ -78,15 +78,15 @@ func (r *recommender) bound(m *member) error {
 // whyHeld returns why the history cannot size a lane, as a clause, or nothing if it can.
 func (r *recommender) whyHeld(lane int) string {
 	reservation, seconds, hasJobs := r.Reservations[lane], r.window().Seconds(), false
-	streams, gap := r.own, r.gap()
+	streams, load := r.own, r.ownLoad()
 	if lane != r.target {
-		streams, seconds, gap = r.ranIn(lane), r.lifeSeconds(lane), r.longestGap(r.loads[lane])
+		streams, seconds, load = r.ranIn(lane), r.lifeSeconds(lane), r.loads[lane]
 	}
 	for _, stream := range streams {
 		hasJobs = hasJobs || len(r.totals.Streams[stream].Durations) > 0
 	}
 	_, work := r.projects(streams)
-	days := float64(max(0, seconds-r.window().SecondsOf(gap))) / history.Day
+	days := float64(min(seconds, history.NewWindow(r.window().Period, slices.Concat(r.Exclude, r.gaps(load))...).Seconds())) / history.Day
 	doubts := slices.Concat(r.estate.Findings, r.coverage(), r.laneFindings(lane))
 	switch doubt := slices.IndexFunc(doubts, func(f finding.Finding) bool { return f.Severity == finding.Holds }); {
 	case len(reservation.Changes) == 0 && r.estate.Reservation(reservation.Name) != nil:

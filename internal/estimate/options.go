@@ -38,7 +38,7 @@ func (r *recommender) option(t *sizing.Trial, plan history.Plan) result.Option {
 	for _, m := range r.sized {
 		autoscaled, autoscalable = autoscaled+t.Outcome[m.lane].Autoscaled, autoscalable+float64(capacity.Autoscalable(t.Lanes[m.lane]))
 	}
-	o.AutoscaleUtilizationPercent = result.Round(percent(autoscaled, autoscalable))
+	o.AutoscaleUtilizationPercent = result.Round(min(100, percent(autoscaled, autoscalable)))
 	if t.Purchase > 0 {
 		o.BreakEvenDropPercent = new(r.problem.BreakEvenDropPercent(t, r.advice.Cheapest))
 	}

@@ -77,6 +77,19 @@ func TestStandardNeighborsCountAgainstTheQuota(t *testing.T) {
 	expectFinding(t, recommend(t, h, query).Findings, "over_quota")
 }
 
+func TestNothingIsShrunkOntoACommitmentThatIsAboutToLapse(t *testing.T) {
+	for renewal, want := range map[history.Plan]int64{history.Annual: 50, history.NoPlan: 500} {
+		h := week(sketch.Sharing(1000, 1000)).Commit("c", 500, -350*history.Day).Run(hourly("etl", 500))
+		h.Estate().Commitments[0].RenewalPlan = renewal
+		expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 0, want)
+	}
+}
+
+func TestOneChangeDoesNotCutAnotherReservationForNothing(t *testing.T) {
+	h := week(sketch.Alone(500, 2000)).Reserve("bi", sketch.Alone(0, 2000)).Run(hourly("etl", 400)).Run(hourly("bi", 400))
+	expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 0, 400+2000)
+}
+
 func TestSavingsAreThePools(t *testing.T) {
 	// Dropping the baseline would only move its cost to the neighbor's autoscaling.
 	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 500)).Run(shift("etl", 0, 500)).Run(shift("borrower", 12, 500))

@@ -18,6 +18,11 @@ func (s *study) problem(ctx context.Context, growthPercent float64) (*sizing.Pro
 		Replayer: replayer, Growth: slices.Repeat([]float64{1}, len(s.Reservations)), ReservationFairness: s.ReservationFairness,
 		Active: s.commitmentsNow(history.Active), Pending: s.commitmentsNow(history.Pending), Rates: s.prices.Rates,
 	}
+	for _, c := range s.Commitments {
+		if c.State == history.Active && c.RenewalPlan == history.NoPlan && c.End != 0 && c.End-s.window().End <= renewalNotice {
+			p.Lapsing += c.Slots
+		}
+	}
 	for i, r := range s.Reservations {
 		lane := sizing.Lane{Settings: history.Settings{IgnoreIdle: true}, Live: r.Live, NoBaseline: s.edition == history.Standard}
 		if r.Live != nil || i == s.target {

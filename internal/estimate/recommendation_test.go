@@ -105,6 +105,7 @@ func TestMissingDataNeverShrinks(t *testing.T) {
 		"two days":                     sketch.New(2*history.Day).Reserve("etl", sketch.Alone(500, 2000)).Run(hourly("etl", 400)),
 		"a young reservation":          sketch.New(sketch.Week).Change("etl", 5*history.Day, sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", At: 6 * history.Day, Seconds: 1, Slots: 1}),
 		"no jobs of its own":           week(sketch.Alone(500, 2000)).Reserve("other", sketch.Alone(0, 100)).Run(hourly("other", 50)),
+		"one job":                      week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", At: history.Day, Seconds: 2, Slots: 1}),
 		"only jobs that used no slots": week(sketch.Alone(500, 2000)).Run(hourly("etl", 0)),
 		"no jobs at all":               empty,
 		"only unfinished jobs":         week(sketch.Alone(500, 2000)).Run(sketch.Jobs{In: "etl", Seconds: sketch.Week, Slots: 100, Unfinished: true}),
@@ -202,6 +203,9 @@ func TestOnDemandInBothDirections(t *testing.T) {
 
 	expectAnswer(t, recommend(t, sketch.New(sketch.Week).Run(work("", 1<<30)), asking(onDemand, Limits{})), result.StayOnDemand, 0, 500)
 	expectAnswer(t, recommend(t, sketch.New(sketch.Week).Run(work("", history.Unknown)), asking(onDemand, Limits{})), result.StayOnDemand, 0, 500)
+
+	impossible := asking(onDemand, Limits{MaxP95Seconds: new(1.0)})
+	expectAnswer(t, recommend(t, sketch.New(sketch.Week).Run(work("", 1<<30)), impossible), result.StayOnDemand, 0, 500)
 
 	toStandard := asking(onDemand, Limits{})
 	toStandard.TargetEdition = history.Standard

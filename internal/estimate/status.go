@@ -31,10 +31,12 @@ func (r *recommender) decide() {
 		goal = "are as fast as the bounds allow"
 	}
 	switch {
+	case r.isMove() && r.whyStay() != "":
+		out.Status, out.Reason, out.Changed = result.StayOnDemand, r.whyStay(), false
 	case missed:
 		out.Status, out.Reason = result.TargetUnreachable, "No allowed settings meet the target, and these come closest."
 	case r.isMove():
-		r.decideMove(goal)
+		out.Status, out.Reason, out.Changed = result.Resize, fmt.Sprintf("These are the cheapest settings that %s after the move.", goal), true
 	case !out.Changed && len(r.advice.Unmet) > 0:
 		out.Status, out.Reason = result.Keep, "The bounds allow no faster settings."
 	case !out.Changed:
@@ -49,23 +51,23 @@ func (r *recommender) decide() {
 	r.explainPool()
 }
 
-func (r *recommender) decideMove(goal string) {
-	out, moved := r.out, &r.advice.Chosen.Outcome[r.target]
+// whyStay returns why on-demand work should not move, or nothing if it should.
+func (r *recommender) whyStay() string {
+	savings, onDemand, moved := r.out.MonthlySavings, r.out.OnDemandMonthlyCost, &r.advice.Chosen.Outcome[r.target]
 	switch {
 	case r.onDemandWork().Jobs == 0:
-		out.Status, out.Reason = result.Resize, fmt.Sprintf("These are the cheapest settings that %s in a reservation of its own.", goal)
-	case out.MonthlySavings == nil:
-		out.Status, out.Reason = result.StayOnDemand, "What the work costs on demand is unknown, so no move can be shown to pay."
-	case *out.MonthlySavings <= 0:
-		out.Status, out.Reason = result.StayOnDemand, fmt.Sprintf("On demand costs less than the cheapest settings that %s.", goal)
-	case out.OnDemandMonthlyCost != nil && *out.MonthlySavings < *out.OnDemandMonthlyCost*r.query.MinSavingsPercent/100:
-		out.Status, out.Reason = result.StayOnDemand, fmt.Sprintf("A move would save under %v%%.", r.query.MinSavingsPercent)
-	case *out.MonthlySavings <= pricing.Monthly(moved.AutoscaledAtWorst-moved.Autoscaled, r.prices.PayAsYouGo):
-		out.Status, out.Reason = result.StayOnDemand, "The history leaves open whether a move pays: at the pessimistic bound it does not."
+		return ""
+	case savings == nil:
+		return "What the work costs on demand is unknown, so no move can be shown to pay."
+	case *savings <= 0:
+		return "On demand costs less than the best settings for this work."
+	case onDemand != nil && *savings < *onDemand*r.query.MinSavingsPercent/100:
+		return fmt.Sprintf("A move would save under %v%%.", r.query.MinSavingsPercent)
+	case *savings <= pricing.Monthly(moved.AutoscaledAtWorst-moved.Autoscaled, r.prices.PayAsYouGo):
+		return "The history leaves open whether a move pays: at the pessimistic bound it does not."
 	default:
-		out.Status, out.Reason = result.Resize, fmt.Sprintf("These are the cheapest settings that %s, and they cost less than on demand.", goal)
+		return ""
 	}
-	out.Changed = out.Status == result.Resize
 }
 
 func (r *recommender) explainHolds() {

@@ -35,7 +35,6 @@ type study struct {
 
 	// Each of these is computed when it is first needed.
 	ownLoad  func() *history.Series
-	gap      func() history.Period
 	coverage func() []finding.Finding
 	profile  func() *usage.Profile
 	peaks    func() *usage.Seconds
@@ -62,7 +61,7 @@ func (e *Estimator) study(ctx context.Context, sub subject) (*study, error) {
 		}
 		s.prices = e.config.Prices.Resolve(s.location(), s.edition)
 		s.ownLoad = sync.OnceValue(func() *history.Series { return s.load(s.own) })
-		s.gap, s.coverage = sync.OnceValue(func() history.Period { return s.longestGap(s.ownLoad()) }), sync.OnceValue(s.coverageFindings)
+		s.coverage = sync.OnceValue(s.coverageFindings)
 		s.profile = sync.OnceValue(func() *usage.Profile { return usage.NewProfile(s.window(), s.ownLoad()) })
 		s.peaks = sync.OnceValue(s.findPeaks)
 		s.hours = sync.OnceValue(func() []result.Interval { return s.profile().Intervals(history.Hour, s.limits(), s.peaks()) })

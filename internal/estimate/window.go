@@ -108,3 +108,22 @@ func firstSeen(r *history.Reservation, load *history.Series, period history.Peri
 	}
 	return clipGaps(period, history.Period{Start: seen, End: period.End}).Start
 }
+
+// suspectGap is longer than a weekend.
+const suspectGap = 3 * history.Day
+
+// gaps returns the pauses in a load that are so long that files may be missing.
+func (s *study) gaps(load *history.Series) (gaps []history.Period) {
+	window := s.window()
+	gap := history.Period{Start: window.Start}
+	for second := window.Start; gap.End < window.End && s.config.Source.Origin() == history.Files; second += history.Minute {
+		if gap.End = min(second, window.End); load.MinuteAt(second) == nil && gap.End < window.End {
+			continue
+		}
+		if gap.Seconds() >= suspectGap && gap != window.Period && window.SecondsOf(gap) >= suspectGap {
+			gaps = append(gaps, gap)
+		}
+		gap.Start = second + history.Minute
+	}
+	return gaps
+}

@@ -47,7 +47,9 @@ func (p *Problem) Advise(ctx context.Context) (*Advice, error) {
 		return nil, err
 	}
 	if a.Cheapest, a.Tried = best, cheapest.tried; !p.keeps(a, best, rules) {
-		a.Chosen = best
+		if a.Chosen, err = p.withoutNeedlessCuts(ctx, cheapest, a, best); err != nil {
+			return nil, err
+		}
 	}
 	a.Unmet = p.breaking(rules, a.Chosen)
 	return a, p.addPurchases(ctx, a, cheapest, rules)
@@ -156,6 +158,23 @@ func (p *Problem) withoutNeedlessGrowth(ctx context.Context, s *search, a *Advic
 		}
 	}
 	return smaller.Trial, nil
+}
+
+// withoutNeedlessCuts spares the lanes of a changing pool whose lower maximum would save too little to be worth it.
+func (p *Problem) withoutNeedlessCuts(ctx context.Context, s *search, a *Advice, best *Trial) (*Trial, error) {
+	lanes, allowance := slices.Clone(best.Lanes), 0.0
+	for _, i := range p.free() {
+		l, live, now := &p.Lanes[i], a.Current.Lanes[i], a.Current.Cost(i, p.Rates)
+		if l.Live != nil && !l.OutOfBounds && live.Baseline == lanes[i].Baseline && live.MaxSlots > lanes[i].MaxSlots &&
+			now-best.Cost(i, p.Rates) < now*p.MinSavingsPercent/100 {
+			lanes[i], allowance = live, allowance+now*p.MinSavingsPercent/100
+		}
+	}
+	chosen, spared := s.judge(ctx, best.Lanes), s.judge(ctx, lanes)
+	if s.err != nil || spared.overQuota || spared.violation > chosen.violation || spared.Bill.Total() >= best.Bill.Total()+allowance {
+		return best, s.err
+	}
+	return spared.Trial, nil
 }
 
 func (r reading) doubted(by rule) bool { return by.beyond(r) > 0 }

@@ -6,52 +6,78 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 )
 
-// Two reservations that are each sized alone could each shrink onto the other's
-// baseline, while both baselines go. So one that is sized alone must also cope
-// without the baselines that no commitment pays for, or do no worse without them than before.
+// Some idle slots may soon be gone: those of a commitment that is about to
+// lapse, and, for a lane that is sized alone, its neighbours' uncommitted
+// baselines, which may be shrinking onto its own in the same plan. A lane must
+// also meet its rule without them, or be no slower without them than before.
 
-// withoutLenders returns some settings with the neighbours' baselines gone, or nil if that cannot matter.
-func (p *Problem) withoutLenders(lanes []history.Settings) []history.Settings {
-	free := p.free()
-	pool := p.scenario(p.settings(func(*Lane) *history.Settings { return nil }), terms{owned: p.Active}).Pool
-	if !p.Alone || len(free) == 0 || !capacity.Borrows(lanes[free[0]]) ||
-		pool.Baseline() <= max(pool.Committed, pool.Lanes[free[0]].Baseline) {
-		return nil
-	}
-	lanes = slices.Clone(lanes)
-	for i := range lanes {
-		if i != free[0] {
-			lanes[i].Baseline = 0
-		}
-	}
-	return lanes
+// leansOnNeighbours reports whether a lane that is sized alone can borrow baselines that no commitment pays for.
+func (p *Problem) leansOnNeighbours() bool {
+	free, pool := p.free(), p.scenario(p.settings(func(*Lane) *history.Settings { return nil }), terms{owned: p.Active}).Pool
+	return p.Alone && len(free) > 0 && capacity.Borrows(pool.Lanes[free[0]]) &&
+		pool.Baseline() > max(pool.Committed-p.Lapsing, pool.Lanes[free[0]].Baseline)
 }
 
-// ruleWithoutLenders returns the rule of a lane that is sized alone, for when its neighbours lend nothing.
-func (p *Problem) ruleWithoutLenders(ctx context.Context, usual rule) (rule, error) {
-	lanes := p.withoutLenders(p.largest())
-	if lanes == nil {
+// withoutLenders returns some settings and terms with the idle slots that may soon go taken out.
+func (p *Problem) withoutLenders(lanes []history.Settings, t terms) ([]history.Settings, terms) {
+	if lanes = slices.Clone(lanes); p.leansOnNeighbours() {
+		for i := range lanes {
+			if !p.Lanes[i].Free {
+				lanes[i].Baseline = 0
+			}
+		}
+	}
+	return lanes, terms{[]history.CommitmentChange{{Slots: pricing.Slots(t.owned) - p.Lapsing}}, t.plan}
+}
+
+// rulesWithoutLenders returns the rules, by lane, for when those slots are gone, or nil if there are none such.
+func (p *Problem) rulesWithoutLenders(ctx context.Context, usual []rule) ([]rule, error) {
+	if p.Lapsing == 0 && !p.leansOnNeighbours() {
 		return nil, nil
 	}
-	lane := p.free()[0]
-	if p.Lanes[lane].Largest == nil || p.Lanes[lane].TakesWork {
-		return usual, nil
-	}
-	before, err := p.Try(ctx, lanes)
+	lanes, t := p.withoutLenders(p.largest(), terms{p.Active, history.NoPlan})
+	before, err := p.try(ctx, lanes, t)
 	if err != nil {
 		return nil, err
 	}
-	return rule{usual[0], read(&p.Replayer.Lanes[lane], &before.Outcome[lane]).noSlower()}, nil
+	rules := slices.Clone(usual)
+	for _, i := range p.free() {
+		if l := &p.Lanes[i]; l.Largest != nil && !l.TakesWork {
+			rules[i] = rule{usual[i][0], read(&p.Replayer.Lanes[i], &before.Outcome[i]).noSlower()}
+		}
+	}
+	return rules, nil
+}
+
+// judgeWithoutLenders adds how far a candidate is from those rules.
+func (s *search) judgeWithoutLenders(ctx context.Context, c *candidate) error {
+	if s.unlent == nil || !slices.ContainsFunc(s.free, func(i int) bool { return c.beyond[i] <= 0 }) {
+		return nil
+	}
+	lanes, t := s.withoutLenders(c.Lanes, s.terms)
+	trial, err := s.try(ctx, lanes, t)
+	if err != nil {
+		return err
+	}
+	s.effort += s.tally.Add(s.scenario(lanes, t))
+	for _, i := range s.free {
+		// What the bounds force is not held against a size.
+		if c.Lanes[i].MaxSlots < s.Lanes[i].Ceiling {
+			c.beyond[i] = max(c.beyond[i], s.unlent[i].beyond(read(&s.Replayer.Lanes[i], &trial.Outcome[i])))
+		}
+	}
+	return nil
 }
 
 // Leans reports whether a lane that is sized alone would cost more or run slower without its neighbours' baselines.
 func (p *Problem) Leans(ctx context.Context, t *Trial) (bool, error) {
-	lanes := p.withoutLenders(t.Lanes)
-	if lanes == nil {
+	if !p.leansOnNeighbours() {
 		return false, nil
 	}
+	lanes, _ := p.withoutLenders(t.Lanes, terms{})
 	without, err := p.Try(ctx, lanes)
 	if err != nil {
 		return false, err

@@ -17,7 +17,7 @@ type search struct {
 	*Problem
 	terms
 	rules  []rule
-	unlent rule // nil unless a lane that is sized alone could lean on its neighbours
+	unlent []rule // for when idle slots that may soon go are gone; nil if there are none
 	free   []int
 
 	tally  *replay.Tally
@@ -69,23 +69,6 @@ func (s *search) judge(ctx context.Context, lanes []history.Settings) *candidate
 	return c
 }
 
-func (s *search) judgeWithoutLenders(ctx context.Context, c *candidate) error {
-	if s.unlent == nil || c.beyond[s.free[0]] > 0 {
-		return nil
-	}
-	lane, lanes := s.free[0], s.withoutLenders(c.Lanes)
-	trial, err := s.try(ctx, lanes, s.terms)
-	if err != nil {
-		return err
-	}
-	s.effort += s.tally.Add(s.scenario(lanes, s.terms))
-	// What the bounds force is not held against a size.
-	if c.Lanes[lane].MaxSlots < s.Lanes[lane].Ceiling {
-		c.beyond[lane] = max(c.beyond[lane], s.unlent.beyond(read(&s.Replayer.Lanes[lane], &trial.Outcome[lane])))
-	}
-	return nil
-}
-
 // betterThan orders by the quota, the rules, cost, baseline and maximum.
 func (c *candidate) betterThan(other *candidate) bool {
 	if c.overQuota != other.overQuota {
@@ -116,7 +99,7 @@ func (p *Problem) allowed(lanes []history.Settings) []history.Settings {
 
 // run searches from some settings.
 func (s *search) run(ctx context.Context, start []history.Settings) (err error) {
-	if s.unlent, err = s.ruleWithoutLenders(ctx, s.rules[s.free[0]]); err != nil {
+	if s.unlent, err = s.rulesWithoutLenders(ctx, s.rules); err != nil {
 		return err
 	}
 	start = s.allowed(start)

@@ -18,6 +18,7 @@ type Problem struct {
 	Growth              []float64 // as in replay.Scenario
 	ReservationFairness bool
 	Active, Pending     []history.CommitmentChange
+	Lapsing             int64 // of the active slots, those that end soon and do not renew
 	Rates               pricing.Rates
 	Alone               bool   // the free lane's neighbours may be resized by other data sources
 	Quota               *int64 // on the summed maximums
