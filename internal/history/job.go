@@ -56,10 +56,13 @@ func (j *Job) Touches(w Window) bool {
 func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
 	for _, piece := range w.Pieces {
 		shared := piece.Overlap(j.Span())
-		for second := shared.Start; second < shared.End; second++ {
-			used := j.Timeline[second-j.FirstSecond].SlotMs
-			load.Add(second, used)
-			slotMs += int64(used)
+		for second := shared.Start; second < shared.End; {
+			cells := load.minuteFrom(second)
+			cells = cells[:min(int64(len(cells)), shared.End-second)]
+			for k, used := range j.Timeline[second-j.FirstSecond:][:len(cells)] {
+				cells[k], slotMs = saturated(cells[k], used.SlotMs), slotMs+int64(used.SlotMs)
+			}
+			second += int64(len(cells))
 		}
 	}
 	return slotMs

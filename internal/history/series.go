@@ -14,40 +14,35 @@ func NewSeries(p Period) *Series {
 	return &Series{p.Start, make([]*[Minute]uint32, (p.Seconds()+Minute-1)/Minute)}
 }
 
+// minuteFrom returns what is left of a second's minute, to add to.
+func (s *Series) minuteFrom(second int64) []uint32 {
+	offset := uint64(second - s.start)
+	minute := &s.minutes[offset/Minute]
+	if *minute == nil {
+		*minute = new([Minute]uint32)
+	}
+	return (*minute)[offset%Minute:]
+}
+
+func saturated(a, b uint32) uint32 { return uint32(min(uint64(a)+uint64(b), math.MaxUint32)) }
+
 // Add adds usage to a second of the period.
 func (s *Series) Add(second int64, slotMs uint32) {
-	if slotMs == 0 {
-		return
+	if slotMs > 0 {
+		cell := &s.minuteFrom(second)[0]
+		*cell = saturated(*cell, slotMs)
 	}
-	offset := uint64(second - s.start)
-	minute := s.minutes[offset/Minute]
-	if minute == nil {
-		minute = new([Minute]uint32)
-		s.minutes[offset/Minute] = minute
-	}
-	cell := &minute[offset%Minute]
-	*cell = uint32(min(uint64(*cell)+uint64(slotMs), math.MaxUint32))
 }
 
 // AddRun adds usage to consecutive seconds of the period.
 func (s *Series) AddRun(from int64, slotMs []uint32) {
-	for offset := uint64(from - s.start); len(slotMs) > 0; offset += Minute - offset%Minute {
-		if s.minutes[offset/Minute] == nil {
-			s.minutes[offset/Minute] = new([Minute]uint32)
-		}
-		cells := s.minutes[offset/Minute][offset%Minute:]
+	for len(slotMs) > 0 {
+		cells := s.minuteFrom(from)
 		cells = cells[:min(len(cells), len(slotMs))]
 		for k := range cells {
-			cells[k] = uint32(min(uint64(cells[k])+uint64(slotMs[k]), math.MaxUint32))
+			cells[k] = saturated(cells[k], slotMs[k])
 		}
-		slotMs = slotMs[len(cells):]
-	}
-}
-
-// AddTo adds the usage of the seconds that begin at from, within the period, to slotMs.
-func (s *Series) AddTo(slotMs []int64, from int64) {
-	for i := range slotMs {
-		slotMs[i] += int64(s.At(from + int64(i)))
+		from, slotMs = from+int64(len(cells)), slotMs[len(cells):]
 	}
 }
 

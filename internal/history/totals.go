@@ -94,18 +94,33 @@ func (s *StreamTotals) Project(id string) *ProjectTotals {
 
 // AddJobs adds the jobs that the request selects.
 func (t *Totals) AddJobs(set *JobSet, request Request) {
+	// A million jobs would spend most of their time looking up the same few names.
+	type sums struct {
+		reservation uint32
+		stream      *StreamTotals
+		project     *ProjectTotals
+	}
+	last := make([]sums, len(set.Projects))
 	for stream, job := range set.Selected(request) {
-		t.Stream(stream, request.Window).add(job, set.Projects[job.Project], request.Window)
+		to := &last[job.Project]
+		if to.stream == nil || to.reservation != job.Reservation {
+			to.reservation, to.stream = job.Reservation, t.Stream(stream, request.Window)
+			to.project = to.stream.Project(set.Projects[job.Project])
+		}
+		to.stream.add(job, to.project, request.Window)
 	}
 }
 
-func (s *StreamTotals) add(job *Job, projectID string, w Window) {
+func (s *StreamTotals) add(job *Job, project *ProjectTotals, w Window) {
 	slotMs := job.AddTo(s.Load, w)
-	class := &s.Classes[WorkClass(job.SlotMs())]
+	whole := slotMs
+	if w.SecondsOf(job.Span()) < int64(len(job.Timeline)) {
+		whole = job.SlotMs()
+	}
+	class := &s.Classes[WorkClass(whole)]
 	class.Jobs++
 	class.Seconds += int64(len(job.Timeline))
 
-	project := s.Project(projectID)
 	project.SlotMs += slotMs
 	if job.External {
 		s.ExternalSlotMs += slotMs

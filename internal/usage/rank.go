@@ -16,15 +16,16 @@ func NearestRank(count, percent int64) int64 { return max(1, (count*percent+99)/
 // by eight bits a pass: sorting a month of seconds takes longer than reading them.
 func Nth(values, weights []uint32, rank int64, highest uint32) uint32 {
 	var lowest uint32
-	for width := bits.Len32(highest); width > 0; {
-		width = max(0, width-8)
+	for width := uint(bits.Len32(highest)); width > 0; {
+		width -= min(width, 8)
 		var counts [256]int64
-		for i, value := range values {
-			weight := int64(1)
-			if weights != nil {
-				weight = int64(weights[i])
+		if weights == nil {
+			for _, value := range values {
+				counts[uint8((value-lowest)>>(width%32))]++
 			}
-			counts[uint8((value-lowest)>>width)] += weight
+		}
+		for i, weight := range weights {
+			counts[uint8((values[i]-lowest)>>(width%32))] += int64(weight)
 		}
 		digit := 0
 		for ; rank > counts[digit]; digit++ {
@@ -34,14 +35,16 @@ func Nth(values, weights []uint32, rank int64, highest uint32) uint32 {
 		var keptWeights []uint32
 		kept := make([]uint32, 0, min(counts[digit], int64(len(values))))
 		for i, value := range values {
-			if (value-lowest)>>width == 0 {
+			if (value-lowest)>>(width%32) == 0 {
 				kept = append(kept, value)
 				if weights != nil {
 					keptWeights = append(keptWeights, weights[i])
 				}
 			}
 		}
-		values, weights = kept, keptWeights
+		if values, weights = kept, keptWeights; len(values) == 1 {
+			return values[0]
+		}
 	}
 	return lowest
 }
