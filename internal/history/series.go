@@ -46,6 +46,15 @@ func (s *Series) AddRun(from int64, slotMs []uint32) {
 	}
 }
 
+// AddAll adds another series of the same period.
+func (s *Series) AddAll(other *Series) {
+	for m, minute := range other.minutes {
+		if minute != nil {
+			s.AddRun(s.start+int64(m*Minute), minute[:])
+		}
+	}
+}
+
 // At returns the usage of a second, which is none outside the period.
 func (s *Series) At(second int64) uint32 {
 	if minute := s.MinuteAt(second); minute != nil {
@@ -98,11 +107,7 @@ func Sum(p Period, series ...*Series) *Series {
 	}
 	sum := NewSeries(p)
 	for _, s := range series {
-		for second := p.Start; second < p.End; second += Minute {
-			if minute := s.MinuteAt(second); minute != nil {
-				sum.AddRun(second, minute[:])
-			}
-		}
+		sum.AddAll(s)
 	}
 	return sum
 }

@@ -26,10 +26,8 @@ func FuzzDecodeTotals(f *testing.F) {
 		totals := history.NewTotals()
 		day.addTo(totals, firstDays)
 		for stream, sums := range totals.Streams {
-			excluded := make([]int64, 100)
-			sums.Load.AddTo(excluded, 100)
-			for _, slotMs := range excluded {
-				if slotMs != 0 || !firstDays.Wants(stream) {
+			for second := int64(100); second < 200; second++ {
+				if sums.Load.At(second) != 0 || !firstDays.Wants(stream) {
 					t.Fatalf("stream %v holds what the request leaves out", stream)
 				}
 			}
