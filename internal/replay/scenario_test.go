@@ -125,6 +125,15 @@ func TestUsageAboveTheMaximumIsNeitherBilledNorMistakenForWaiting(t *testing.T) 
 	}
 }
 
+func TestOneSecondAboveTheMaximumDoesNotRaiseItForAMinute(t *testing.T) {
+	h := sketch.New(history.Hour).Reserve("a", sketch.Alone(0, 500)).Run(sketch.Jobs{In: "a", Seconds: 600, Slots: 500}).
+		Run(sketch.Jobs{In: "a", At: 30, Every: history.Minute, Until: 600, Seconds: 1, Slots: 300, Unfinished: true})
+	// The bursts are worth five slots on average, so half the size takes about twice as long.
+	if got := outcomeOf(t, replayerOf(t, inputOf(t, h.Source(), history.Hour)), poolOf(sketch.Alone(0, 250)))[0].Times.Total; !near(got, 1200, 0.02) {
+		t.Errorf("it takes %v s", got)
+	}
+}
+
 func TestGrowthScalesTheWork(t *testing.T) {
 	h := sketch.New(history.Hour).Reserve("a", sketch.Alone(0, 1000)).Run(sketch.Jobs{In: "a", Seconds: 100, Slots: 800})
 	got, err := replayerOf(t, inputOf(t, h.Source(), history.Hour)).Run(t.Context(), Scenario{poolOf(sketch.Alone(0, 1000)), []float64{1.5}})

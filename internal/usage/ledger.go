@@ -27,7 +27,7 @@ type Account struct {
 	Surplus          []Surplus // by minute from the window's start; nil without Excess
 }
 
-// Surplus is the most that usage exceeded capacity by in a minute, and that capacity.
+// Surplus is what usage exceeded capacity by, and that capacity, on average over a minute's seconds at peak.
 type Surplus struct{ Slots, Open float32 }
 
 // roundingSlots is the excess that rounding each job's slot time can cause.
@@ -67,6 +67,8 @@ type book struct {
 	minute   *[history.Minute]uint32
 	meter    capacity.Meter
 	lastBusy int64 // the start of the last minute with usage
+
+	fullSeconds, fullOpen, fullExcess float64 // sums over this minute's seconds at peak
 }
 
 func (l *ledger) settleMinute(start int64) {
@@ -91,6 +93,9 @@ func (l *ledger) settleMinute(start int64) {
 			}
 		}
 	}
+	for _, i := range l.busy {
+		l.closeMinute(&l.books[i], start)
+	}
 	for i := range l.books {
 		l.books[i].compareBill(start)
 	}
@@ -114,13 +119,19 @@ func (l *ledger) enter(second int64, c *capacity.Claim) {
 	if c.Autoscaled > 0 {
 		b.MaxedSeconds++
 	}
+	b.fullSeconds, b.fullOpen = b.fullSeconds+1, b.fullOpen+c.Open
 	if excess := c.Demand - c.Open; excess > roundingSlots {
+		b.fullExcess += excess
+	}
+}
+
+func (l *ledger) closeMinute(b *book, start int64) {
+	if b.fullExcess > 0 {
 		if b.Surplus == nil {
 			b.Surplus = make([]Surplus, l.window.Period.Seconds()/history.Minute+1)
 		}
-		b.Excess += excess
-		if surplus := &b.Surplus[(second-l.window.Start)/history.Minute]; float32(excess) > surplus.Slots {
-			*surplus = Surplus{float32(excess), float32(c.Open)}
-		}
+		b.Excess += b.fullExcess
+		b.Surplus[(start-l.window.Start)/history.Minute] = Surplus{float32(b.fullExcess / b.fullSeconds), float32(b.fullOpen / b.fullSeconds)}
 	}
+	b.fullSeconds, b.fullOpen, b.fullExcess = 0, 0, 0
 }
