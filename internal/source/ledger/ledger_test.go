@@ -34,9 +34,17 @@ func TestReservation(t *testing.T) {
 			rows:    []Sighting{row(600, Minute, slots(50), nil), row(660, Minute, nil, slots(100)), row(720, Minute, nil, nil)},
 			changes: []history.Change{size(600, 50, 150)},
 		},
-		"a NULL in the log is a zero": {
+		"beside a baseline, a NULL in the log is a zero": {
 			rows:    []Sighting{row(900, Update, slots(50), nil), row(610, Create, slots(50), slots(100))},
 			created: 610, changes: []history.Change{size(610, 50, 150), size(900, 50, 50)},
+		},
+		"an update without a baseline keeps what it does not state": {
+			rows:    []Sighting{row(610, Create, slots(50), slots(100)), row(700, Update, nil, nil), row(900, Update, nil, slots(200))},
+			created: 610, changes: []history.Change{size(610, 50, 150), size(900, 50, 250)},
+		},
+		"a log that states no size leaves it to the timeline": {
+			rows:    []Sighting{row(300, Update, nil, nil), row(600, Minute, slots(50), slots(100))},
+			changes: []history.Change{size(600, 50, 150)},
 		},
 		"the log rules from its first row": {
 			rows: []Sighting{

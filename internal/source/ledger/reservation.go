@@ -70,6 +70,17 @@ func (s Stated) Or(other Stated) Stated {
 	}
 }
 
+// After completes an update. One without a baseline states no whole size, so its NULLs keep the earlier values.
+func (s Stated) After(earlier Stated) Stated {
+	if s.Baseline != nil {
+		return s
+	}
+	s.GroupPath = cmp.Or(s.GroupPath, earlier.GroupPath)
+	return s.Or(earlier)
+}
+
+func (s Stated) isSizeless() bool { return cmp.Or(s.Baseline, s.AutoscaleSlots, s.CappedSlots) == nil }
+
 // Edition reads an edition's name. The service counts an unspecified one as Enterprise.
 func Edition(name string) history.Edition {
 	if edition := history.Edition(name); slices.Contains(history.Editions, edition) {
@@ -87,6 +98,9 @@ func Reservation(name string, rows []Sighting) history.Reservation {
 	r := history.Reservation{Name: name, Edition: history.Enterprise}
 	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b Sighting) int { return cmp.Compare(a.AtMicros, b.AtMicros) })
 	log := slices.DeleteFunc(slices.Clone(rows), func(s Sighting) bool { return s.Action == Minute })
+	for len(log) > 0 && log[0].Action == Update && log[0].Stated.isSizeless() { // the timeline knows more
+		log = log[1:]
+	}
 	minutes := slices.DeleteFunc(rows, func(s Sighting) bool {
 		return s.Action != Minute || len(log) > 0 && s.second()+history.Minute > log[0].second()
 	})
@@ -98,7 +112,12 @@ func Reservation(name string, rows []Sighting) history.Reservation {
 	case created: // the minutes are of a namesake, which has left the log
 		minutes = append(minutes, Sighting{AtMicros: minutes[len(minutes)-1].AtMicros + history.Minute*1e6, Action: Delete})
 	}
+	var earlier Stated
 	for _, row := range slices.Concat(minutes, log) {
+		if row.Action == Update {
+			row.Stated = row.Stated.After(earlier)
+		}
+		earlier = row.Stated
 		if row.Stated.Edition != nil {
 			r.Edition = Edition(*row.Stated.Edition)
 		}
