@@ -28,7 +28,7 @@ func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.
 			return false
 		})
 	} else {
-		shares := slices.Collect(slices.Chunk(l.Set.Jobs, len(l.Set.Jobs)/(8*cores())+1))
+		shares := l.shares()
 		err = inParallel(ctx, len(shares), func(core, share int) error {
 			add(core, shares[share])
 			return nil
@@ -54,9 +54,7 @@ func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.
 }
 
 func addStream(to, part *history.StreamTotals) {
-	for second, slotMs := range part.Load.Busy {
-		to.Load.Add(second, slotMs)
-	}
+	to.Load.AddAll(part.Load)
 	for duration, jobs := range part.Durations {
 		to.Durations[duration] += jobs
 	}
@@ -73,6 +71,9 @@ func addStream(to, part *history.StreamTotals) {
 
 func (l *loaded) Jobs(ctx context.Context, request history.Request, sampling history.Sampling) (*history.JobSet, error) {
 	if l.spooled == nil {
+		if err := l.sort(ctx); err != nil {
+			return nil, err
+		}
 		return l.Recorded.Jobs(ctx, request, sampling)
 	}
 	samples := make([][][]history.Job, cores())

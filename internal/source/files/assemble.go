@@ -9,13 +9,14 @@ import (
 // assembler turns one partition's records after another into jobs, counting each job and second once.
 type assembler struct {
 	*jobContext
-	spent   *atomic.Int64 // seconds, by all assemblers
-	buffer  []byte
-	blocks  [][]byte
-	byKey   map[uint64]int32
-	drafts  []draft
-	runs    []run
-	counted []*draft
+	spent    *atomic.Int64 // seconds, by all assemblers
+	buffer   []byte
+	blocks   [][]byte
+	byKey    map[uint64]int32
+	drafts   []draft
+	runs     []run
+	counted  []*draft
+	coverage []coverage // by file
 
 	// The memory of the last partition's jobs, unless they were kept.
 	jobs []history.Job
@@ -31,7 +32,8 @@ type draft struct {
 	untyped    bool           // from a file without job_type
 	unfinished bool           // in some download, whose amounts may have grown since
 	rows       history.Period // that its timeline rows span
-	runs       int
+	runs       int32
+	rowsFile   int32 // one with some of those rows
 	counts     bool
 	held       bool  // its seconds are those of its only run, where the spool holds them
 	firstBusy  int64 // of held seconds, which come trimmed
@@ -50,6 +52,7 @@ type assembled struct {
 	seconds     int64
 	extent      extent
 	projectless bool
+	coverage    []coverage // by file
 }
 
 func (a *assembler) assemble(partition int) (assembled, error) {
@@ -95,6 +98,7 @@ func (a *assembler) gather(block int) error {
 			a.runs = append(a.runs, run{index, int32(block), int32(d.at), kind})
 			head := d.runHead()
 			current.rows = cover(current.rows, history.Period{Start: head.first, End: head.first + head.count})
+			current.rowsFile = int32(head.file)
 			if current.runs++; kind == packedRecord {
 				d.at += int(head.extent)
 			} else {

@@ -20,6 +20,10 @@ func (a *assembler) merge(d, other *draft) error {
 		case d.unfinished && (c == totalSlotMs || c == bytesBilled || c == bytesProcessed):
 			d.facts[c] = max(mine, theirs)
 		case c == reservationID && a.places[mine+1] == a.places[theirs+1]:
+		case c == reservationID && (d.file.view == jobsTimeline || other.file.view == jobsTimeline):
+			if a.words[theirs] > a.words[mine] { // a timeline gives the one at the end of each second; the live source takes the greatest too
+				d.facts[c] = theirs
+			}
 		case (c == jobType || c == statementType) && a.words[mine] == a.words[theirs]:
 		default:
 			return contradiction(d.file, other.file, fmt.Sprintf("job %.100q", d.id), other.file.view.nameOf(c))
@@ -62,6 +66,7 @@ func (a *assembler) adoptProjectless() error {
 				return err
 			}
 			a.drafts[owner].rows, a.drafts[owner].held = cover(a.drafts[owner].rows, d.rows), false
+			a.drafts[owner].rowsFile = max(a.drafts[owner].rowsFile, d.rowsFile)
 			moved[int32(i)], d.file = owner, nil
 		}
 	}

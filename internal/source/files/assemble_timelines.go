@@ -51,8 +51,11 @@ func (a *assembler) build() (assembled, error) {
 			return built, err
 		}
 	}
+	a.coverage = append(a.coverage[:0], make([]coverage, len(a.files))...)
+	built.coverage = a.coverage
 	for i, d := range a.counted {
 		job := &built.jobs[i]
+		a.coverage[d.rowsFile].observe(d, a.periods)
 		switch {
 		case d.rows == noSeconds:
 			job.Spread(max(0, d.facts[totalSlotMs]), a.spreadEndMs(d))

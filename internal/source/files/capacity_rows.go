@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -17,9 +18,11 @@ type reservationRows struct {
 	action      ledger.Action
 	stated      ledger.Stated
 	concurrency int64
-	atMs        []int64
-	billed      []int32
+	moments     []moment
 }
+
+// moment is the measured columns of one of those rows.
+type moment struct{ atMs, billed int64 }
 
 // reservationSink takes the rows of RESERVATIONS_TIMELINE and RESERVATION_CHANGES.
 type reservationSink struct {
@@ -27,7 +30,7 @@ type reservationSink struct {
 	current *reservationRows
 }
 
-var errNoScalingMode = errors.New("means nothing without the column scaling_mode. Export that too, " +
+var errNoScalingMode = errors.New("means nothing without a scaling_mode. Export that column too, " +
 	"or name this column autoscale_max_slots if it holds autoscale.max_slots")
 
 // groupName matches the parts of a path, whether it is written as a list or joined.
@@ -49,10 +52,23 @@ func (s *reservationSink) describe(r *row) {
 }
 
 func (s *reservationSink) measure(atMs, billed, _ []int64) {
-	s.current.atMs = append(s.current.atMs, atMs...)
-	for _, slotSeconds := range billed {
-		s.current.billed = append(s.current.billed, int32(slotSeconds))
+	rows := s.current
+	for i, ms := range atMs {
+		if rows.action == ledger.Minute {
+			ms -= ms % (history.Minute * 1000)
+		}
+		if len(rows.moments) == cap(rows.moments) {
+			rows.dropRepeats()
+		}
+		rows.moments = append(rows.moments, moment{ms, billed[i]})
 	}
+}
+
+// dropRepeats keeps the highest bill of each time, and leaves room for as many rows again.
+func (r *reservationRows) dropRepeats() {
+	slices.SortFunc(r.moments, func(a, b moment) int { return cmp.Or(cmp.Compare(a.atMs, b.atMs), cmp.Compare(b.billed, a.billed)) })
+	r.moments = slices.CompactFunc(r.moments, func(a, b moment) bool { return a.atMs == b.atMs })
+	r.moments = slices.Grow(r.moments, len(r.moments))
 }
 
 func (*reservationSink) expect([]uint64) {}
@@ -90,6 +106,8 @@ func unlessNull[T comparable](value, null T) *T {
 	return &value
 }
 
+func isPositive(slots *int64) bool { return slots != nil && *slots > 0 }
+
 func readSettings(r *row) ledger.Stated {
 	stated := ledger.Stated{
 		Edition:        unlessNull(readEdition(r), ""),
@@ -105,7 +123,7 @@ func readSettings(r *row) ledger.Stated {
 	if ignores := r.boolean(ignoreIdleSlots); ignores != null {
 		stated.IgnoreIdleSlots = new(ignores == 1)
 	}
-	if stated.CappedSlots != nil && *stated.CappedSlots > 0 && !slices.Contains(r.file.subject, scalingMode) {
+	if isPositive(stated.CappedSlots) && stated.ScalingMode == nil && !isPositive(stated.AutoscaleSlots) {
 		r.check(maxSlots, errNoScalingMode)
 	}
 	return stated

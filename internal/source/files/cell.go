@@ -67,7 +67,7 @@ func (c *cell) amount(largest int64, decimalComma bool) (n int64, err error) {
 		n, plain = digits(c.text)
 	}
 	if !plain {
-		if c.isNull() {
+		if c.isNull() && c.text[0] != '#' { // #N/A is a formula that failed
 			return null, nil
 		}
 		if n, err = formattedAmount(c.text, decimalComma); err != nil {

@@ -25,8 +25,8 @@ func openDelimited(f *file, line []byte, newline byte) (syntax, error) {
 		d := &delimited{delimiter: delimiter, newline: newline, header: bytes.Clone(bytes.TrimSpace(line))}
 		var names []string
 		var known columnSet
-		for s := (splitter{delimited: d, text: line, lineEnd: len(line)}); !s.lineDone; {
-			names = append(names, string(s.field()))
+		for _, name := range (&splitter{delimited: d, text: line}).fields() {
+			names = append(names, string(name))
 			known |= setOf(columnNamed(names[len(names)-1]))
 		}
 		if known &^= setOf(unread); known&(known-1) == 0 { // a title may mention one column
@@ -34,6 +34,7 @@ func openDelimited(f *file, line []byte, newline byte) (syntax, error) {
 		}
 		var err error
 		if d.columns, err = f.bind(names); err != nil {
+			f.view, f.present, f.twins = nil, 0, nil
 			return nil, err
 		}
 		for i, c := range d.columns {
@@ -131,11 +132,24 @@ func (s *splitter) field() []byte {
 	return value
 }
 
+// fields returns a whole row's, for the rare checks that can afford it.
+func (s *splitter) fields() (fields [][]byte) {
+	s.findLineEnd()
+	for s.lineDone = false; !s.lineDone; {
+		fields = append(fields, s.field())
+	}
+	return fields
+}
+
 // isFiller reports whether a line is empty, a border of bq's table, or the header of a joined shard.
-func (d *delimited) isFiller(line []byte) bool {
+func (d *delimited) isFiller(line []byte, r *row) bool {
 	for _, b := range line {
 		if b != d.delimiter && b != ' ' && b != '\t' && b != '\r' && b != '"' && b != 0x1a && (d.delimiter != '|' || b != '+' && b != '-') {
-			return (b < '0' || b > '9') && bytes.Equal(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark))), d.header)
+			isHeader := (b < '0' || b > '9') && bytes.Equal(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark))), d.header)
+			if isHeader {
+				r.join()
+			}
+			return isHeader
 		}
 	}
 	return true
@@ -150,11 +164,17 @@ func (d *delimited) parse(text []byte, r *row) (int, error) {
 			continue
 		}
 		start := s.at
-		if s.findLineEnd(); d.isFiller(text[start:s.lineEnd]) {
+		if s.findLineEnd(); d.isFiller(text[start:s.lineEnd], r) {
 			s.at = s.lineEnd + 1
 			continue
 		}
 		changed, err := s.split(r, &tail)
+		if err == nil && r.file.twins != nil {
+			err = d.checkTwins(text[start:], r.file)
+		}
+		if err == nil && s.at > len(text) {
+			err = d.checkLastField(text, r)
+		}
 		if err == nil && changed {
 			err = r.describeText()
 		}
@@ -166,6 +186,43 @@ func (d *delimited) parse(text []byte, r *row) (int, error) {
 		}
 	}
 	return 0, nil
+}
+
+func (d *delimited) checkTwins(row []byte, f *file) error {
+	fields := (&splitter{delimited: d, text: row}).fields()
+	for _, twin := range f.twins {
+		if !bytes.Equal(fields[twin[0]], fields[twin[1]]) {
+			return f.twinError(d.columns[twin[0]])
+		}
+	}
+	return nil
+}
+
+// checkLastField is for a timeline's last row that has no newline. The row is taken to
+// be cut if its last value is only the start of what the job or reservation had before.
+func (d *delimited) checkLastField(text []byte, r *row) error {
+	last := d.columns[len(d.columns)-1]
+	value := r.cells[last].text
+	if !r.file.view.reads(periodStart) || len(value) == 0 || !bytes.HasSuffix(text, value) ||
+		setOf(unread, periodStart, runnableUnits, billedSlotSeconds).hasAny(last) { // these vary too freely to tell
+		return nil
+	}
+	var before []byte
+	for s := (splitter{delimited: d, text: text}); s.at < len(text) && !s.unclosed; {
+		fields := s.fields()
+		same := len(fields) == len(d.columns) && s.at <= len(text)
+		for i, c := range d.columns {
+			same = same && (!setOf(jobID, projectID, reservationName, reservationID).hasAny(c) || bytes.Equal(fields[i], r.cells[c].text))
+		}
+		if same && len(fields[len(fields)-1]) > 0 {
+			before = fields[len(fields)-1]
+		}
+	}
+	if len(before) > len(value) && bytes.HasPrefix(before, value) {
+		return fmt.Errorf("the file ends in %s %.60q, where an earlier row has %.60q, so it seems cut off. "+
+			"Download it again or, if it is whole, end it with a line break", r.file.view.nameOf(last), value, before)
+	}
+	return nil
 }
 
 // split fills the cells, and reports whether the subject may differ from the last row's.

@@ -22,16 +22,17 @@ type file struct {
 	subject      []column // the view's, less those that cannot be present
 	omitsNulls   bool     // a column that is not present may be NULL throughout
 	decimalComma bool
-	typed        bool // Parquet, which bq and spreadsheets do not write
+	twins        [][2]int // fields with one name, which must agree
 
-	mutex sync.Mutex
-	tally tally
+	mutex    sync.Mutex
+	tally    tally
+	coverage coverage // known once the jobs are put together
 }
 
 func (f *file) add(t tally) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	f.tally = tally{f.tally.rows + t.rows, max(f.tally.latestMs, t.latestMs), f.tally.traits | t.traits}
+	f.tally.add(t)
 }
 
 func (f *file) shows(t trait) bool { return f.tally.traits&t != 0 }
@@ -52,13 +53,17 @@ func (f *file) bind(header []string) ([]column, error) {
 			columns[i] = unread
 		} else if first := slices.Index(columns, c); first < i {
 			if spelling(header[first]) == spelling(header[i]) {
-				return nil, fmt.Errorf("two columns are named %s. Remove or rename one", f.view.nameOf(c))
+				f.twins = append(f.twins, [2]int{first, i})
 			}
 			columns[i] = unread // a join of both job views has each time under two names
 		}
 	}
 	f.subject = slices.DeleteFunc(slices.Clone(f.view.subject), func(c column) bool { return !f.present.hasAny(c) })
 	return columns, f.view.require(f.present)
+}
+
+func (f *file) twinError(c column) error {
+	return fmt.Errorf("two columns are named %s. Remove or rename one", f.view.nameOf(c))
 }
 
 // fault is an error in a file.

@@ -230,6 +230,9 @@ func mustLoad(t testing.TB, config Config) *history.Recorded {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := content.sort(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	return &content.Recorded
 }
 

@@ -71,15 +71,24 @@ var shapes = map[string]func(table) string{
 	"joined gzip shards": func(t table) string {
 		return gzipped(t.rows(1, 2).csv()) + gzipped(byteOrderMark+t.rows(3, len(t)-1).csv())
 	},
-	"byte-order mark":    func(t table) string { return byteOrderMark + t.csv() },
-	"JSON with a mark":   func(t table) string { return byteOrderMark + t.jsonArray() },
-	"UTF-16":             func(t table) string { return utf16(unicode.LittleEndian, t.csv()) },
-	"UTF-16 JSON":        func(t table) string { return utf16(unicode.BigEndian, t.prettyJSON()) },
-	"CRLF":               func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\r\n") },
-	"CR CR LF":           func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\r\r\n") },
-	"CR":                 func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\r") },
-	"no last newline":    func(t table) string { return strings.TrimSpace(t.csv()) },
-	"title rows":         func(t table) string { return "Usage by job_id,,\n\n\"November\n" + t.csv() },
+	"byte-order mark":  func(t table) string { return byteOrderMark + t.csv() },
+	"JSON with a mark": func(t table) string { return byteOrderMark + t.jsonArray() },
+	"UTF-16":           func(t table) string { return utf16(unicode.LittleEndian, t.csv()) },
+	"UTF-16 JSON":      func(t table) string { return utf16(unicode.BigEndian, t.prettyJSON()) },
+	"CRLF":             func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\r\n") },
+	"CR CR LF":         func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\r\r\n") },
+	"CR":               func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\r") },
+	"no last newline":  func(t table) string { return strings.TrimSpace(t.csv()) },
+	"title rows":       func(t table) string { return "Usage by job_id,,\n\n\"November\n" + t.csv() },
+	"a title that lists columns": func(t table) string {
+		return "-- SELECT period_start, period_slot_ms, job_id, edition FROM t\n" + t.csv()
+	},
+	"a column twice": func(t table) string {
+		return regexp.MustCompile(`(?m)^([^,\n]+).*$`).ReplaceAllString(t.csv(), "$0,$1")
+	},
+	"JSON with NaN": func(t table) string {
+		return strings.ReplaceAll(t.set("error_result", "null").set("query", `"a": NaN`).jsonLines(), "null", "NaN")
+	},
 	"blank rows":         func(t table) string { return strings.ReplaceAll(t.csv(), "\n", "\n\n,,,\n \n") },
 	"trailing commas":    func(t table) string { return strings.ReplaceAll(t.csv(), "\n", ",\n") },
 	"padding":            func(t table) string { return strings.ReplaceAll(t.csv(), ",", " , ") },
@@ -107,6 +116,7 @@ var shapes = map[string]func(table) string{
 
 	"bq's times":   func(t table) string { return t.layout(time.DateTime).csv() },
 	"RFC 3339":     func(t table) string { return t.layout("2006-01-02T15:04:05.000000Z").csv() },
+	"a named zone": func(t table) string { return t.layout("2006-01-02 15:04:05 Etc/UTC").csv() },
 	"pandas times": func(t table) string { return t.layout("2006-01-02 15:04:05+00:00").csv() },
 	"US times":     func(t table) string { return t.layout("1/2/2006 3:04:05 PM").csv() },
 	"German times": func(t table) string { return t.layout("02.01.2006 15:04:05").csv() },
@@ -168,8 +178,8 @@ func TestDownloadsCountOnce(t *testing.T) {
 		"a job finished meanwhile": numbered(running.csv(), clean.csv(), settings),
 		"both views":               numbered(jobList().csv(), clean.csv(), settings),
 		"shards": {
-			"a/000000000000": gzipped(clean.rows(1, 5).csv()), "a/000000000001": clean.rows(1, 0).csv(), "a/b/000000000002.json": "",
-			"a/b/000000000003.csv.gz": gzipped(clean.rows(6, 12).csv()), "settings.txt": settings, "none.json": "[]\n",
+			"a/000000000000": gzipped(clean.rows(1, 5).csv()), "a/000000000001": clean.rows(1, 0).csv(), "a/000000000002.json": "",
+			"a/b/000000000000.csv.gz": gzipped(clean.rows(6, 12).csv()), "settings.txt": settings, "none.json": "[]\n",
 		},
 		"among other files": {
 			"jobs": clean.csv(), "settings": settings, "README.md": "# Exports\n", "jobs.sql": "SELECT\n  period_start, period_slot_ms,\n  job_id\nFROM t",
@@ -217,7 +227,9 @@ func TestNestedFields(t *testing.T) {
 			failed.set("error_result", failure).jsonLines(),
 			record.set("autoscale", `{"current_slots":"50","max_slots":"500"}`).set("scheduling_policy", `{"max_slots":"7"}`).jsonLines(),
 		},
-		"JSON in CSV": {failed.set("error_result", failure).csv(), record.set("autoscale", `{"current_slots": 50, "max_slots": 500}`).csv()},
+		"JSON in CSV":  {failed.set("error_result", failure).csv(), record.set("autoscale", `{"current_slots": 50, "max_slots": 500}`).csv()},
+		"Spark in CSV": {failed.set("error_result", failure).csv(), record.set("autoscale", "Row(current_slots=50, max_slots=500)").csv()},
+		"Java in CSV":  {failed.set("error_result", failure).csv(), record.set("autoscale", "{current_slots=50, max_slots=500}").csv()},
 		"Python in CSV": {
 			failed.set("error_result", `{'reason': 'invalidQuery', 'location': None}`).csv(),
 			record.set("autoscale", `{'current_slots': 50, 'max_slots': 500.0}`).csv(),

@@ -30,7 +30,7 @@ func fuzzExports(f *testing.F, seeds ...string) {
 			}
 			return
 		}
-		for _, job := range got.Set.Jobs {
+		for _, job := range slices.Concat(got.shares()...) {
 			if job.EndedMs != 0 && job.EndedMs < job.CreatedMs || len(job.Timeline) > (maxJobDays+1)*history.Day || job.OnDemandBytes < history.Unknown ||
 				int(job.Project) >= len(got.Set.Projects) || int(job.Reservation) >= len(got.Set.Reservations) {
 				t.Fatalf("unsound job, created at %d and ended at %d", job.CreatedMs, job.EndedMs)
@@ -47,11 +47,11 @@ func seedsIn(shape func(table) string) []string {
 }
 
 func FuzzDelimited(f *testing.F) {
-	fuzzExports(f, slices.Concat(seedsIn(table.csv), seedsIn(shapes["CR"]), seedsIn(shapes["UTF-16"])[1:2], seedsIn(shapes["gzip"])[1:2])...)
+	fuzzExports(f, slices.Concat(seedsIn(table.csv), seedsIn(shapes["CR"]), seedsIn(shapes["no last newline"]), seedsIn(shapes["a column twice"]), seedsIn(shapes["UTF-16"])[1:2], seedsIn(shapes["gzip"])[1:2])...)
 }
 
 func FuzzJSON(f *testing.F) {
-	fuzzExports(f, slices.Concat(seedsIn(table.jsonLines), seedsIn(table.prettyJSON))...)
+	fuzzExports(f, slices.Concat(seedsIn(table.jsonLines), seedsIn(table.prettyJSON), seedsIn(shapes["JSON with NaN"])[:1])...)
 }
 
 func FuzzParquet(f *testing.F) { fuzzExports(f, parquetOf(bigQueryRows())) }

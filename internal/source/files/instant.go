@@ -109,7 +109,7 @@ func (k *clock) common(text []byte) (ms int64, ok bool) {
 }
 
 var (
-	dateAndTime = regexp.MustCompile(`^(.+?)(?:(?:T|,? +)(\d\d?:\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([-+]\d\d):?(\d\d)?)?(?: UTC)?)?$`)
+	dateAndTime = regexp.MustCompile(`^(.+?)(?:(?:T|,? +)(\d\d?:\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|(?:ETC/)?UTC|GMT)?(?:([-+]\d\d):?(\d\d)?)?(?: UTC)?)?$`)
 	yearLast    = regexp.MustCompile(`^(\d\d?)([-/.])(\d\d?)[-/.](\d\d|\d{4})$`)
 	dateLayouts = []string{
 		"2006-1-2", "2006/1/2", "2006.1.2", "2-Jan-2006", "2-Jan-06", "2 Jan 2006", "2 January 2006",
@@ -129,8 +129,8 @@ func (k *clock) formatted(text string) (int64, error) {
 		}
 	}
 	if n, err := decimal(text); err == nil {
-		// A spreadsheet shows a long number as 1.79358E+12, which is hours off.
-		if mantissa, _, scientific := strings.Cut(strings.ToUpper(text), "E"); scientific && len(mantissa) <= len("1.79358") {
+		// A spreadsheet shows a long number as 1.79358E+12, which is hours off. The REST API writes no plus.
+		if mantissa, _, scientific := strings.Cut(strings.ToUpper(text), "E+"); scientific && len(mantissa) <= len("1.79358") {
 			return 0, errRounded
 		}
 		if n < lastSpreadsheetDay {

@@ -24,7 +24,7 @@ type jobContext struct {
 	words          []string       // in upper case
 	places         []place        // by the word of a reservation_id, plus one
 	abroad         []bool         // by file
-	latestMs       int64
+	tally                         // of all files
 	allowedSeconds int64
 }
 
@@ -67,11 +67,10 @@ func (r *reader) jobMentions() ([]jobMention, error) {
 
 func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.Estate) *jobContext {
 	c := &jobContext{files: r.files, spool: r.spool, places: make([]place, len(r.words.list)+1)}
-	allowed, anyProjectless := int64(freeJobSeconds), false
+	allowed := int64(freeJobSeconds)
 	for _, f := range r.files {
 		c.abroad = append(c.abroad, h.isAbroad(mention{file: f}))
-		c.latestMs = max(c.latestMs, f.tally.latestMs)
-		anyProjectless = anyProjectless || f.shows(projectless)
+		c.add(f.tally)
 		allowed += f.tally.rows * map[*view]int64{jobs: secondsPerJobsRow, jobsTimeline: secondsPerTimelineRow}[f.view]
 	}
 	c.allowedSeconds = allowed
@@ -79,6 +78,7 @@ func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.E
 		c.words = append(c.words, constant(word))
 	}
 
+	anyProjectless := c.traits&projectless != 0
 	projects := slices.Concat([]string{unknownProject}, r.projects.list)
 	c.mixedProjects = anyProjectless && len(r.projects.list) > 0
 	if c.tables.Projects = slices.Sorted(slices.Values(r.projects.list)); anyProjectless {

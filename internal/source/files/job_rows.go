@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -13,8 +14,9 @@ import (
 )
 
 var (
-	errEndsEarly = errors.New("is before the job was created. Check that all times are in one time zone, or export the view again")
-	errLongJob   = fmt.Errorf("makes the job last over the limit of %d days. Correct it, or remove the job", maxJobDays)
+	errEndsEarly  = errors.New("is before the job was created. Check that all times are in one time zone, or export the view again")
+	errStartsLate = errors.New("is after the job ended. Check that all times are in one time zone, or export the view again")
+	errLongJob    = fmt.Errorf("makes the job last over the limit of %d days. Correct it, or remove the job", maxJobDays)
 )
 
 // reference is a file's mention of a reservation by a job. Both are indexes of words.
@@ -34,7 +36,9 @@ type jobSink struct {
 	projects, words nameCache
 	described       recentSet
 	references      map[reference]bool
-	recent          [8]reference // spares most look-ups in references
+	recent          [8]reference   // spares most look-ups in references
+	location        string         // if one was chosen
+	abroad          map[int64]bool // by the word of a reservation_id
 
 	file    *file
 	tally   tally
@@ -45,6 +49,9 @@ type jobSink struct {
 	churn   int // rises with each short streak, and falls faster with a long one
 	misses  int // interleaved rows that found no open run
 	packed  [maxRunSeconds * maxSecondBytes]byte
+
+	spooled     [1 << 14]uint64 // hashes of the last records
+	sinceRepeat uint16          // wraps around
 }
 
 // openRun is consecutive seconds of a job, to which more may come.
@@ -81,7 +88,20 @@ func (s *jobSink) isInterleaved() bool {
 	return s.churn > 16 && s.file.view == jobsTimeline
 }
 
-var keyColumns = []column{jobID, projectID}
+// repeats reports whether a record was spooled just before, so that a few rows repeated without end take no room.
+func (s *jobSink) repeats(hash uint64) bool {
+	if s.sinceRepeat++; s.sinceRepeat >= 1<<12 { // most files have none, so it only looks now and then
+		return false
+	}
+	slot := &s.spooled[hash%uint64(len(s.spooled))]
+	seen := *slot == hash
+	if *slot = hash; seen {
+		s.sinceRepeat = 0
+	}
+	return seen
+}
+
+var keyColumns, placeColumns = []column{jobID, projectID}, []column{reservationID}
 
 func (s *jobSink) describe(r *row) {
 	run, interleaved := &s.runs[0], s.isInterleaved()
@@ -98,24 +118,41 @@ func (s *jobSink) describe(r *row) {
 	id := r.requiredName(jobID)
 	hash := xxh3.Hash128(id)
 	run.subject, run.key, run.partition, run.life = r.subject, jobKey{hash.Lo, s.projects.index(r, projectID)}, uint8(hash.Hi), history.Period{}
+	if s.location != "" && s.isAbroad(r) {
+		run.key.id++ // a job's id is unique only within its location
+	}
 	if interleaved {
 		if s.misses++; !s.described.add(r.subject) {
 			return
 		}
 	}
 
+	if s.repeats(r.subject) {
+		return
+	}
+
 	r.fetch(s.file.subject)
 	f := s.readFacts(r)
 	block := s.spool.room(run.partition, maxHeadBytes+len(id)+maxFactsBytes)
 	*block = appendFacts(append(appendNumber(appendHead(*block, factsRecord, run.key, s.file.index), int64(len(id))), id...), &f)
-	if f[endedAt] != null {
-		run.life = history.Period{Start: max(f[createdAt], f[startedAt])/1000 + 1, End: f[endedAt] / 1000}
-	}
+	run.life = f.wholeSeconds()
 	s.observe(&f, run.key)
 	mention := reference{s.file, f[reservationID], s.words.index(r, edition)}
 	if recent := &s.recent[uint64(mention.reservation)%uint64(len(s.recent))]; *recent != mention {
 		*recent, s.references[mention] = mention, true
 	}
+}
+
+func (s *jobSink) isAbroad(r *row) bool {
+	r.fetch(placeColumns)
+	word := s.words.index(r, reservationID)
+	abroad, known := s.abroad[word]
+	if !known {
+		place, _ := parseReservationID(string(r.text(reservationID))) // jobMentions reports a bad one
+		abroad = place.location != "" && !strings.EqualFold(place.location, s.location)
+		s.abroad[word] = abroad
+	}
+	return abroad
 }
 
 func (s *jobSink) readFacts(r *row) facts {
@@ -141,6 +178,9 @@ func (s *jobSink) readFacts(r *row) facts {
 			r.check(c, errLongJob)
 		}
 	}
+	if f[endedAt] != null && f[startedAt] > f[endedAt]+1000 {
+		r.check(startedAt, errStartsLate)
+	}
 	return f
 }
 
@@ -152,6 +192,7 @@ func (s *jobSink) observe(f *facts, key jobKey) {
 	t.note(projectless, key.project == null)
 	t.note(instantJobs, ended == created && f[cacheHit] != 1)
 	t.note(longJobs, ended-created > 2000)
+	t.note(workedJobs, f.worked())
 	t.note(hasFractions, created%1000 != 0 || max(0, ended)%1000 != 0)
 	t.note(jobHasSeconds, created%60_000 != 0 || max(0, ended)%60_000 != 0)
 }
@@ -190,6 +231,7 @@ func (s *jobSink) close(run *openRun) {
 	s.tally.note(hasSlotTime, !run.nulls || slices.ContainsFunc(seconds, func(s history.Second) bool { return s.SlotMs != math.MaxUint32 }))
 	run.seconds, run.nulls = seconds[:0], false
 	s.tally.note(periodHasSeconds, count > 1 || run.first%history.Minute != 0)
+	s.tally.cover(history.Period{Start: run.first, End: run.first + count})
 
 	if whole {
 		if address, held := s.spool.hold(seconds); held {
@@ -203,6 +245,9 @@ func (s *jobSink) close(run *openRun) {
 	size := 0
 	for _, second := range seconds {
 		size += putSecond(s.packed[size:], second.SlotMs+1, second.Runnable) // so that only NULL is zero
+	}
+	if s.repeats(xxh3.Hash(s.packed[:size]) + run.subject + uint64(run.first)) { // as a seed, they would collide on short runs
+		return
 	}
 	block := s.startRun(packedRecord, run, count, int64(size), size)
 	*block = append(*block, s.packed[:size]...)

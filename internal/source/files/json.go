@@ -147,8 +147,13 @@ func (j *jsonRows) scan(text []byte, r *row, use func() error) (int, error) {
 			}
 		case ']':
 			arrays--
+			r.join()
 		case '{':
-			if err := object.read(at); err != nil {
+			err := object.read(at)
+			if err != nil && blankNaNs(text[at:]) {
+				err, object.spellsNull = object.read(at), true
+			}
+			if err != nil {
 				return at, malformedJSON(err)
 			}
 			if err := use(); err != nil {
@@ -160,6 +165,18 @@ func (j *jsonRows) scan(text []byte, r *row, use func() error) (int, error) {
 		}
 	}
 	return 0, nil
+}
+
+// blankNaNs overwrites each NaN, which is how Python writes a data frame's NULL, and reports whether there was one.
+func blankNaNs(text []byte) (found bool) {
+	for at := 0; at < len(text); at++ {
+		if text[at] == '"' {
+			at = closingJSONQuote(text, at)
+		} else if bytes.HasPrefix(text[at:], []byte("NaN")) {
+			at, found = at+copy(text[at:], `"" `)-1, true
+		}
+	}
+	return found
 }
 
 func malformedJSON(err error) error {

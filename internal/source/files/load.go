@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/ledger"
 )
 
 // bounds is how much of a history stays in memory.
@@ -25,10 +26,13 @@ type loaded struct {
 	history.Recorded
 	projectless bool // some job has no project
 	spooled     *jobContext
+
+	mutex    sync.Mutex
+	unsorted [][]history.Job // the jobs, until something needs them in Set: sums do not
 }
 
 func load(ctx context.Context, files []*file, config Config, limit bounds) (*loaded, error) {
-	l, r := &loaded{}, newReader(files, &spool{memoryLeft: limit.spoolBytes})
+	l, r := &loaded{}, newReader(files, config.Location, &spool{memoryLeft: limit.spoolBytes})
 	defer func() {
 		if l.spooled == nil {
 			r.spool.close()
@@ -51,9 +55,19 @@ func load(ctx context.Context, files []*file, config Config, limit bounds) (*loa
 	if err := rows.record(h, &l.Recorded); err != nil {
 		return nil, err
 	}
-	l.Capacity.Findings = findingsOf(files, h)
 	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, (*file).showsCommitments)
-	return l, l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), limit.jobs)
+	if err := l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), limit.jobs); err != nil {
+		return nil, err
+	}
+	for i := range l.Capacity.Commitments {
+		ledger.Age(&l.Capacity.Commitments[i], l.Capacity.JobSpan.End)
+	}
+	l.Capacity.Findings = findingsOf(files, h, &l.Capacity)
+	if err := l.checkUnstated(ctx, rows, h); err != nil {
+		l.spooled = nil // so that the spool is closed
+		return nil, err
+	}
+	return l, nil
 }
 
 // addJobs checks every job, and keeps them if they fit the budget.
@@ -70,6 +84,9 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		mutex.Lock()
 		defer mutex.Unlock()
 		span.add(part.extent)
+		for i, covered := range part.coverage {
+			c.files[i].coverage.add(covered)
+		}
 		l.projectless = l.projectless || part.projectless
 		size, done = history.Budget{Jobs: size.Jobs + int64(len(part.jobs)), Seconds: size.Seconds + part.seconds}, done+1
 		// Partitions are alike, so an excess shows long before the memory is spent.
@@ -91,11 +108,11 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		l.Capacity.JobSpan = span.Period
 	}
 	if l.Set = c.tables; fits {
-		l.Set.Jobs, err = sortJobs(ctx, c.tables, parts, l.Capacity.JobSpan)
+		l.unsorted = parts
 	} else {
 		l.spooled = c
 	}
-	return err
+	return nil
 }
 
 // eachPartition puts the partitions together, and uses them, on every core.

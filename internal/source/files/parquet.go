@@ -40,10 +40,12 @@ func (r *reader) readParquet(ctx context.Context, f *file, content io.ReaderAt, 
 		header = append(header, strings.Join(path, "."))
 	}
 	columns, err := f.bind(header)
+	if err == nil && f.twins != nil {
+		err = f.twinError(columns[f.twins[0][0]])
+	}
 	if err != nil {
 		return err
 	}
-	f.typed = true
 
 	groups, firstRows := table.RowGroups(), []int64{1}
 	var unpacked float64 // which no damaged size can overflow

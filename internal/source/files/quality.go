@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 )
 
 // bqDefaultRows is where bq stops printing, unless --max_rows is raised.
@@ -38,7 +36,7 @@ func checkExports(files []*file, c *capacity) error {
 	}
 	anySlotTime := slices.ContainsFunc(files, func(f *file) bool { return f.shows(hasSlotTime) })
 	for _, f := range files {
-		if f.view.ofJobs() && f.tally.rows > 1 && !anySlotTime {
+		if f.view.ofJobs() && !f.shows(hasSlotTime) && (f.tally.rows > 1 && !anySlotTime || f.tally.rows >= bqDefaultRows && f.shows(workedJobs)) {
 			return f.blame(errNoSlotTime)
 		}
 		if f.view == jobsTimeline && f.tally.rows > 0 && !f.shows(periodHasSeconds) && (f.shows(lostSeconds) || f.cutTimeline()) {
@@ -85,6 +83,11 @@ func (f *file) cutTimeline() bool {
 	return f.tally.rows > tinyShard && (f.shows(longJobs) || f.shows(instantJobs) && !f.shows(jobHasSeconds))
 }
 
+// cutJobTimes reports whether job times that are all whole minutes are so by cutting.
+func (f *file) cutJobTimes() bool {
+	return f.view.ofJobs() && !f.shows(jobHasSeconds) && (f.shows(lostSeconds) || f.shows(instantJobs) && f.tally.rows > 1 || f.coverage.overrun > 0)
+}
+
 // shardName matches the files of an extract job, some of which may be blank by right.
 var shardName = regexp.MustCompile(`\d{12}`)
 
@@ -96,89 +99,4 @@ func (f *file) isEmptyResult() bool {
 // showsCommitments goes by the name where an empty result has no columns to go by.
 func (f *file) showsCommitments() bool {
 	return f.view == commitmentChanges || f.isEmptyResult() && strings.Contains(strings.ToLower(filepath.Base(f.path)), "commitment")
-}
-
-func (f *file) lacks(c column) bool {
-	return f.tally.rows > 0 && !f.present.hasAny(c) && !f.omitsNulls
-}
-
-// doubt is a weakness that a file can have. Its message starts with the files' names.
-type doubt struct {
-	code     string
-	severity finding.Severity
-	applies  func(f *file, h *home) bool
-	message  string
-}
-
-var doubts = []doubt{
-	{
-		"export_cut_off", finding.Holds,
-		func(f *file, _ *home) bool { return f.tally.rows == bqDefaultRows && !f.typed },
-		"has exactly 100 rows, which is where bq stops by default, so history is probably missing and nothing is resized. " +
-			"Export it again with --max_rows=1000000000.",
-	},
-	{
-		"times_cut_to_minute", finding.Holds,
-		func(f *file, _ *home) bool {
-			return f.view.ofJobs() && !f.shows(jobHasSeconds) && (f.shows(lostSeconds) || f.shows(instantJobs) && f.tally.rows > 1)
-		},
-		"has job times without their seconds, as a spreadsheet saves them, so durations and peaks are wrong and nothing is resized. " +
-			"Use the export as BigQuery wrote it.",
-	},
-	{
-		"mixed_locations", finding.Holds,
-		func(f *file, h *home) bool {
-			return h.isUnplaced(f) && (f.shows(unreserved) || !f.view.ofJobs() && f.lacks(reservationID))
-		},
-		"has rows that name no location, while the files hold several, so they may be another location's and nothing is resized. " +
-			"List only one location's exports in history_files.",
-	},
-	{
-		"no_runnable_units", finding.Weakens,
-		func(f *file, _ *home) bool {
-			return f.view == jobsTimeline && f.tally.rows > 0 && !f.present.hasAny(runnableUnits)
-		},
-		"has no column period_estimated_runnable_units, so the replay cannot see which jobs wanted more slots and understates " +
-			"what a larger size gains. Add the column and export it again.",
-	},
-	{
-		"no_statement_type", finding.Weakens,
-		func(f *file, _ *home) bool { return f.shows(unreserved) && f.lacks(statementType) },
-		"has no column statement_type, so a script, which repeats its statements' usage, would count as on-demand work. " +
-			"Add the column and export it again.",
-	},
-	{
-		"no_reservation_id", finding.Weakens,
-		func(f *file, _ *home) bool { return f.view.ofJobs() && f.lacks(reservationID) },
-		"has no column reservation_id, so all its queries count as on-demand. If some ran in a reservation, add the column and export it again.",
-	},
-	{
-		"empty_file", finding.Holds,
-		func(f *file, _ *home) bool { return f.blank && !f.isEmptyResult() },
-		"is empty, as a failed download leaves it, so history may be missing and nothing is resized. " +
-			"Export it again, or remove it if its query had no rows.",
-	},
-	{
-		"times_cut_to_second", finding.Informs,
-		func(f *file, _ *home) bool {
-			return f.shows(instantJobs) && f.shows(jobHasSeconds) && !f.shows(hasFractions)
-		},
-		"has job times without fractions of a second, as bq prints them, so each duration may be off by up to a second. " +
-			"Export the times with UNIX_MILLIS() to keep them exact.",
-	},
-}
-
-func findingsOf(files []*file, h *home) (findings []finding.Finding) {
-	for _, d := range doubts {
-		affected := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !d.applies(f, h) })
-		if len(affected) == 0 {
-			continue
-		}
-		names := fmt.Sprintf("%q", affected[0].path)
-		if len(affected) > 1 {
-			names += fmt.Sprintf(", like %d more of the files,", len(affected)-1)
-		}
-		findings = append(findings, finding.Finding{Code: d.code, Severity: d.severity, Message: names + " " + d.message})
-	}
-	return findings
 }

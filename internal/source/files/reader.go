@@ -28,11 +28,12 @@ type worker struct {
 	batch        batch
 	jobs         jobSink
 	reservations map[uint64]*reservationRows // by subject
+	listed       map[uint64]bool             // the subjects of commitments and assignments
 	commitments  []commitmentRow
 	assignments  []assignmentRow
 }
 
-func newReader(files []*file, spool *spool) *reader {
+func newReader(files []*file, location string, spool *spool) *reader {
 	r := &reader{files: files, idle: make(chan *worker, cores()), spool: spool}
 	var size int64
 	for i, f := range files {
@@ -41,9 +42,9 @@ func newReader(files []*file, spool *spool) *reader {
 	}
 	described := newRecentSet(size)
 	for range cores() {
-		w := &worker{reservations: map[uint64]*reservationRows{}, jobs: jobSink{
+		w := &worker{listed: map[uint64]bool{}, reservations: map[uint64]*reservationRows{}, jobs: jobSink{
 			spool: spoolWriter{spool: spool}, projects: r.projects.newCache(), words: r.words.newCache(),
-			described: described, references: map[reference]bool{},
+			described: described, references: map[reference]bool{}, location: location, abroad: map[int64]bool{},
 		}}
 		r.workers = append(r.workers, w)
 		r.idle <- w
@@ -80,9 +81,9 @@ func (r *reader) readPiece(f *file, w *worker, parse func(*row) error) error {
 	case reservationsTimeline, reservationChanges:
 		row.sink = &reservationSink{worker: w}
 	case commitmentChanges:
-		row.sink = subjectSink(w.addCommitment)
+		row.sink = subjectSink{w.listed, w.addCommitment}
 	case assignments:
-		row.sink = subjectSink(w.addAssignment)
+		row.sink = subjectSink{w.listed, w.addAssignment}
 	default:
 		return nil
 	}
@@ -95,11 +96,17 @@ func (r *reader) readPiece(f *file, w *worker, parse func(*row) error) error {
 }
 
 // subjectSink is the sink of a view that has no measured columns.
-type subjectSink func(*row)
+type subjectSink struct {
+	listed map[uint64]bool
+	add    func(*row)
+}
 
 func (s subjectSink) describe(r *row) {
-	r.fetch(r.file.subject)
-	s(r)
+	if !s.listed[r.subject] {
+		s.listed[r.subject] = true
+		r.fetch(r.file.subject)
+		s.add(r)
+	}
 }
 
 func (subjectSink) expect([]uint64)         {}

@@ -12,7 +12,7 @@ import (
 // sighting is one row of either view of reservations.
 type sighting struct {
 	*reservationRows
-	atMs, billed int64
+	moment
 }
 
 func reservationOf(name string, groups []*reservationRows, ranIn []jobMention) (history.Reservation, []history.BilledMinute, error) {
@@ -25,10 +25,11 @@ func reservationOf(name string, groups []*reservationRows, ranIn []jobMention) (
 		rows     []ledger.Sighting
 		anything ledger.Stated // any value of each column
 		logged   sighting      // the last row of the change log
+		standing ledger.Stated // the settings after it
 	)
 	for i, s := range sightings {
 		if s.action != ledger.Minute {
-			logged = s
+			logged, standing = s, s.stated.After(standing)
 		} else if s.billed != null {
 			billed = append(billed, history.BilledMinute{Start: s.atMs / 1000, SlotSeconds: s.billed})
 		}
@@ -39,7 +40,7 @@ func reservationOf(name string, groups []*reservationRows, ranIn []jobMention) (
 		}
 	}
 	if logged.reservationRows != nil {
-		continueLog(rows, logged)
+		continueLog(rows, logged, standing)
 	} else if anything.Baseline == nil || *anything.Baseline == 0 && anything.AutoscaleSlots == nil && anything.CappedSlots == nil {
 		rows = nil // its size is NULL throughout, which is not zero
 	}
@@ -59,11 +60,10 @@ func reservationOf(name string, groups []*reservationRows, ranIn []jobMention) (
 }
 
 // continueLog lets minutes that are newer than the change log's download count as changes.
-func continueLog(rows []ledger.Sighting, last sighting) {
+func continueLog(rows []ledger.Sighting, last sighting, known ledger.Stated) {
 	if last.action == ledger.Delete {
 		return
 	}
-	known := last.stated
 	for i := range rows {
 		if row := &rows[i]; row.Action == ledger.Minute && row.AtMicros > (last.atMs+history.Minute*1000)*1000 {
 			row.Stated.GroupPath = cmp.Or(row.Stated.GroupPath, known.GroupPath)
@@ -77,15 +77,12 @@ func continueLog(rows []ledger.Sighting, last sighting) {
 func distinctSightings(name string, groups []*reservationRows) ([]sighting, error) {
 	count := 0
 	for _, group := range groups {
-		count += len(group.atMs)
+		count += len(group.moments)
 	}
 	all := make([]sighting, 0, count)
 	for _, group := range groups {
-		for i, atMs := range group.atMs {
-			if group.action == ledger.Minute {
-				atMs -= atMs % (history.Minute * 1000)
-			}
-			all = append(all, sighting{group, atMs, int64(group.billed[i])})
+		for _, moment := range group.moments {
+			all = append(all, sighting{group, moment})
 		}
 	}
 	slices.SortFunc(all, func(a, b sighting) int {
@@ -94,7 +91,7 @@ func distinctSightings(name string, groups []*reservationRows) ([]sighting, erro
 		}
 		return cmp.Compare(actionOrder[a.action], actionOrder[b.action])
 	})
-	distinct := all[:0]
+	distinct, merges := all[:0], map[[2]*reservationRows]*reservationRows{}
 	for _, s := range all {
 		if len(distinct) == 0 || distinct[len(distinct)-1].atMs != s.atMs || distinct[len(distinct)-1].action != s.action {
 			distinct = append(distinct, s)
@@ -103,13 +100,21 @@ func distinctSightings(name string, groups []*reservationRows) ([]sighting, erro
 		kept := &distinct[len(distinct)-1]
 		if c, differs := kept.disagreement(s); differs {
 			subject := fmt.Sprintf("reservation %.100q at %s", name, history.Format(s.atMs/1000))
+			if s.action == ledger.Update && s.atMs%1000 == 0 {
+				return nil, s.file.blame(fmt.Errorf("two updates of %s differ in %s, and their order is unknown. "+
+					"Export UNIX_MILLIS(change_timestamp), as bq drops the fraction", subject, columnNames[c]))
+			}
 			return nil, contradiction(kept.file, s.file, subject, columnNames[c])
 		}
-		merged := *kept.reservationRows
-		merged.stated = kept.stated.Or(s.stated)
-		merged.stated.GroupPath = max(kept.stated.GroupPath, s.stated.GroupPath)
+		pair := [2]*reservationRows{kept.reservationRows, s.reservationRows}
+		if merges[pair] == nil {
+			merged := *kept.reservationRows
+			merged.stated = kept.stated.Or(s.stated)
+			merged.stated.GroupPath = max(kept.stated.GroupPath, s.stated.GroupPath)
+			merges[pair] = &merged
+		}
 		// The bill of a download's last minute may have grown since.
-		kept.reservationRows, kept.billed = &merged, max(kept.billed, s.billed)
+		kept.reservationRows, kept.billed = merges[pair], max(kept.billed, s.billed)
 	}
 	return distinct, nil
 }

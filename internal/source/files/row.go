@@ -17,7 +17,8 @@ type row struct {
 	sink  sink
 	clock clock
 	count int64
-	err   error // the first value that could not be read
+	joins []int64 // the counts at which one download ended and another began
+	err   error   // the first value that could not be read
 
 	subject  uint64                 // the hash of the subject's cells
 	fetch    func(columns []column) // fills cells, for a format that does so only on demand
@@ -72,6 +73,13 @@ func (r *row) measurement(c column) int64 {
 		return r.requiredInstant(c)
 	}
 	return r.amount(c)
+}
+
+// join marks where a download that was appended to another begins.
+func (r *row) join() {
+	if len(r.joins) == 0 || r.joins[len(r.joins)-1] != r.count {
+		r.joins = append(r.joins, r.count)
+	}
 }
 
 // check keeps the first fault, which lets a sink read a whole row before it asks.
@@ -152,7 +160,9 @@ func (r *row) word(c column, allowed ...string) string {
 // The fields of records, in JSON or as Python or DuckDB print them.
 var (
 	reasonField   = regexp.MustCompile(`["']reason["']\s*:\s*["']?(\w+)`)
-	maxSlotsField = regexp.MustCompile(`(?i)["']max_?slots["']\s*:\s*["']?([^"',}\s]+)`)
+	maxSlotsField = regexp.MustCompile(`(?i)\bmax_?slots["']?\s*[:=]\s*["']?([^"',})\s]+)`)
+	// An autoscale record that omits its NULL max_slots.
+	withoutMaxSlots = regexp.MustCompile(`(?i)^\{\s*(["']?current_?slots[^,]*)?\}$`)
 )
 
 // unnested calls read with a column filled from its record, where the export kept that whole.
@@ -163,7 +173,7 @@ func (r *row) unnested(c, record column, field *regexp.Regexp, read func(column)
 	flat, text := r.cells[c], r.cells[record].literal()
 	if match := field.FindSubmatch(text); match != nil {
 		r.cells[c] = cell{text: match[1]}
-	} else if text[0] != '{' {
+	} else if text[0] != '{' || record == autoscaleRecord && !withoutMaxSlots.Match(text) {
 		r.cells[c] = cell{text: text}
 	}
 	value := read(c)

@@ -72,3 +72,25 @@ func sortJobs(ctx context.Context, tables history.JobSet, parts [][]history.Job,
 		return nil
 	})
 }
+
+// sort puts the jobs in Set, if they are not there yet.
+func (l *loaded) sort(ctx context.Context) (err error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.unsorted != nil {
+		if l.Set.Jobs, err = sortJobs(ctx, l.Set, l.unsorted, l.Capacity.JobSpan); err == nil {
+			l.unsorted = nil
+		}
+	}
+	return err
+}
+
+// shares returns the jobs in parts, and in any order.
+func (l *loaded) shares() [][]history.Job {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.unsorted != nil {
+		return l.unsorted
+	}
+	return slices.Collect(slices.Chunk(l.Set.Jobs, len(l.Set.Jobs)/(8*cores())+1))
+}

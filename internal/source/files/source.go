@@ -69,7 +69,7 @@ func (s *source) read(ctx context.Context, config Config, limit bounds) (*loaded
 	if err != nil {
 		return nil, err
 	}
-	if stored.store != nil && content.spooled == nil {
+	if stored.store != nil && content.spooled == nil && content.sort(ctx) == nil {
 		stored.put(ctx, content)
 	}
 	return content, nil

@@ -115,8 +115,8 @@ func TestPastTheBudgetAnswersAreTheSame(t *testing.T) {
 	wantSameAnswers(t, source, smallOrganization())
 	content := must(source.content.get(t.Context()))
 	defer content.spooled.spool.close()
-	if len(content.Set.Jobs) > 0 || content.spooled.spool.written == 0 {
-		t.Errorf("%d jobs are in memory, and %d bytes on disk", len(content.Set.Jobs), content.spooled.spool.written)
+	if len(content.shares()) > 0 || content.spooled.spool.written == 0 {
+		t.Errorf("%d jobs are in memory, and %d bytes on disk", len(slices.Concat(content.shares()...)), content.spooled.spool.written)
 	}
 	wantEqual(t, "files left behind", len(must(os.ReadDir(temporary))), 0)
 }

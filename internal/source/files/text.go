@@ -3,10 +3,12 @@ package files
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -39,7 +41,8 @@ type chunker struct {
 	line    int64  // on which pending starts
 	newline byte
 	drained bool
-	failure *fault // the earliest
+	failure *fault    // the earliest
+	joins   [][]int64 // by chunk: its rows before each join, and in all
 }
 
 func (r *reader) readText(ctx context.Context, f *file, content *bufio.Reader) error {
@@ -62,7 +65,28 @@ func (r *reader) readText(ctx context.Context, f *file, content *bufio.Reader) e
 	if group.Wait(); c.failure != nil {
 		return c.failure
 	}
+	var counted tally
+	counted.note(cappedDownload, c.holdsCappedDownload())
+	f.add(counted)
 	return format.finish()
+}
+
+// holdsCappedDownload reports whether the file, or one of the downloads joined in it, stops where bq does.
+func (c *chunker) holdsCappedDownload() bool {
+	var rows, joined int64
+	for _, counts := range c.joins {
+		for i, count := range counts {
+			switch {
+			case i == len(counts)-1:
+				rows += count
+			case rows+count-joined == bqDefaultRows:
+				return true
+			default:
+				joined = rows + count
+			}
+		}
+	}
+	return rows-joined == bqDefaultRows
 }
 
 // chunkSize spares a small file the full buffer, but allows for gzip.
@@ -79,6 +103,13 @@ func (c *chunker) fill(buffer []byte) ([]byte, error) {
 	return buffer, nil
 }
 
+var (
+	// dataRow matches a line of four values or more, and timeField a time that is a whole field.
+	dataRow   = regexp.MustCompile(`([^,;|\t]+[,;|\t]+){3}[^,;|\t]`)
+	timeField = regexp.MustCompile(`(^|[,;|\t])[ "]*(\d+[-/.]\d+[-/.]\d+[ T]\d+:[\d:.+-]+( UTC|Z| [AP]M)?|1\d{9}[\d.]*)[ "]*([,;|\t]|$)`)
+	bqFailure = regexp.MustCompile(`^(BigQuery error in |Error in query string|FATAL Flags|ERROR: \((bq|gcloud))`)
+)
+
 // open skips titles and status lines, and recognizes the format and the view. An empty file has neither.
 func (c *chunker) open(f *file) (syntax, error) {
 	head, err := c.fill(make([]byte, 0, f.chunkSize()))
@@ -91,9 +122,10 @@ func (c *chunker) open(f *file) (syntax, error) {
 		return nil, nil
 	}
 	c.pending = head
-	for range maxTitleLines {
+	var refused error // a header's fault, unless that was a title and the real one follows
+	for lines, rows := 0, 0; lines < maxTitleLines && rows < 2; lines++ {
 		c.line = 1 + c.countLines(head[:len(head)-len(c.pending)])
-		if startsJSON(c.pending) {
+		if refused == nil && startsJSON(c.pending) {
 			return openJSON(f, c)
 		}
 		line, rest := c.pending, []byte(nil)
@@ -104,11 +136,22 @@ func (c *chunker) open(f *file) (syntax, error) {
 		if after := bytes.TrimLeft(rest, "\r"); len(after) > 0 && after[0] != '\n' {
 			newline = '\r' // as Excel's "CSV (Macintosh)" has it
 		}
-		if format, err := openDelimited(f, line, newline); !errors.Is(err, errNotAnExport) {
+		format, err := openDelimited(f, line, newline)
+		switch {
+		case err == nil:
 			c.pending, c.newline = rest, newline
-			return format, err
+			return format, nil
+		case !errors.Is(err, errNotAnExport):
+			refused = cmp.Or(refused, err)
+		case bqFailure.Match(line):
+			return nil, fmt.Errorf("it holds an error of bq's, %.200q, and no column names. Run its query again, or remove the file", line)
+		case dataRow.Match(line) && timeField.Match(line):
+			rows, f.incidental = rows+1, false // a shard that lacks its header, whatever its name
 		}
 		c.pending = bytes.TrimLeft(rest, "\r\n")
+	}
+	if refused != nil {
+		return nil, refused
 	}
 	if !bytes.ContainsAny(head, "\r\n") && !c.drained {
 		return nil, fmt.Errorf("its first line is past the limit of %d KiB for a header: %w", headerBytes>>10, errNotAnExport)
@@ -168,14 +211,17 @@ func (r *reader) readChunk(f *file, c *chunker, format syntax) bool {
 		c.fail(f, line, err)
 		return false
 	}
+	chunk, joins := len(c.joins), []int64(nil)
+	c.joins = append(c.joins, nil)
 	c.mutex.Unlock()
 	err = r.readPiece(f, w, func(row *row) error {
 		offset, err := format.parse(rows, row)
-		line += c.countLines(rows[:offset])
+		line, joins = line+c.countLines(rows[:offset]), append(row.joins, row.count)
 		return err
 	})
 	r.idle <- w
-	if c.mutex.Lock(); err != nil {
+	c.mutex.Lock()
+	if c.joins[chunk] = joins; err != nil {
 		c.fail(f, line, err)
 	}
 	return true

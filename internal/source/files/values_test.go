@@ -34,7 +34,7 @@ func TestInstants(t *testing.T) {
 		"Nov 13, 2026, 3:04:05\u202fPM UTC": whole, "Fri, 13 Nov 2026 15:04:05 GMT": whole, "2026-11-13 15:04:05 +0000 UTC": whole,
 		"2026-11-13 15:04": whole - 5000, "2026-11-13": whole - 54_245_000,
 		"1794582245": whole, "1794582245678": whole + 678, "1794582245678901": whole + 678, "1794582245678901234": whole + 678,
-		"1794582245.678": whole + 678, "1.794582245678E9": whole + 678, "1794582245678.0": whole + 678, "NaT": null,
+		"1.79458E9": 1_794_580_000_000, "1794582245.678": whole + 678, "1.794582245678E9": whole + 678, "1794582245678.0": whole + 678, "NaT": null,
 	} {
 		if got, err := new(clock).instant(&cell{text: []byte(text)}); got != want || err != nil {
 			t.Errorf("%q is %d, %v; want %d", text, got, err, want)
