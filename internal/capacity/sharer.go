@@ -115,7 +115,9 @@ func (s *Sharer) ration(claims []Claim, idle float64) {
 // slots were really split is not recorded, so a lane that used more than its
 // even part allows is given those that others could have autoscaled instead.
 func (s *Sharer) Explain(claims []Claim) {
-	s.Share(claims)
+	if !s.Share(claims) {
+		return
+	}
 	for i := range claims {
 		short := &claims[i]
 		for k := 0; k < len(claims) && short.Demand > short.Open; k++ {

@@ -63,7 +63,7 @@ func (e *Estimator) study(ctx context.Context, sub subject) (*study, error) {
 		s.coverage = sync.OnceValue(s.coverageFindings)
 		s.profile = sync.OnceValue(func() *usage.Profile { return usage.NewProfile(s.window(), s.ownLoad()) })
 		s.peaks = sync.OnceValue(s.findPeaks)
-		s.hours = sync.OnceValue(func() []result.Interval { return s.profile().Intervals(history.Hour, s.limits(), s.peaks()) })
+		s.hours = sync.OnceValue(func() []result.Interval { return s.profile().Intervals(history.Hour, s.limits(), s.peaks) })
 		s.findings = sync.OnceValue(s.historyFindings)
 		return s, nil
 	})

@@ -26,9 +26,9 @@ func (e *Estimator) Utilization(ctx context.Context, scope Scope) (*result.Utili
 func (s *study) utilization() *result.Utilization {
 	window, u := s.window(), &result.Utilization{}
 	var group sync.WaitGroup
-	group.Go(func() { s.peaks() }) // while the profile is built
+	group.Go(func() { s.peaks() })
 	group.Go(func() { u.AllHours = s.hours() })
-	group.Go(func() { u.Daily = s.profile().Intervals(history.Day, s.limits(), s.peaks()) })
+	group.Go(func() { u.Daily = s.profile().Intervals(history.Day, s.limits(), s.peaks) })
 	whole := s.profile().Over(window.Period)
 	u.Usage, u.P90Slots, u.P95Slots, u.SlotHours = whole.Usage(), whole.Percentile(90), whole.Percentile(95), slotHours(whole.SlotMs)
 	group.Wait()

@@ -57,6 +57,10 @@ func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
 	for _, piece := range w.Pieces {
 		shared := piece.Overlap(j.Span())
 		for second := shared.Start; second < shared.End; {
+			if j.Timeline[second-j.FirstSecond].SlotMs == 0 {
+				second++ // an idle minute must stay absent
+				continue
+			}
 			cells := load.minuteFrom(second)
 			cells = cells[:min(int64(len(cells)), shared.End-second)]
 			for k, used := range j.Timeline[second-j.FirstSecond:][:len(cells)] {

@@ -101,7 +101,12 @@ func (t *Totals) AddJobs(set *JobSet, request Request) {
 		project     *ProjectTotals
 	}
 	last := make([]sums, len(set.Projects))
+	ahead := 0
 	for stream, job := range set.Selected(request) {
+		if ahead%warmedJobs == 0 {
+			warm(set.Jobs[ahead:min(ahead+warmedJobs, len(set.Jobs))])
+		}
+		ahead++
 		to := &last[job.Project]
 		if to.stream == nil || to.reservation != job.Reservation {
 			to.reservation, to.stream = job.Reservation, t.Stream(stream, request.Window)
@@ -109,6 +114,22 @@ func (t *Totals) AddJobs(set *JobSet, request Request) {
 		}
 		to.stream.add(job, to.project, request.Window)
 	}
+}
+
+const warmedJobs = 64
+
+// warm reads some timelines side by side, so that the waits for memory overlap.
+//
+//go:noinline
+func warm(jobs []Job) (sum uint32) {
+	const secondsPerLine = 8
+	for i := range jobs {
+		timeline := jobs[i].Timeline
+		for k := 0; k < min(len(timeline), 4*secondsPerLine); k += secondsPerLine {
+			sum += timeline[k].SlotMs
+		}
+	}
+	return sum
 }
 
 func (s *StreamTotals) add(job *Job, project *ProjectTotals, w Window) {

@@ -69,7 +69,12 @@ func (w Window) SecondsOf(p Period) (seconds int64) {
 
 // Contains reports whether a second counts.
 func (w Window) Contains(second int64) bool {
-	return w.SecondsOf(Period{second, second + 1}) > 0
+	for _, piece := range w.Pieces {
+		if piece.Contains(second) {
+			return true
+		}
+	}
+	return false
 }
 
 // Format writes an instant as RFC 3339, in UTC.

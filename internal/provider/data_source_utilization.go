@@ -81,8 +81,7 @@ func capacityResults(when string) attributes {
 
 func intervalResults(interval string) attributes {
 	return merged(usageResults(), capacityResults("at their highest in the "+interval), attributes{
-		"start_time":   computedText("Start of the " + interval + ", in RFC 3339."),
-		"peak_seconds": computedNumber("Time at peak, in seconds."),
+		"start_time": computedText("Start of the " + interval + ", in RFC 3339."),
 	})
 }
 

@@ -34,7 +34,7 @@ func TestStateKeepsFiguresAndNulls(t *testing.T) {
 		t.Fatal(err)
 	}
 	want, err := tftypes.ValueFromJSONWithOpts([]byte(`{"hourly": [{"start_time": "a\ufffdb", "average_slots": 0.5, "max_slots": 50,
-		"p50_slots": 0, "p99_slots": 0, "peak_slots": 0, "peak_seconds": 0}]}`), got.Type(), tftypes.ValueFromJSONOpts{})
+		"p50_slots": 0, "p99_slots": 0, "peak_slots": 0}]}`), got.Type(), tftypes.ValueFromJSONOpts{})
 	if err != nil || !got.Equal(want) {
 		t.Errorf("got %v, want %v (%v)", got, want, err)
 	}

@@ -49,7 +49,7 @@ type Interval struct {
 	StartTime string `tfsdk:"start_time"`
 	Usage
 	Capacity
-	PeakSeconds int64 `tfsdk:"peak_seconds"`
+	PeakSeconds int64 `tfsdk:"-"`
 }
 
 // PeakPeriod is a run of seconds at peak, with short dips bridged.

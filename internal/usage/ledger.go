@@ -35,7 +35,7 @@ const roundingSlots = 0.5
 
 // Settle accounts for a pool's observed usage, second by second.
 func Settle(window history.Window, epochs []capacity.Epoch, lanes []Lane) []Account {
-	l := ledger{window: window, schedule: capacity.NewSchedule(epochs), books: make([]book, len(lanes))}
+	l := ledger{window: window, schedule: capacity.NewSchedule(epochs), books: make([]book, len(lanes)), claims: make([]capacity.Claim, 0, len(lanes))}
 	for i, lane := range lanes {
 		l.books[i] = book{lane: lane, meter: capacity.Meter{Fluid: lane.Fluid}}
 		l.books[i].AtPeak = NewSeconds(window.Period)
@@ -83,7 +83,10 @@ func (l *ledger) settleMinute(start int64) {
 		l.claims = l.claims[:0]
 		for _, i := range l.busy {
 			if slotMs := l.books[i].minute[k]; slotMs > 0 {
-				l.claims = append(l.claims, capacity.Claim{Lane: i, Demand: float64(slotMs) / 1000})
+				// Appending a whole value would stall the processor here.
+				l.claims = l.claims[:len(l.claims)+1]
+				c := &l.claims[len(l.claims)-1]
+				c.Lane, c.Demand = i, float64(slotMs)/1000
 			}
 		}
 		if second := start + int64(k); len(l.claims) > 0 {
@@ -103,7 +106,9 @@ func (l *ledger) settleMinute(start int64) {
 
 func (l *ledger) enter(second int64, c *capacity.Claim) {
 	b := &l.books[c.Lane]
-	b.meter.Observe(second, 1, c.Autoscaled)
+	if c.Autoscaled > 0 {
+		b.meter.Observe(second, 1, c.Autoscaled)
+	}
 	b.Used += c.Demand
 	b.BusySeconds++
 	if c.Borrowed > 0 {

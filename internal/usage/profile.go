@@ -81,17 +81,23 @@ func (s Spread) Usage() result.Usage {
 	}
 }
 
-// Intervals describes each UTC hour or day that is not wholly excluded.
-func (p *Profile) Intervals(length int64, limits Limits, atPeak *Seconds) []result.Interval {
+// Intervals describes each UTC hour or day that is not wholly excluded. It asks for
+// the seconds at peak last, so that they can be found meanwhile.
+func (p *Profile) Intervals(length int64, limits Limits, atPeak func() *Seconds) []result.Interval {
 	intervals := []result.Interval{}
+	var periods []history.Period
 	for start := p.window.Start / length * length; start < p.window.End; start += length {
 		period := history.Period{Start: start, End: start + length}
 		if spread := p.Over(period); spread.seconds > 0 {
 			intervals = append(intervals, result.Interval{
 				StartTime: history.Format(start), Usage: spread.Usage(),
-				Capacity: limits.Over(p.window, period, spread.SlotMs), PeakSeconds: atPeak.Count(period),
+				Capacity: limits.Over(p.window, period, spread.SlotMs),
 			})
+			periods = append(periods, period)
 		}
+	}
+	for i, period := range periods {
+		intervals[i].PeakSeconds = atPeak().Count(period)
 	}
 	return intervals
 }

@@ -53,7 +53,7 @@ func TestIntervalsFollowUTCHoursAndSkipExcludedSeconds(t *testing.T) {
 	for second := at(165); second < at(174); second++ {
 		load.Add(second, 100_000)
 	}
-	hours := NewProfile(window, load).Intervals(history.Hour, Limits{{Period: window.Period, MaxSlots: 200}}, nil)
+	hours := NewProfile(window, load).Intervals(history.Hour, Limits{{Period: window.Period, MaxSlots: 200}}, func() *Seconds { return nil })
 	if len(hours) != 3 || hours[1].StartTime != "1970-01-02T02:00:00Z" {
 		t.Fatalf("got %+v", hours)
 	}

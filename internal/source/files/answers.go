@@ -20,7 +20,7 @@ func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.
 	var err error
 	if l.spooled != nil {
 		var turns [2]sync.Mutex // each partition spans the window, so each sum in use is as large as the whole
-		err = l.spooled.eachPartition(ctx, func(core int, part assembled) (kept bool) {
+		err = l.spooled.eachPartition(ctx, func(core int, part assembled) (timelinesKept bool) {
 			sum := core % len(turns)
 			turns[sum].Lock()
 			defer turns[sum].Unlock()
@@ -77,7 +77,7 @@ func (l *loaded) Jobs(ctx context.Context, request history.Request, sampling his
 		return l.Recorded.Jobs(ctx, request, sampling)
 	}
 	samples := make([][][]history.Job, cores())
-	err := l.spooled.eachPartition(ctx, func(core int, part assembled) (kept bool) {
+	err := l.spooled.eachPartition(ctx, func(core int, part assembled) (timelinesKept bool) {
 		set, sample := l.Set, part.jobs[:0]
 		set.Jobs = part.jobs
 		for _, job := range set.Selected(request) {

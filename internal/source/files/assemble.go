@@ -18,7 +18,7 @@ type assembler struct {
 	counted  []*draft
 	coverage []coverage // by file
 
-	// The memory of the last partition's jobs, unless they were kept.
+	// The memory of the last partition's jobs, and of their timelines unless those were kept.
 	jobs []history.Job
 	slab []history.Second
 }

@@ -204,6 +204,9 @@ func (s *jobSink) measure(atMs, slotMs, runnable []int64) {
 	s.streak += len(atMs)
 	run := s.current
 	slotMs, runnable = slotMs[:len(atMs)], runnable[:len(atMs)]
+	if run.extend(atMs, slotMs, runnable) {
+		return
+	}
 	seconds, nextMs, signs := run.seconds, (run.first+int64(len(run.seconds)))*1000, int64(0)
 	for i, ms := range atMs {
 		second := history.Second{SlotMs: uint32(slotMs[i]), Runnable: uint32(min(max(0, runnable[i]), math.MaxUint32))}
@@ -219,6 +222,28 @@ func (s *jobSink) measure(atMs, slotMs, runnable []int64) {
 		nextMs, signs = nextMs+1000, signs|slotMs[i]
 	}
 	run.seconds, run.nulls = seconds, run.nulls || signs < 0
+}
+
+// extend adds rows at once, and reports true, if they are several plain seconds that follow on. Most are.
+func (run *openRun) extend(atMs, slotMs, runnable []int64) bool {
+	had := len(run.seconds)
+	if len(atMs) < 4 || had+len(atMs) > maxRunSeconds {
+		return false
+	}
+	if had == 0 {
+		run.first = atMs[0] / 1000
+	}
+	seconds := slices.Grow(run.seconds, len(atMs))[:had+len(atMs)]
+	added, nextMs, odd := seconds[had:], (run.first+int64(had))*1000, int64(0)
+	slotMs, runnable, atMs = slotMs[:len(added)], runnable[:len(added)], atMs[:len(added)]
+	for i := range added {
+		added[i] = history.Second{SlotMs: uint32(slotMs[i]), Runnable: uint32(runnable[i])}
+		odd, nextMs = odd|(atMs[i]-nextMs)|(slotMs[i]|runnable[i])>>32, nextMs+1000
+	}
+	if odd == 0 {
+		run.seconds = seconds
+	}
+	return odd == 0
 }
 
 // close spools a run. One that covers its job's life is most likely its whole timeline.

@@ -75,14 +75,13 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 	var (
 		span  = extent{Period: noSeconds}
 		size  history.Budget
-		parts [][]history.Job
+		kept  = make([]calendar, cores())
 		fits  = true
 		done  int64
 		mutex sync.Mutex
 	)
-	err := c.eachPartition(ctx, func(_ int, part assembled) (kept bool) {
+	err := c.eachPartition(ctx, func(core int, part assembled) (timelinesKept bool) {
 		mutex.Lock()
-		defer mutex.Unlock()
 		span.add(part.extent)
 		for i, covered := range part.coverage {
 			c.files[i].coverage.add(covered)
@@ -92,10 +91,14 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		// Partitions are alike, so an excess shows long before the memory is spent.
 		share := min(partitions, done+partitions/4)
 		fits = fits && size.Jobs*partitions <= budget.Jobs*share && size.Seconds*partitions <= budget.Seconds*share
-		if parts = append(parts, part.jobs); !fits {
-			parts = nil
+		timelinesKept = fits
+		mutex.Unlock()
+		if timelinesKept {
+			kept[core].add(part.jobs)
+		} else {
+			kept[core] = calendar{}
 		}
-		return fits
+		return timelinesKept
 	})
 	if err != nil {
 		return err
@@ -108,7 +111,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 		l.Capacity.JobSpan = span.Period
 	}
 	if l.Set = c.tables; fits {
-		l.unsorted = parts
+		l.unsorted = partsOf(kept)
 	} else {
 		l.spooled = c
 	}
@@ -116,7 +119,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budg
 }
 
 // eachPartition puts the partitions together, and uses them, on every core.
-func (c *jobContext) eachPartition(ctx context.Context, use func(core int, part assembled) (kept bool)) error {
+func (c *jobContext) eachPartition(ctx context.Context, use func(core int, part assembled) (timelinesKept bool)) error {
 	var spent atomic.Int64
 	assemblers := make([]assembler, cores())
 	return inParallel(ctx, partitions, func(core, partition int) error {
@@ -124,7 +127,7 @@ func (c *jobContext) eachPartition(ctx context.Context, use func(core int, part 
 		a.jobContext, a.spent = c, &spent
 		part, err := a.assemble(partition)
 		if err == nil && use(core, part) {
-			a.jobs, a.slab = nil, nil
+			a.slab = nil
 		}
 		return err
 	})

@@ -284,19 +284,31 @@ func (c *cursor) measure(r *row, to []int64) int {
 			return len(to)
 		}
 	}
-	const offset = 2 // so that zero means not converted yet
 	if c.advance(len(to)); c.derive() {
 		clear(c.derived)
 	}
-	converted := c.derived
-	for i, index := range c.indexes[:len(to)] {
-		if converted[index] == 0 {
-			c.fill(&r.cells[c.column], i)
-			if converted[index] = uint64(r.measurement(c.column) + offset); r.err != nil {
-				return i
-			}
+	for i := 0; ; {
+		if i += copyConverted(to[i:], c.indexes[i:], c.derived); i == len(to) {
+			return i
 		}
-		to[i] = int64(converted[index]) - offset
+		c.fill(&r.cells[c.column], i)
+		if c.derived[c.indexes[i]] = uint64(r.measurement(c.column) + convertedOffset); r.err != nil {
+			return i
+		}
+	}
+}
+
+// convertedOffset is added to a converted value, so that zero means not converted yet.
+const convertedOffset = 2
+
+// copyConverted copies values until it meets one that is not converted yet, and returns how many.
+func copyConverted(to []int64, indexes []int32, converted []uint64) int {
+	for i, index := range indexes[:len(to)] {
+		value := converted[index]
+		if value == 0 {
+			return i
+		}
+		to[i] = int64(value) - convertedOffset
 	}
 	return len(to)
 }
