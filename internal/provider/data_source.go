@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -15,6 +16,7 @@ import (
 type dataSource[Query, Result any] struct {
 	kind        string // its name, after the provider's prefix
 	description string
+	replays     bool
 	attributes  func() attributes
 	query       func(config argument, scope estimate.Scope) Query
 	answer      func(*estimate.Estimator, context.Context, Query) (*Result, error)
@@ -75,6 +77,10 @@ func (d *dataSource[Query, Result]) Read(ctx context.Context, req datasource.Rea
 func (d *dataSource[Query, Result]) read(ctx context.Context, query Query, presentation presentation, resp *datasource.ReadResponse) error {
 	ctx, cancel := d.session.bounded(ctx)
 	defer cancel()
+	if d.replays {
+		// By default the heap may double, and a replay holds hundreds of megabytes that are quick to scan.
+		debug.SetGCPercent(50)
+	}
 	answer, err := d.answer(d.session.estimator, ctx, query)
 	if err != nil {
 		return err

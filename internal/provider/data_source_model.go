@@ -20,6 +20,7 @@ func newModel() datasource.DataSource {
 			"It replays the window's jobs under BigQuery's rules for fair sharing, idle slots and autoscaling.",
 		attributes: func() attributes { return merged(modelArguments(), modelResults()) },
 		query:      readModelQuery,
+		replays:    true,
 		answer:     (*estimate.Estimator).Model,
 		outline:    func(r *result.Model) outline { return outline{common: r.Common, document: report.Model(r)} },
 	}

@@ -21,6 +21,7 @@ func newRecommendation() datasource.DataSource {
 			"is an error. The slots assume only the commitments owned now: purchases appear in `options`.",
 		attributes: func() attributes { return merged(recommendationArguments(), recommendationResults()) },
 		query:      readRecommendationQuery,
+		replays:    true,
 		answer:     (*estimate.Estimator).Recommendation,
 		outline: func(r *result.Recommendation) outline {
 			return outline{common: r.Common, document: report.Recommendation(r), changed: r.Changed}
