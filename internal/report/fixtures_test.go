@@ -128,7 +128,7 @@ func (f fixture) model(candidates ...int64) *result.Model {
 }
 
 func (f fixture) recommendation() *result.Recommendation {
-	owned := result.CostLine{Label: "existing ANNUAL commitment", Slots: 100, Price: 0.048, MonthlyCost: 3504}
+	owned := result.CostLine{Label: "owned ANNUAL commitment", Slots: 100, Price: 0.048, MonthlyCost: 3504}
 	none := result.Option{Size: size(100, 350), CommitmentSlots: 100, MonthlyCost: 6184.56, Lines: []result.CostLine{
 		owned, {Label: "autoscale", Slots: 61.2, Price: 0.06, MonthlyCost: 2680.56},
 	}}
