@@ -137,6 +137,9 @@ func TestChangeLogs(t *testing.T) {
 		Start: start, End: start + 365*history.Day, Changes: []history.CommitmentChange{{At: start, Slots: 500, Plan: history.Annual}},
 	}})
 
+	lapsed := commitmentLog().set("commitment_end_time", "2026-11-13 09:00:00", 1)
+	wantEqual(t, "a commitment whose term ended without a row", read(t, timeline().csv(), lapsed.csv()).Capacity.Commitments[0].State, history.Ended)
+
 	deleted := log.plus(log.rows(3, 3).set("action", "DELETE"))
 	wantEqual(t, "a deleted reservation's settings", read(t, timeline().csv(), deleted.csv()).Capacity.Reservations[0].Live, nil)
 
