@@ -13,7 +13,7 @@ import (
 
 // addPerformance offers the raises that make jobs faster than both today's and the recommended settings.
 func (r *recommender) addPerformance(ctx context.Context) ([]*sizing.Trial, error) {
-	from, lanes := r.advice.Chosen, r.memberLanes(func(m member) bool { return m.held == "" })
+	from, lanes := r.advice.Chosen, r.freeLanes()
 	if len(r.sized) == 1 && !r.isMove() && r.advice.Current.Lanes[r.sized[0].lane].MaxSlots > from.Lanes[r.sized[0].lane].MaxSlots {
 		from = r.advice.Current
 	}

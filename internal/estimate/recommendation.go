@@ -82,6 +82,11 @@ func (r *recommender) memberLanes(wanted func(member) bool) (lanes []int) {
 	return lanes
 }
 
+// freeLanes returns the members that the history can size.
+func (r *recommender) freeLanes() []int {
+	return r.memberLanes(func(m member) bool { return m.held == "" })
+}
+
 // sizes returns the members' summed size, and each one's by name.
 func (r *recommender) sizes(lanes []history.Settings) (sum result.Size, byName map[string]result.Size) {
 	byName = map[string]result.Size{}

@@ -15,7 +15,7 @@ import (
 func (r *recommender) decide() {
 	r.explainHolds()
 	out := r.out
-	if len(r.memberLanes(func(m member) bool { return m.held == "" })) == 0 {
+	if len(r.freeLanes()) == 0 {
 		out.Status, out.Reason = result.InsufficientHistory, fmt.Sprintf("Nothing was sized, because %s.", r.sized[0].held)
 		if len(r.sized) > 1 {
 			out.Reason = "No reservation has enough reliable history to be sized."

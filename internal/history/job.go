@@ -64,7 +64,7 @@ func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
 			cells := load.minuteFrom(second)
 			cells = cells[:min(int64(len(cells)), shared.End-second)]
 			for k, used := range j.Timeline[second-j.FirstSecond:][:len(cells)] {
-				cells[k], slotMs = saturated(cells[k], used.SlotMs), slotMs+int64(used.SlotMs)
+				cells[k], slotMs = AddSlotMs(cells[k], used.SlotMs), slotMs+int64(used.SlotMs)
 			}
 			second += int64(len(cells))
 		}

@@ -28,13 +28,14 @@ func (s *Series) minuteFrom(second int64) []uint32 {
 	return (*minute)[offset%Minute:]
 }
 
-func saturated(a, b uint32) uint32 { return uint32(min(uint64(a)+uint64(b), math.MaxUint32)) }
+// AddSlotMs adds two amounts of a second, stopping at the most that one can hold.
+func AddSlotMs(a, b uint32) uint32 { return uint32(min(uint64(a)+uint64(b), math.MaxUint32)) }
 
 // Add adds usage to a second of the period.
 func (s *Series) Add(second int64, slotMs uint32) {
 	if slotMs > 0 {
 		cell := &s.minuteFrom(second)[0]
-		*cell = saturated(*cell, slotMs)
+		*cell = AddSlotMs(*cell, slotMs)
 	}
 }
 
@@ -44,7 +45,7 @@ func (s *Series) AddRun(from int64, slotMs []uint32) {
 		cells := s.minuteFrom(from)
 		cells = cells[:min(len(cells), len(slotMs))]
 		for k := range cells {
-			cells[k] = saturated(cells[k], slotMs[k])
+			cells[k] = AddSlotMs(cells[k], slotMs[k])
 		}
 		from, slotMs = from+int64(len(cells)), slotMs[len(cells):]
 	}

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -100,9 +99,9 @@ func place(cells []uint32, at, seconds float64, work uint32) {
 	i := min(int(at+1e-9), len(cells)-1)
 	if over := at + seconds - float64(i+1); over > 1e-9 && i+1 < len(cells) {
 		late := uint32(float64(work) * min(1, over/seconds))
-		cells[i+1], work = add(cells[i+1], late), work-late
+		cells[i+1], work = history.AddSlotMs(cells[i+1], late), work-late
 	}
-	cells[i] = add(cells[i], work)
+	cells[i] = history.AddSlotMs(cells[i], work)
 }
 
 // bunch does a job's work in the first part of its time.
@@ -116,7 +115,5 @@ func (s shaper) bunch(own []uint32) {
 		place(own[lead:], float64(i)/s.burstiness, 1/s.burstiness, work)
 	}
 }
-
-func add(a, b uint32) uint32 { return uint32(min(uint64(a)+uint64(b), math.MaxUint32)) }
 
 func clamp(value, lowest, highest float64) float64 { return min(max(value, lowest), highest) }

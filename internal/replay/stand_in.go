@@ -66,7 +66,7 @@ func (f *flow) shareOutDropped(window history.Window, load *history.Series, cell
 	})
 	f.fixed = history.NewSeries(window.Period)
 	for second, slotMs := range load.Busy {
-		f.fixed.Add(second, slotMs-min(slotMs, add(kept.At(second), taken.At(second))))
+		f.fixed.Add(second, slotMs-min(slotMs, history.AddSlotMs(kept.At(second), taken.At(second))))
 		f.droppedSlotMs += dropped(second)
 	}
 }

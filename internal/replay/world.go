@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,19 +34,18 @@ func newWorld(ctx context.Context, in *Input, assumed assumptions) (*world, erro
 	flows, cells := newFlows(in, assumed.burstiness)
 	w.cells = cells
 	real := make([]*lane, len(in.Lanes))
-	var group errgroup.Group
+	var group sync.WaitGroup
 	for i, given := range in.Lanes {
-		group.Go(func() error {
+		group.Go(func() {
 			own := selectFlows(flows, func(s history.Stream) bool { return in.home(s) == i })
 			served := selectFlows(flows, func(s history.Stream) bool { return slices.Contains(given.Streams, s) })
 			real[i] = w.newLane(given, own)
 			if w.lanes[i] = real[i]; !slices.Equal(own, served) {
 				w.lanes[i] = w.newLane(given, served)
 			}
-			return nil
 		})
 	}
-	_ = group.Wait() // none fails
+	group.Wait()
 	onDemand := selectFlows(flows, func(s history.Stream) bool { return s.Reservation == history.OnDemand })
 	err := w.replayReal(ctx, real, onDemand)
 	for _, f := range flows {
