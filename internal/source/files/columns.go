@@ -109,6 +109,9 @@ func columnNamed(header string) column {
 
 func (c column) isJobTime() bool { return c <= endedAt }
 
+// isMoment reports whether it is the time that a row is about.
+func (c column) isMoment() bool { return c == periodStart || c == changedAt }
+
 // largest returns a bound far above any real amount, under which sums cannot overflow.
 func (c column) largest() int64 {
 	switch c {

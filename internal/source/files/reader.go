@@ -25,7 +25,7 @@ type reader struct {
 // worker is the state of one core.
 type worker struct {
 	buffer       []byte
-	batch        batch
+	group        rowGroup
 	jobs         jobSink
 	reservations map[uint64]*reservationRows // by subject
 	listed       map[uint64]bool             // the subjects of commitments and assignments

@@ -69,7 +69,7 @@ func (r *row) measure() error {
 }
 
 func (r *row) measurement(c column) int64 {
-	if c == periodStart || c == changedAt {
+	if c.isMoment() {
 		return r.requiredInstant(c)
 	}
 	return r.amount(c)

@@ -1,0 +1,74 @@
+package columnar
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"hash/crc32"
+	"io"
+	"slices"
+
+	"github.com/parquet-go/bitpack"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+var errPageSize = errors.New("a page is not of the size stated")
+
+// pages walks through the pages of a column chunk.
+type pages struct {
+	chunk    *format.ColumnMetaData
+	fileSize int64
+	content  bufio.Reader
+	protocol thrift.CompactProtocol
+	headers  thrift.Decoder
+	body     []byte
+}
+
+func (p *pages) open(table *parquet.File, chunk *format.ColumnMetaData) {
+	p.chunk, p.fileSize = chunk, table.Size()
+	p.content.Reset(io.NewSectionReader(table, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize))
+	p.headers.Reset(p.protocol.NewReader(&p.content))
+}
+
+// resized returns a buffer with the spare room that unpacking bits reads into.
+func resized(buffer []byte, size int32) []byte {
+	return slices.Grow(buffer[:0], int(size)+bitpack.PaddingInt32)[:size]
+}
+
+// next returns a page as it is stored. The body lasts until the next call.
+func (p *pages) next() (*format.PageHeader, []byte, error) {
+	header := new(format.PageHeader)
+	if err := p.headers.Decode(header); err != nil {
+		return nil, nil, err
+	}
+	if int64(header.CompressedPageSize) > p.fileSize || int64(header.UncompressedPageSize) > p.chunk.TotalUncompressedSize {
+		return nil, nil, errPageSize
+	}
+	p.body = resized(p.body, header.CompressedPageSize)
+	if _, err := io.ReadFull(&p.content, p.body); err != nil {
+		return nil, nil, err
+	}
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(p.body) {
+		return nil, nil, errors.New("a page does not match its checksum")
+	}
+	return header, p.body, nil
+}
+
+// unpack decompresses into a buffer, and returns it.
+func (p *pages) unpack(buffer, packed []byte, size int32) (_ []byte, err error) {
+	buffer = resized(buffer, size)
+	var got int
+	if p.chunk.Codec == format.Lz4Raw { // on damage, the library's codec would grow the buffer without end
+		got, err = lz4.UncompressBlock(packed, buffer)
+	} else {
+		buffer, err = parquet.LookupCompressionCodec(p.chunk.Codec).Decode(buffer, packed)
+		got = len(buffer)
+	}
+	if err == nil && got != int(size) {
+		err = errPageSize
+	}
+	return slices.Grow(buffer, bitpack.PaddingInt32), err
+}
