@@ -49,8 +49,12 @@ func (s *Store) path(key Key) string {
 }
 
 // seal ties the content to its key, so a damaged or misplaced file is a miss.
-func seal(key Key, content []byte) []byte {
-	sum := xxh3.Hash128(content).Bytes()
+func seal(key Key, content ...[]byte) []byte {
+	hash := xxh3.New()
+	for _, part := range content {
+		_, _ = hash.Write(part) // a hash takes every write
+	}
+	sum := hash.Sum128().Bytes()
 	return append(sum[:], key[:]...)
 }
 
@@ -60,7 +64,7 @@ func (s *Store) Get(key Key) ([]byte, bool) {
 		return nil, false
 	}
 	stored, err := os.ReadFile(s.path(key))
-	sealSize := len(seal(key, nil))
+	sealSize := len(seal(key))
 	if err != nil || len(stored) < sealSize || !bytes.Equal(stored[:sealSize], seal(key, stored[sealSize:])) {
 		return nil, false
 	}
@@ -68,10 +72,14 @@ func (s *Store) Get(key Key) ([]byte, bool) {
 	return stored[sealSize:], true
 }
 
-// Put stores an entry atomically, readable by the user alone. An error costs
-// only time, so callers go on without the entry.
-func (s *Store) Put(key Key, content []byte) error {
-	if s == nil || int64(len(content)) > s.maxBytes/2 {
+// Put stores some parts as one entry, atomically and readable by the user alone.
+// An error costs only time, so callers go on without the entry.
+func (s *Store) Put(key Key, content ...[]byte) error {
+	var size int64
+	for _, part := range content {
+		size += int64(len(part))
+	}
+	if s == nil || size > s.maxBytes/2 {
 		return nil
 	}
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
@@ -81,9 +89,12 @@ func (s *Store) Put(key Key, content []byte) error {
 	if err != nil {
 		return err
 	}
-	_, sealErr := file.Write(seal(key, content))
-	_, contentErr := file.Write(content)
-	if err = errors.Join(sealErr, contentErr, file.Close()); err == nil {
+	for _, part := range append([][]byte{seal(key, content...)}, content...) {
+		if err == nil {
+			_, err = file.Write(part)
+		}
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), s.path(key))
 	}
 	if err != nil {

@@ -27,7 +27,7 @@ type Facts struct {
 }
 
 // Counts reports whether the job is part of any scope's usage.
-func (f Facts) Counts() bool {
+func (f *Facts) Counts() bool {
 	if f.StatementType == "SCRIPT" || f.CacheHit || f.FreePipeline || f.Own {
 		return false
 	}
@@ -35,14 +35,14 @@ func (f Facts) Counts() bool {
 }
 
 // TrainsModel reports whether the job trains a BigQuery ML model.
-func (f Facts) TrainsModel() bool { return f.StatementType == "CREATE_MODEL" }
+func (f *Facts) TrainsModel() bool { return f.StatementType == "CREATE_MODEL" }
 
 // External reports whether the job's type marks it as ML_EXTERNAL work. Google documents
 // no such type, so the live source also counts models trained under such an assignment.
-func (f Facts) External() bool { return f.JobType == "ML_EXTERNAL" }
+func (f *Facts) External() bool { return f.JobType == "ML_EXTERNAL" }
 
 // OnDemandBytes returns what the job was, or would be, billed for on demand, or Unknown.
-func (f Facts) OnDemandBytes() int64 {
+func (f *Facts) OnDemandBytes() int64 {
 	switch {
 	case !f.Reserved && f.BytesBilled != Unknown:
 		return f.BytesBilled

@@ -6,19 +6,13 @@ import (
 	"slices"
 )
 
-// Second is one row of a job's timeline.
-type Second struct {
-	SlotMs   uint32
-	Runnable uint32 // work units that could have run, given more slots
-}
-
 // Job is one counted job. It carries no id: sources drop duplicates first.
 type Job struct {
 	CreatedMs     int64
 	StartedMs     int64 // zero if unknown
 	EndedMs       int64 // zero if unfinished
 	FirstSecond   int64 // of Timeline
-	Timeline      []Second
+	Timeline      Timeline
 	OnDemandBytes int64  // see Facts.OnDemandBytes
 	Project       uint32 // index into JobSet.Projects
 	Reservation   uint32 // index into JobSet.Reservations
@@ -36,15 +30,15 @@ type JobSet struct {
 
 // SlotMs returns the job's whole work.
 func (j *Job) SlotMs() (total int64) {
-	for _, s := range j.Timeline {
-		total += int64(s.SlotMs)
+	for _, slotMs := range j.Timeline.SlotMs {
+		total += int64(slotMs)
 	}
 	return total
 }
 
 // Span returns the seconds that the timeline covers.
 func (j *Job) Span() Period {
-	return Period{j.FirstSecond, j.FirstSecond + int64(len(j.Timeline))}
+	return Period{j.FirstSecond, j.FirstSecond + int64(j.Timeline.Len())}
 }
 
 // Touches reports whether the job was created in the window or ran in it.
@@ -57,14 +51,14 @@ func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
 	for _, piece := range w.Pieces {
 		shared := piece.Overlap(j.Span())
 		for second := shared.Start; second < shared.End; {
-			if j.Timeline[second-j.FirstSecond].SlotMs == 0 {
+			if j.Timeline.SlotMs[second-j.FirstSecond] == 0 {
 				second++ // an idle minute must stay absent
 				continue
 			}
 			cells := load.minuteFrom(second)
 			cells = cells[:min(int64(len(cells)), shared.End-second)]
-			for k, used := range j.Timeline[second-j.FirstSecond:][:len(cells)] {
-				cells[k], slotMs = AddSlotMs(cells[k], used.SlotMs), slotMs+int64(used.SlotMs)
+			for k, used := range j.Timeline.SlotMs[second-j.FirstSecond:][:len(cells)] {
+				cells[k], slotMs = AddSlotMs(cells[k], used), slotMs+int64(used)
 			}
 			second += int64(len(cells))
 		}
@@ -75,29 +69,25 @@ func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
 // Trim drops empty seconds from both ends of the timeline. Every source does
 // so, which makes a job the same wherever it was read from.
 func (j *Job) Trim() {
-	for len(j.Timeline) > 0 && j.Timeline[0] == (Second{}) {
-		j.Timeline = j.Timeline[1:]
-		j.FirstSecond++
-	}
-	for len(j.Timeline) > 0 && j.Timeline[len(j.Timeline)-1] == (Second{}) {
-		j.Timeline = j.Timeline[:len(j.Timeline)-1]
-	}
-	if len(j.Timeline) == 0 {
-		j.FirstSecond, j.Timeline = j.CreatedMs/1000, nil
+	if j.FirstSecond += int64(j.Timeline.trim()); j.Timeline.Len() == 0 {
+		j.FirstSecond = j.CreatedMs / 1000
 	}
 }
 
 // Spread gives a job that has no timeline an even one, from its start until endMs.
-func (j *Job) Spread(slotMs, endMs int64) {
+// It lies in the buffer.
+func (j *Job) Spread(slotMs, endMs int64, buffer *[]uint32) {
 	startMs := max(j.StartedMs, j.CreatedMs)
 	endMs = max(endMs, startMs+1)
 	j.Coarse, j.FirstSecond = true, startMs/1000
-	j.Timeline = make([]Second, (endMs-1)/1000-j.FirstSecond+1)
+	seconds := int((endMs-1)/1000 - j.FirstSecond + 1)
+	*buffer = slices.Grow((*buffer)[:0], seconds)
+	j.Timeline = Timeline{SlotMs: (*buffer)[:seconds]}
 	var given int64
-	for i := range j.Timeline {
+	for i := range seconds {
 		elapsed := min(endMs, (j.FirstSecond+int64(i)+1)*1000) - startMs
 		due := int64(math.Round(float64(slotMs) * float64(elapsed) / float64(endMs-startMs)))
-		j.Timeline[i].SlotMs = uint32(min(due-given, math.MaxUint32))
+		j.Timeline.SlotMs[i] = uint32(min(due-given, math.MaxUint32))
 		given = due
 	}
 	j.Trim()
@@ -116,9 +106,8 @@ func (s *JobSet) Sort() {
 			cmp.Compare(a.EndedMs, b.EndedMs),
 			cmp.Compare(a.StartedMs, b.StartedMs),
 			cmp.Compare(a.FirstSecond, b.FirstSecond),
-			slices.CompareFunc(a.Timeline, b.Timeline, func(x, y Second) int {
-				return cmp.Or(cmp.Compare(x.SlotMs, y.SlotMs), cmp.Compare(x.Runnable, y.Runnable))
-			}),
+			slices.Compare(a.Timeline.SlotMs, b.Timeline.SlotMs),
+			slices.Compare(a.Timeline.Runnable, b.Timeline.Runnable),
 		)
 	})
 }

@@ -1,14 +1,11 @@
 package history
 
-import (
-	"iter"
-	"slices"
-)
+import "slices"
 
 // Budget bounds the jobs that a replay holds.
 type Budget struct{ Jobs, Seconds int64 }
 
-// DefaultBudget is about 600 MB of jobs.
+// DefaultBudget is about 450 MB of jobs.
 var DefaultBudget = Budget{Jobs: 2_000_000, Seconds: 50_000_000}
 
 // Sampling keeps every heavy job and one in OneIn of the rest. The zero value keeps all.
@@ -69,25 +66,4 @@ func (s Sampling) Weight(job *Job) int64 {
 		return 0
 	}
 	return s.OneIn
-}
-
-// Selected yields the jobs that the request selects, each with its stream.
-func (s *JobSet) Selected(request Request) iter.Seq2[Stream, *Job] {
-	chosen := make([]bool, len(s.Projects))
-	for i, project := range s.Projects {
-		chosen[i] = slices.Contains(request.Chosen, project)
-	}
-	named := make([]bool, len(s.Reservations))
-	for i, reservation := range s.Reservations {
-		named[i] = request.Wants(Stream{Reservation: reservation})
-	}
-	return func(yield func(Stream, *Job) bool) {
-		for i := range s.Jobs {
-			job := &s.Jobs[i]
-			if (named[job.Reservation] || chosen[job.Project]) && job.Touches(request.Window) &&
-				!yield(Stream{s.Reservations[job.Reservation], chosen[job.Project]}, job) {
-				return
-			}
-		}
-	}
 }

@@ -60,6 +60,16 @@ func (s *Series) AddAll(other *Series) {
 	}
 }
 
+// absorb is AddAll for a series that is of no more use.
+func (s *Series) absorb(other *Series) {
+	for m, minute := range other.minutes {
+		if s.minutes[m] == nil {
+			s.minutes[m], other.minutes[m] = minute, nil
+		}
+	}
+	s.AddAll(other)
+}
+
 // At returns the usage of a second, which is none outside the period.
 func (s *Series) At(second int64) uint32 {
 	if minute := s.MinuteAt(second); minute != nil {

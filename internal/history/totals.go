@@ -94,73 +94,32 @@ func (s *StreamTotals) Project(id string) *ProjectTotals {
 
 // AddJobs adds the jobs that the request selects.
 func (t *Totals) AddJobs(set *JobSet, request Request) {
-	// A million jobs would spend most of their time looking up the same few names.
-	type sums struct {
-		reservation uint32
-		stream      *StreamTotals
-		project     *ProjectTotals
-	}
-	last := make([]sums, len(set.Projects))
-	ahead := 0
-	for stream, job := range set.Selected(request) {
-		if ahead%warmedJobs == 0 {
-			warm(set.Jobs[ahead:min(ahead+warmedJobs, len(set.Jobs))])
-		}
-		ahead++
-		to := &last[job.Project]
-		if to.stream == nil || to.reservation != job.Reservation {
-			to.reservation, to.stream = job.Reservation, t.Stream(stream, request.Window)
-			to.project = to.stream.Project(set.Projects[job.Project])
-		}
-		to.stream.add(job, to.project, request.Window)
+	adder := t.Adder(set.Select(request))
+	for i := range set.Jobs {
+		adder.Add(&set.Jobs[i])
 	}
 }
 
-const warmedJobs = 64
-
-// warm reads some timelines side by side, so that the waits for memory overlap.
-//
-//go:noinline
-func warm(jobs []Job) (sum uint32) {
-	const secondsPerLine = 8
-	for i := range jobs {
-		timeline := jobs[i].Timeline
-		for k := 0; k < min(len(timeline), 4*secondsPerLine); k += secondsPerLine {
-			sum += timeline[k].SlotMs
+// Absorb adds the streams of other totals of the same window, and uses those up.
+func (t *Totals) Absorb(other *Totals) {
+	for stream, part := range other.Streams {
+		whole := t.Streams[stream]
+		if whole == nil {
+			t.Streams[stream] = part
+			continue
 		}
-	}
-	return sum
-}
-
-func (s *StreamTotals) add(job *Job, project *ProjectTotals, w Window) {
-	slotMs := job.AddTo(s.Load, w)
-	whole := slotMs
-	if w.SecondsOf(job.Span()) < int64(len(job.Timeline)) {
-		whole = job.SlotMs()
-	}
-	class := &s.Classes[WorkClass(whole)]
-	class.Jobs++
-	class.Seconds += int64(len(job.Timeline))
-
-	project.SlotMs += slotMs
-	if job.External {
-		s.ExternalSlotMs += slotMs
-	}
-	if job.Coarse {
-		s.CoarseSlotMs += slotMs
-	}
-	if job.OnDemandBytes == Unknown {
-		project.UnpricedSlotMs += slotMs
-	}
-	if !w.Contains(job.CreatedMs / 1000) {
-		return
-	}
-	project.Jobs++
-	project.OnDemandBytes += max(0, job.OnDemandBytes)
-	if job.TrainsModel {
-		project.ModelBytes += max(0, job.OnDemandBytes)
-	}
-	if job.EndedMs != 0 {
-		s.Durations[RoundDuration(job.EndedMs-job.CreatedMs)]++
+		whole.Load.absorb(part.Load)
+		for duration, jobs := range part.Durations {
+			whole.Durations[duration] += jobs
+		}
+		for id, project := range part.Projects {
+			*whole.Project(id) = whole.Project(id).Plus(*project)
+		}
+		for i, class := range part.Classes {
+			whole.Classes[i].Jobs += class.Jobs
+			whole.Classes[i].Seconds += class.Seconds
+		}
+		whole.ExternalSlotMs += part.ExternalSlotMs
+		whole.CoarseSlotMs += part.CoarseSlotMs
 	}
 }

@@ -38,7 +38,7 @@ func newFlows(in *Input, burstiness float64) (flows []*flow, cells []uint32) {
 	var f *flow
 	var size, created uint32
 	add := func(source *history.Job, j job) {
-		j.from, j.to, j.created, j.project = size, size+uint32(len(source.Timeline)), created, source.Project
+		j.from, j.to, j.created, j.project = size, size+uint32(source.Timeline.Len()), created, source.Project
 		f.sources, f.jobs = append(f.sources, source), append(f.jobs, j)
 		size, created = j.to+1, created+1
 	}

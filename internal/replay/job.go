@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"slices"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -38,8 +36,8 @@ func (s shaper) fill(source *history.Job, cells []uint32, j *job) {
 	span, own := source.Span(), cells[j.from:j.to]
 	for _, piece := range s.window.Pieces {
 		shared := piece.Overlap(history.Period{Start: span.Start, End: min(span.End, s.window.End-int64(j.lag))})
-		for i := shared.Start - span.Start; i < shared.End-span.Start; i++ {
-			own[i] = source.Timeline[i].SlotMs
+		if shared.Seconds() > 0 {
+			copy(own[shared.Start-span.Start:shared.End-span.Start], source.Timeline.SlotMs[shared.Start-span.Start:])
 		}
 	}
 }
@@ -48,7 +46,7 @@ func (s shaper) fill(source *history.Job, cells []uint32, j *job) {
 func (s shaper) shape(source *history.Job, cells []uint32, j *job) {
 	own := cells[j.from:j.to]
 	switch {
-	case slices.ContainsFunc(source.Timeline, func(second history.Second) bool { return second.Runnable > 0 }):
+	case len(source.Timeline.Runnable) > 0:
 		j.lost = float32(s.hasten(source, own))
 	case source.Coarse && s.burstiness > 1:
 		s.bunch(own)
@@ -76,7 +74,7 @@ func (s shaper) hasten(source *history.Job, own []uint32) (lost float64) {
 	}
 	var before float64
 	for i := range own {
-		work, units := own[i], float64(source.Timeline[i].Runnable)
+		work, units := own[i], float64(source.Timeline.RunnableAt(i))
 		if !whole && !s.window.Contains(source.FirstSecond+int64(i)) {
 			units, before = 0, 0
 		}

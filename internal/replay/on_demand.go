@@ -32,7 +32,7 @@ func peakOf(jobs []*history.Job, period history.Period, used []int64) (peak int6
 	for _, source := range jobs {
 		shared := period.Overlap(source.Span())
 		for second := shared.Start; second < shared.End; second++ {
-			used[second-period.Start] += int64(source.Timeline[second-source.FirstSecond].SlotMs)
+			used[second-period.Start] += int64(source.Timeline.SlotMs[second-source.FirstSecond])
 			peak = max(peak, used[second-period.Start])
 		}
 	}

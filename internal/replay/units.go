@@ -25,12 +25,12 @@ const (
 func slotsPerUnit(jobs []*history.Job) float64 {
 	var work, seconds, stages float64
 	for i := 0; i < len(jobs); i += 1 + len(jobs)/enoughJobs {
-		timeline := jobs[i].Timeline
-		for k := queueSeconds; k < len(timeline); k++ {
-			if timeline[k].Runnable > 0 || timeline[k-1].Runnable == 0 {
+		timeline := &jobs[i].Timeline
+		for k := queueSeconds; k < min(timeline.Len(), len(timeline.Runnable)+1); k++ {
+			if timeline.RunnableAt(k) > 0 || timeline.Runnable[k-1] == 0 {
 				continue
 			}
-			if unitWork, tail := workPerUnit(timeline[:k+1]), tailTime(timeline[k-1:]); unitWork > 0 && tail > 0 {
+			if unitWork, tail := workPerUnit(timeline, k), tailTime(timeline, k-1); unitWork > 0 && tail > 0 {
 				work, seconds, stages = work+unitWork, seconds+tail, stages+1
 			}
 		}
@@ -41,15 +41,14 @@ func slotsPerUnit(jobs []*history.Job) float64 {
 	return clamp(math.Pow(tailAllowance*work/seconds, stages/(stages+priorStages)), 0.1, 10)
 }
 
-// workPerUnit returns the slot-seconds of a unit in a queue that drained in the last second, or zero.
-func workPerUnit(timeline []history.Second) float64 {
-	last := len(timeline) - 1
-	toCome := float64(timeline[last].SlotMs) / 2
+// workPerUnit returns the slot-seconds of a unit in a queue that drained in some second, or zero.
+func workPerUnit(timeline *history.Timeline, last int) float64 {
+	toCome := float64(timeline.SlotMs[last]) / 2
 	var work, units float64
 	k := last - 1
-	for ; k >= max(0, last-lookBackSeconds) && timeline[k].Runnable > 0; k-- {
-		work, units = work+toCome, units+float64(timeline[k].Runnable)
-		toCome += float64(timeline[k].SlotMs)
+	for ; k >= max(0, last-lookBackSeconds) && timeline.Runnable[k] > 0; k-- {
+		work, units = work+toCome, units+float64(timeline.Runnable[k])
+		toCome += float64(timeline.SlotMs[k])
 	}
 	if last-1-k < queueSeconds {
 		return 0
@@ -57,22 +56,22 @@ func workPerUnit(timeline []history.Second) float64 {
 	return work / units / 1000
 }
 
-// tailTime returns how long the last units ran on for, given the timeline from
-// the last second with a queue, or zero if it does not show that.
-func tailTime(timeline []history.Second) float64 {
-	full := float64(max(timeline[0].SlotMs, timeline[1].SlotMs))
-	tail := timeline[1:]
+// tailTime returns how long the last units ran on for, after the last second
+// with a queue, or zero if the timeline does not show that.
+func tailTime(timeline *history.Timeline, queued int) float64 {
+	tail := timeline.SlotMs[queued+1:]
+	full := float64(max(timeline.SlotMs[queued], tail[0]))
 	length := 1
-	for length < len(tail) && tail[length].Runnable == 0 && tail[length].SlotMs <= tail[length-1].SlotMs && tail[length-1].SlotMs > 0 {
+	for length < len(tail) && timeline.RunnableAt(queued+1+length) == 0 && tail[length] <= tail[length-1] && tail[length-1] > 0 {
 		length++
 	}
 	if full < leastSlots*1000 || length < tailSeconds {
 		return 0
 	}
 	level := full * tailShare
-	area := min(level, float64(tail[length-1].SlotMs)) / 2
+	area := min(level, float64(tail[length-1])) / 2
 	for k := 1; k < length; k++ {
-		switch before, after := float64(tail[k-1].SlotMs), float64(tail[k].SlotMs); {
+		switch before, after := float64(tail[k-1]), float64(tail[k]); {
 		case before <= level:
 			area += (before + after) / 2
 		case after < level:
@@ -87,14 +86,14 @@ func tailTime(timeline []history.Second) float64 {
 func unitSeconds(jobs []*history.Job) float64 {
 	var seconds, weight float64
 	for i := 0; i < len(jobs); i += 1 + len(jobs)/enoughJobs {
-		timeline := jobs[i].Timeline
-		for k := 1; k < len(timeline); k++ {
-			isPeak := timeline[k].SlotMs > timeline[k-1].SlotMs || timeline[k-1].Runnable > 0
-			if !isPeak || timeline[k].Runnable > 0 || k+1 == len(timeline) || timeline[k+1].SlotMs > timeline[k].SlotMs {
+		timeline, slotMs := &jobs[i].Timeline, jobs[i].Timeline.SlotMs
+		for k := 1; k+1 < len(slotMs); k++ {
+			isPeak := slotMs[k] > slotMs[k-1] || timeline.RunnableAt(k-1) > 0
+			if !isPeak || timeline.RunnableAt(k) > 0 || slotMs[k+1] > slotMs[k] {
 				continue
 			}
-			if tail := tailTime(timeline[k-1:]); tail > 0 {
-				work := float64(timeline[k].SlotMs)
+			if tail := tailTime(timeline, k-1); tail > 0 {
+				work := float64(slotMs[k])
 				seconds, weight = seconds+work*tail, weight+work
 			}
 		}

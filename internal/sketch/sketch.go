@@ -109,7 +109,7 @@ func (h *History) Run(jobs Jobs) *History {
 		return uint32(slices.Index(*names, name))
 	}
 	job := history.Job{
-		Timeline: slices.Repeat([]history.Second{{SlotMs: uint32(jobs.Slots * 1000), Runnable: jobs.Runnable}}, int(jobs.Seconds)),
+		Timeline: history.TimelineOf(slices.Repeat([]history.Second{{SlotMs: uint32(jobs.Slots * 1000), Runnable: jobs.Runnable}}, int(jobs.Seconds))...),
 		Project:  number(&set.Projects, cmp.Or(jobs.Project, jobs.In+"-prod")), Reservation: number(&set.Reservations, jobs.In),
 		OnDemandBytes: jobs.Bytes, External: jobs.External, Coarse: jobs.Coarse,
 	}

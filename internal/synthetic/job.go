@@ -54,12 +54,12 @@ func (j *job) ticksToEvent() int64 {
 // advance runs the job for some ticks within one second, and reports whether it
 // ended. A unit that loses its slot keeps its progress.
 func (j *job) advance(tick, ticks int64) (ended bool) {
+	timeline := &j.record.Timeline
 	for j.record.Span().End <= tick/ticksPerSecond {
-		j.record.Timeline = append(j.record.Timeline, history.Second{})
+		timeline.SlotMs = append(timeline.SlotMs, 0)
 	}
-	row := &j.record.Timeline[len(j.record.Timeline)-1]
-	row.SlotMs += uint32(j.granted * ticks * tickMs)
-	row.Runnable = uint32(j.demand - j.granted) // a sample: the second's last value stands
+	timeline.SlotMs[timeline.Len()-1] += uint32(j.granted * ticks * tickMs)
+	timeline.SetRunnable(timeline.Len()-1, uint32(j.demand-j.granted)) // a sample: the second's last value stands
 
 	kept, slots := 0, j.moving()
 	for i := 0; i < len(j.cohorts); i++ {

@@ -134,9 +134,9 @@ func TestEverySizeRunsTheSameWorkWithinItsMaximum(t *testing.T) {
 		for i, job := range throttled.Jobs {
 			left[job.CreatedMs] += job.SlotMs()
 			left[free.Jobs[i].CreatedMs] -= free.Jobs[i].SlotMs()
-			for k, row := range job.Timeline {
+			for k, slotMs := range job.Timeline.SlotMs {
 				if second := job.FirstSecond + int64(k); throttled.Reservations[job.Reservation] == "etl" {
-					if used[second] += int64(row.SlotMs); used[second] > limit*1000 {
+					if used[second] += int64(slotMs); used[second] > limit*1000 {
 						t.Fatalf("%d slot-ms in one second", used[second])
 					}
 				}

@@ -109,7 +109,7 @@ func openTimeline(r *history.Recorded, index int) timelineCursor {
 func (c *timelineCursor) next() []cell {
 	var used history.Second
 	if c.job.Span().Contains(c.left.Start) {
-		used = c.job.Timeline[c.left.Start-c.job.FirstSecond]
+		used = c.job.Timeline.At(int(c.left.Start - c.job.FirstSecond))
 	}
 	c.row[0], c.row[1], c.row[2] = instant(c.left.Start), integer(int64(used.SlotMs)), integer(int64(used.Runnable))
 	c.left.Start++

@@ -15,8 +15,9 @@ func BenchmarkRead(b *testing.B) {
 	for range 130_000 {
 		from := start + random.Int64N(end-start-history.Minute)
 		job := steadyJob(from, from+23)
-		for i := range job.Timeline {
-			job.Timeline[i] = history.Second{SlotMs: 1 + random.Uint32N(200_000), Runnable: random.Uint32N(2) * random.Uint32N(300)}
+		for i := range job.Timeline.SlotMs {
+			job.Timeline.SlotMs[i] = 1 + random.Uint32N(200_000)
+			job.Timeline.SetRunnable(i, random.Uint32N(2)*random.Uint32N(300))
 		}
 		recorded.Set.Jobs = append(recorded.Set.Jobs, job)
 	}

@@ -20,14 +20,14 @@ const slabSeconds = 1 << 13
 type jobsDecoder struct {
 	set                    history.JobSet
 	projects, reservations map[string]uint32
-	linked                 map[jobLink][]history.Second // the timelines of jobs with several chunks
-	slab                   []history.Second
+	linked                 map[jobLink]int // the places of jobs with several chunks
+	slab                   []uint32
 }
 
 type jobLink struct{ createdMs, hash int64 }
 
 func decodeJobs(lines []string) (*history.JobSet, error) {
-	d := jobsDecoder{projects: map[string]uint32{}, reservations: map[string]uint32{}, linked: map[jobLink][]history.Second{}}
+	d := jobsDecoder{projects: map[string]uint32{}, reservations: map[string]uint32{}, linked: map[jobLink]int{}}
 	for i, line := range lines {
 		f := &fields{line: line}
 		for f.more() {
@@ -53,34 +53,34 @@ func (d *jobsDecoder) decodeChunk(f *fields) {
 		External: f.flag(), TrainsModel: f.flag(), FirstSecond: f.amount(),
 	}
 	seconds, link := f.below(maxJobSeconds), jobLink{job.CreatedMs, hash}
-	timeline, begun := d.linked[link]
+	place, begun := d.linked[link]
 	if !begun {
-		timeline = d.allocate(int(seconds))
-		job.Timeline = timeline
+		place, job.Timeline.SlotMs = len(d.set.Jobs), d.allocate(int(seconds))
 		d.set.Jobs = append(d.set.Jobs, job)
 		if hash != 0 {
-			d.linked[link] = timeline
+			d.linked[link] = place
 		}
 	}
+	timeline := &d.set.Jobs[place].Timeline
 	for range f.amount() {
-		offset, slotMs, runnable := f.below(int64(len(timeline))), f.amount(), f.amount()
+		offset, slotMs, runnable := int(f.below(int64(timeline.Len()))), f.amount(), f.amount()
 		if f.err != nil {
 			return
 		}
-		second := &timeline[offset]
-		*second = history.Second{SlotMs: clamp32(int64(second.SlotMs) + slotMs), Runnable: clamp32(int64(second.Runnable) + runnable)}
+		timeline.SlotMs[offset] = clamp32(int64(timeline.SlotMs[offset]) + slotMs)
+		timeline.SetRunnable(offset, clamp32(int64(timeline.RunnableAt(offset))+runnable))
 	}
 }
 
-func (d *jobsDecoder) allocate(seconds int) []history.Second {
+func (d *jobsDecoder) allocate(seconds int) []uint32 {
 	if seconds == 0 {
 		return nil
 	}
 	if seconds > slabSeconds/8 {
-		return make([]history.Second, seconds)
+		return make([]uint32, seconds)
 	}
 	if seconds > len(d.slab) {
-		d.slab = make([]history.Second, slabSeconds)
+		d.slab = make([]uint32, slabSeconds)
 	}
 	timeline := d.slab[:seconds:seconds]
 	d.slab = d.slab[seconds:]

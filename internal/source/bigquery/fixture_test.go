@@ -69,10 +69,9 @@ func randomJob(random *rand.Rand) history.Job {
 	}
 	job.StartedMs = job.CreatedMs + random.Int64N(3000)
 	job.FirstSecond = job.StartedMs / 1000
-	for range random.IntN(8) {
-		job.Timeline = append(job.Timeline, history.Second{
-			SlotMs: random.Uint32N(2) * random.Uint32N(1<<random.IntN(22)), Runnable: random.Uint32N(2) * random.Uint32N(500),
-		})
+	for i := range random.IntN(8) {
+		job.Timeline.SlotMs = append(job.Timeline.SlotMs, random.Uint32N(2)*random.Uint32N(1<<random.IntN(22)))
+		job.Timeline.SetRunnable(i, random.Uint32N(2)*random.Uint32N(500))
 	}
 	job.EndedMs = max(job.StartedMs, job.Span().End*1000) + random.Int64N(4000)
 	if kind := random.IntN(10); kind == 0 {
@@ -88,7 +87,7 @@ func randomJob(random *rand.Rand) history.Job {
 func steadyJob(from, to int64) history.Job {
 	return history.Job{
 		CreatedMs: from * 1000, StartedMs: from * 1000, EndedMs: to * 1000, FirstSecond: from, Reservation: 3,
-		Timeline: slices.Repeat([]history.Second{{SlotMs: 1000}}, int(to-from)), OnDemandBytes: history.MinimumBytesBilled,
+		Timeline: history.Timeline{SlotMs: slices.Repeat([]uint32{1000}, int(to-from))}, OnDemandBytes: history.MinimumBytesBilled,
 	}
 }
 

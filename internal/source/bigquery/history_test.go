@@ -57,7 +57,7 @@ func TestBigQuerySamplesAsEverySourceDoes(t *testing.T) {
 func TestALongJobIsFoundAndJoined(t *testing.T) {
 	t.Parallel()
 	long := steadyJob(start+history.Day-2*chunkSeconds, start+history.Day+50)
-	long.Timeline[1000] = history.Second{}
+	long.Timeline.SlotMs[1000] = 0
 	recorded := withJobs(randomHistory(3, 0), long, steadyJob(start-history.Day, start-history.Day+5))
 	eachEngine(t, func(t *testing.T, options fake.Options) {
 		service := serve(t, recorded, options)
@@ -140,7 +140,7 @@ func TestTransferForTotalsDoesNotGrowWithJobs(t *testing.T) {
 		recorded := randomHistory(6, 0)
 		for i := range int64(10 * copies) {
 			job := steadyJob(start+i%10*history.Hour, start+i%10*history.Hour+3)
-			job.Timeline[1].SlotMs = 100_000 / uint32(copies)
+			job.Timeline.SlotMs[1] = 100_000 / uint32(copies)
 			withJobs(recorded, job)
 		}
 		service := serve(t, recorded, fake.Options{})

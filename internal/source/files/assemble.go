@@ -4,121 +4,111 @@ import (
 	"sync/atomic"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
 )
 
 // assembler turns one partition's records after another into jobs, counting each job and second once.
 type assembler struct {
 	*jobContext
-	spent    *atomic.Int64 // seconds, by all assemblers
+	spent  *atomic.Int64 // seconds, by all assemblers
+	out    spool.Writer
+	census census
+
+	// Of all its partitions.
+	count       int64
+	extent      extent
+	projectless bool
+	coverage    []coverage // by file
+
+	// Of the current one.
+	volume   int
 	buffer   []byte
 	blocks   [][]byte
-	byKey    map[uint64]int32
-	drafts   []draft
+	keys     keyTable
+	drafts   []draft // by the number of a key
 	runs     []run
-	counted  []*draft
-	coverage []coverage // by file
-
-	// The memory of the last partition's jobs, and of their timelines unless those were kept.
-	jobs []history.Job
-	slab []history.Second
+	pieced   []piecedJob
+	slab     []uint32
+	spreadTo []uint32
 }
 
 // draft is a job whose records are being merged.
 type draft struct {
-	key        jobKey
 	id         []byte
 	file       *file // the first that described it
+	project    int64
 	facts      facts
-	untyped    bool           // from a file without job_type
-	unfinished bool           // in some download, whose amounts may have grown since
 	rows       history.Period // that its timeline rows span
-	runs       int32
-	rowsFile   int32 // one with some of those rows
-	counts     bool
-	held       bool  // its seconds are those of its only run, where the spool holds them
-	firstBusy  int64 // of held seconds, which come trimmed
-	seconds    []history.Second
+	lastRun    int32
+	pieced     int32 // one more than its place among those, if it is there
+	whole      bool  // it has only one run, and that is whole
+	untyped    bool  // from a file without job_type
+	unfinished bool  // in some download, whose amounts may have grown since
 }
 
-// run is where a record of seconds is, after its key.
-type run struct {
-	draft, block, at int32
-	kind             byte
+// run is where a record of seconds is, after its head.
+type run struct{ draft, file, block, at int32 }
+
+func (a *assembler) secondsOf(r run) (history.Period, []byte) {
+	return (&decoder{a.blocks[r.block], int(r.at)}).run()
 }
 
-// assembled is a partition's jobs.
-type assembled struct {
-	jobs        []history.Job
-	seconds     int64
-	extent      extent
-	projectless bool
-	coverage    []coverage // by file
-}
-
-func (a *assembler) assemble(partition int) (assembled, error) {
-	var err error
-	if a.blocks, err = a.spool.read(partition, &a.buffer); err != nil {
-		return assembled{}, err
+func (a *assembler) assemble(partition int) (err error) {
+	if a.blocks, err = a.rows.Read(partition, &a.buffer); err != nil || len(a.blocks) == 0 {
+		return err
 	}
-	if a.byKey == nil {
-		a.byKey = map[uint64]int32{}
-	}
-	if len(a.blocks) == 0 {
-		return assembled{extent: extent{Period: noSeconds}}, nil
-	}
-	clear(a.byKey)
-	a.drafts, a.runs, a.counted = a.drafts[:0], a.runs[:0], a.counted[:0]
+	defer a.rows.Release(partition)
+	a.keys.reset()
+	a.volume, a.drafts, a.runs = volumeOf(partition), a.drafts[:0], a.runs[:0]
 	for block := range a.blocks {
 		if err := a.gather(block); err != nil {
-			return assembled{}, err
+			return err
 		}
+	}
+	for _, key := range a.keys.keys {
+		a.census.add(key)
 	}
 	if a.mixedProjects {
 		if err := a.adoptProjectless(); err != nil {
-			return assembled{}, err
+			return err
 		}
 	}
 	return a.build()
 }
 
 func (a *assembler) gather(block int) error {
-	var current *draft
 	var index int32
 	for d := (decoder{data: a.blocks[block]}); d.at < len(d.data); {
-		kind, key := d.head()
-		if current == nil || current.key != key {
-			var known bool
-			if index, known = a.byKey[key.folded()]; !known {
-				index = int32(len(a.drafts))
-				a.byKey[key.folded()], a.drafts = index, append(a.drafts, draft{key: key, rows: noSeconds})
+		kind, key, file := d.head()
+		if len(a.drafts) == 0 || a.keys.keys[index] != key {
+			if index = a.keys.number(key); int(index) == len(a.drafts) {
+				a.drafts = append(a.drafts, draft{})
+				a.drafts[index].rows = noSeconds
 			}
-			current = &a.drafts[index]
 		}
+		current := &a.drafts[index]
 		if kind != factsRecord {
-			a.runs = append(a.runs, run{index, int32(block), int32(d.at), kind})
-			head := d.runHead()
-			current.rows = cover(current.rows, history.Period{Start: head.first, End: head.first + head.count})
-			current.rowsFile = int32(head.file)
-			if current.runs++; kind == packedRecord {
-				d.at += int(head.extent)
-			} else {
-				_, _ = d.small(), d.small()
-			}
-			current.held = kind == heldRecord && current.runs == 1
-			continue
-		}
-		described := current
-		if current.file != nil {
-			described = &draft{}
-		}
-		described.file, described.id = a.files[d.small()], d.bytes(int(d.small()))
-		d.facts(&described.facts)
-		described.untyped, described.unfinished = !described.file.present.hasAny(jobType), described.facts[endedAt] == null
-		if described != current {
-			if err := a.merge(current, described); err != nil {
+			current.whole, current.lastRun = kind == wholeRecord && current.rows == noSeconds, int32(len(a.runs))
+			a.runs = append(a.runs, run{index, file, int32(block), int32(d.at)})
+			seconds, _ := d.run()
+			current.rows = cover(current.rows, seconds)
+		} else if current.file == nil {
+			current.describe(&d, a.files[file])
+		} else {
+			var again draft
+			again.describe(&d, a.files[file])
+			if err := a.merge(current, &again); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// describe reads a record of facts.
+func (d *draft) describe(record *decoder, f *file) {
+	d.file, d.project = f, record.number()
+	d.id = record.bytes(int(record.number()))
+	record.facts(&d.facts)
+	d.untyped, d.unfinished = f.present&(1<<jobType) == 0, d.facts[endedAt] == null
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// jobOf returns the job without its timeline, and whether it counts.
-func (a *assembler) jobOf(d *draft, place place) (history.Job, bool) {
+// readJob fills in all of a job but its timeline, and reports whether it counts.
+func (a *assembler) readJob(job *history.Job, d *draft, place place) bool {
 	word := func(c column) string {
 		if d.facts[c] == null {
 			return ""
@@ -26,15 +26,13 @@ func (a *assembler) jobOf(d *draft, place place) (history.Job, bool) {
 	if d.untyped {
 		f.JobType = cmp.Or(f.JobType, "QUERY")
 	}
-	job := history.Job{
-		CreatedMs: d.facts[createdAt], StartedMs: max(0, d.facts[startedAt]), OnDemandBytes: f.OnDemandBytes(),
-		Project: a.projectIndexes[d.key.project+1], Reservation: place.index,
-		External: f.External() || f.TrainsModel() && place.external, TrainsModel: f.TrainsModel(),
-	}
+	job.CreatedMs, job.StartedMs, job.EndedMs = d.facts[createdAt], max(0, d.facts[startedAt]), 0
+	job.OnDemandBytes, job.Project, job.Reservation = f.OnDemandBytes(), a.projectIndexes[d.project+1], place.index
+	job.External, job.TrainsModel = f.External() || f.TrainsModel() && place.external, f.TrainsModel()
 	if d.facts[endedAt] != null {
 		job.EndedMs = max(job.CreatedMs, d.facts[endedAt])
 	}
-	return job, f.Counts()
+	return f.Counts()
 }
 
 // spreadEndMs lets an unfinished job run until the export ends, but no faster than an on-demand project can.

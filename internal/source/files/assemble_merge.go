@@ -50,24 +50,24 @@ func (a *assembler) adoptProjectless() error {
 		id      uint64
 		created int64
 	}
-	identify := func(d *draft) identity { return identity{d.key.id, d.facts[createdAt] / 1000} }
+	identify := func(i int) identity {
+		return identity{a.keys.keys[i] - projectKey(a.drafts[i].project), a.drafts[i].facts[createdAt] / 1000}
+	}
 	owners, moved := map[identity]int32{}, map[int32]int32{}
 	for i := range a.drafts {
-		if d := &a.drafts[i]; d.key.project != null {
-			if _, taken := owners[identify(d)]; !taken {
-				owners[identify(d)] = int32(i)
-			}
+		if _, taken := owners[identify(i)]; !taken && a.drafts[i].project != null {
+			owners[identify(i)] = int32(i)
 		}
 	}
 	for i := range a.drafts {
 		d := &a.drafts[i]
-		if owner, found := owners[identify(d)]; found && d.key.project == null {
-			if err := a.merge(&a.drafts[owner], d); err != nil {
+		if index, found := owners[identify(i)]; found && d.project == null {
+			owner := &a.drafts[index]
+			if err := a.merge(owner, d); err != nil {
 				return err
 			}
-			a.drafts[owner].rows, a.drafts[owner].held = cover(a.drafts[owner].rows, d.rows), false
-			a.drafts[owner].rowsFile = max(a.drafts[owner].rowsFile, d.rowsFile)
-			moved[int32(i)], d.file = owner, nil
+			owner.rows, owner.whole, owner.lastRun = cover(owner.rows, d.rows), false, max(owner.lastRun, d.lastRun)
+			moved[int32(i)], d.file = index, nil
 		}
 	}
 	for i := range a.runs {

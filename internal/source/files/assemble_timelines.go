@@ -7,10 +7,19 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-func (a *assembler) build() (assembled, error) {
-	a.jobs = slices.Grow(a.jobs[:0], len(a.drafts))
-	built := assembled{jobs: a.jobs, extent: extent{Period: noSeconds}}
-	var unheld int64
+// piecedJob is one whose timeline must be made: from several runs, one with gaps, or none.
+type piecedJob struct {
+	history.Job
+	draft *draft
+}
+
+func (a *assembler) build() error {
+	var (
+		job           history.Job
+		seconds, room int64
+		last          *file
+	)
+	a.pieced = a.pieced[:0]
 	for i := range a.drafts {
 		d := &a.drafts[i]
 		if d.file == nil {
@@ -22,62 +31,74 @@ func (a *assembler) build() (assembled, error) {
 		}
 		life, stray := a.lifeOf(d)
 		if stray != null {
-			return built, a.fileWith(i, stray).blame(strayError(d, stray))
+			return a.fileWith(i, stray).blame(strayError(d, stray))
 		}
-		built.extent.add(extent{life, d.file, d.file})
-		if job, counts := a.jobOf(d, place); counts {
-			built.jobs, a.counted = append(built.jobs, job), append(a.counted, d)
-			built.seconds += life.Seconds()
-			if d.counts = true; !d.held {
-				unheld += d.rows.Seconds()
-			}
-			built.projectless = built.projectless || d.key.project == null
+		if a.extent.add(extent{life, d.file, d.file}); !a.readJob(&job, d, place) {
+			continue
 		}
+		seconds, last, a.projectless = seconds+life.Seconds(), d.file, a.projectless || d.project == null
+		if !d.whole {
+			a.pieced, room = append(a.pieced, piecedJob{job, d}), room+d.rows.Seconds()
+			d.pieced = int32(len(a.pieced))
+			continue
+		}
+		only := a.runs[d.lastRun]
+		_, content := a.secondsOf(only)
+		viewTimeline(&job.Timeline, content, int(d.rows.Seconds()))
+		a.coverage[only.file].observe(d, job.Timeline.SlotMs, a.periods)
+		job.FirstSecond = d.rows.Start
+		job.Trim()
+		a.keep(&job)
 	}
-	if err := a.spend(built.seconds, built.extent.lastFile); err != nil {
-		return built, err
+	if err := a.spend(seconds, last); err != nil || len(a.pieced) == 0 {
+		return err
 	}
+	return a.buildPieced(int(room))
+}
 
-	a.slab = slices.Grow(a.slab[:0], int(unheld))
-	slab := a.slab[:unheld]
+func (a *assembler) keep(job *history.Job) {
+	block := a.out.Room(a.volume, jobHeadBytes+timelineBytes(&job.Timeline))
+	*block = appendJob(*block, job)
+	a.count++
+}
+
+func (a *assembler) buildPieced(seconds int) error {
+	a.slab = slices.Grow(a.slab[:0], 2*seconds)
+	slab := a.slab[:2*seconds]
 	clear(slab)
-	for _, d := range a.counted {
-		if n := d.rows.Seconds(); !d.held {
-			d.seconds, slab = slab[:n:n], slab[n:]
-		}
+	for i := range a.pieced {
+		n := a.pieced[i].draft.rows.Seconds()
+		a.pieced[i].Timeline, slab = history.Timeline{SlotMs: slab[:n], Runnable: slab[n : 2*n]}, slab[2*n:]
 	}
 	for _, r := range a.runs {
-		if err := a.unpack(r); err != nil {
-			return built, err
+		if d := &a.drafts[r.draft]; d.pieced > 0 {
+			if err := a.lay(r, d, &a.pieced[d.pieced-1].Timeline); err != nil {
+				return err
+			}
 		}
 	}
-	a.coverage = append(a.coverage[:0], make([]coverage, len(a.files))...)
-	built.coverage = a.coverage
-	for i, d := range a.counted {
-		job := &built.jobs[i]
-		a.coverage[d.rowsFile].observe(d, a.periods)
-		switch {
-		case d.rows == noSeconds:
-			job.Spread(max(0, d.facts[totalSlotMs]), a.spreadEndMs(d))
-		case d.held && len(d.seconds) > 0:
-			job.FirstSecond, job.Timeline = d.firstBusy, d.seconds
-		default:
-			for k := range d.seconds {
-				d.seconds[k].SlotMs = max(1, d.seconds[k].SlotMs) - 1
+	for i := range a.pieced {
+		job, d := &a.pieced[i].Job, a.pieced[i].draft
+		if d.rows == noSeconds {
+			job.Spread(max(0, d.facts[totalSlotMs]), a.spreadEndMs(d), &a.spreadTo)
+		} else {
+			a.coverage[a.runs[d.lastRun].file].observe(d, job.Timeline.SlotMs, a.periods)
+			for k, slotMs := range job.Timeline.SlotMs {
+				job.Timeline.SlotMs[k] = max(1, slotMs) - 1
 			}
-			job.FirstSecond, job.Timeline = d.rows.Start, d.seconds
+			job.FirstSecond = d.rows.Start
 			job.Trim()
 		}
+		a.keep(job)
 	}
-	return built, nil
+	return nil
 }
 
 // fileWith returns a file with a job's row for that second, which need not be the one that described the job.
 func (a *assembler) fileWith(draft int, second int64) *file {
 	for _, r := range a.runs {
-		record := decoder{a.blocks[r.block], int(r.at)}
-		if head := record.runHead(); int(r.draft) == draft && head.first <= second && second < head.first+head.count {
-			return a.files[head.file]
+		if seconds, _ := a.secondsOf(r); int(r.draft) == draft && seconds.Contains(second) {
+			return a.files[r.file]
 		}
 	}
 	return a.drafts[draft].file
@@ -85,55 +106,34 @@ func (a *assembler) fileWith(draft int, second int64) *file {
 
 // spend refuses timelines far longer than their rows, before they are allocated.
 func (a *assembler) spend(seconds int64, f *file) error {
-	if a.spent.Add(seconds) <= a.allowedSeconds {
+	if seconds == 0 || a.spent.Add(seconds) <= a.allowedSeconds {
 		return nil
 	}
 	return f.blame(fmt.Errorf("the jobs last longer in all than the limit: %d seconds, plus %d for each row of JOBS and %d for each of "+
 		"JOBS_TIMELINE. Check the jobs' end times, or export a shorter period", freeJobSeconds, secondsPerJobsRow, secondsPerTimelineRow))
 }
 
-// unpack gives a job a run's seconds. Unless they are held, their slot times are still one too high.
-func (a *assembler) unpack(r run) error {
-	d := &a.drafts[r.draft]
-	if !d.counts {
-		return nil
-	}
-	record := decoder{a.blocks[r.block], int(r.at)}
-	head := record.runHead()
-	var held []history.Second
-	if r.kind == heldRecord {
-		if held = a.spool.held(head.extent, head.count); d.held {
-			idle, busy := record.small(), record.small()
-			d.firstBusy, d.seconds = head.first+idle, held[idle:][:busy:busy]
-			return nil
+// lay puts a run into its job's timeline. Slot times there are one too high, so that only NULL is zero.
+func (a *assembler) lay(r run, d *draft, to *history.Timeline) error {
+	var given history.Timeline
+	seconds, content := a.secondsOf(r)
+	viewTimeline(&given, content, int(seconds.Seconds()))
+	for i, slotMs := range given.SlotMs {
+		at, second := seconds.Start-d.rows.Start+int64(i), history.Second{SlotMs: slotMs + 1, Runnable: given.RunnableAt(i)}
+		had := history.Second{SlotMs: to.SlotMs[at], Runnable: to.Runnable[at]}
+		if c, differs := disagreement(had, second); differs && !d.unfinished {
+			subject := fmt.Sprintf("job %.100q at %s", d.id, history.Format(seconds.Start+int64(i)))
+			return contradiction(d.file, a.files[r.file], subject, columnNames[c])
 		}
-	}
-	seconds, packed := d.seconds[head.first-d.rows.Start:][:head.count], record.data[record.at:]
-	for i, had := range seconds {
-		var slotMs, runnable uint32
-		if held != nil {
-			slotMs, runnable = held[i].SlotMs+1, held[i].Runnable
-		} else {
-			var size int
-			slotMs, runnable, size = getSecond(packed)
-			packed = packed[size:]
-		}
-		if had != (history.Second{}) {
-			if c, differs := disagreement(had, slotMs, runnable); differs && !d.unfinished {
-				subject := fmt.Sprintf("job %.100q at %s", d.id, history.Format(head.first+int64(i)))
-				return contradiction(d.file, a.files[head.file], subject, columnNames[c])
-			}
-			slotMs, runnable = max(slotMs, had.SlotMs), max(runnable, had.Runnable)
-		}
-		seconds[i] = history.Second{SlotMs: slotMs, Runnable: runnable}
+		to.SlotMs[at], to.Runnable[at] = max(had.SlotMs, second.SlotMs), max(had.Runnable, second.Runnable)
 	}
 	return nil
 }
 
-func disagreement(had history.Second, slotMs, runnable uint32) (column, bool) {
-	differ := func(a, b uint32) bool { return a != b && a != 0 && b != 0 }
-	if differ(had.SlotMs, slotMs) {
+func disagreement(had, other history.Second) (column, bool) {
+	differ := func(a, b uint32) bool { return a != 0 && b != 0 && a != b }
+	if differ(had.SlotMs, other.SlotMs) {
 		return periodSlotMs, true
 	}
-	return runnableUnits, differ(had.Runnable, runnable)
+	return runnableUnits, differ(had.Runnable, other.Runnable)
 }

@@ -31,8 +31,9 @@ func (f *facts) worked() bool {
 	return f[endedAt]-max(f[createdAt], f[startedAt]) >= 3000 && f[errorReason] == null && f[cacheHit] != 1
 }
 
-// observe takes a job whose seconds are unpacked. Those outside the exported period are not missed.
-func (c *coverage) observe(d *draft, exported history.Period) {
+// observe takes a job and its rows' slot times, of which zero means no row unless it is whole.
+// Seconds outside the exported period are not missed.
+func (c *coverage) observe(d *draft, slotMs []uint32, exported history.Period) {
 	if d.rows == noSeconds || d.unfinished {
 		return
 	}
@@ -43,19 +44,19 @@ func (c *coverage) observe(d *draft, exported history.Period) {
 	life := history.Period{Start: max(whole.Start, exported.Start), End: min(whole.End, exported.End)}
 	if d.facts[totalSlotMs] != null && life == whole {
 		c.listedMs += float64(d.facts[totalSlotMs])
-		for _, second := range d.seconds {
-			c.timedMs += float64(second.SlotMs)
+		for _, used := range slotMs {
+			c.timedMs += float64(used)
 		}
 	}
 	if !d.facts.worked() || life.End <= life.Start {
 		return
 	}
-	if c.jobs++; d.held {
+	if c.jobs++; d.whole {
 		return
 	}
 	count := func(from, to int64) (known int64) {
 		for at := max(from, d.rows.Start); at < min(to, d.rows.End); at++ {
-			known += int64(min(1, d.seconds[at-d.rows.Start].SlotMs))
+			known += int64(min(1, slotMs[at-d.rows.Start]))
 		}
 		return known
 	}

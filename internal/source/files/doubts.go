@@ -13,14 +13,14 @@ import (
 type survey struct {
 	*home
 	estate    *history.Estate
-	present   [2]columnSet // in any file of the other views, and of the job views
+	present   map[bool]columnSet // in any file, by whether its view is of jobs
 	shards    map[shard]bool
 	mayBorrow bool // some reservation has idle slots within reach
 }
 
 // lacks takes a key that JSON never has for a missing column, unless another file shows that it was selected.
 func (s *survey) lacks(f *file, c column) bool {
-	return f.tally.rows > 0 && !f.present.hasAny(c) && (!f.omitsNulls || !s.present[flag(f.view.ofJobs(), 0)].hasAny(c))
+	return f.tally.rows > 0 && !f.present.hasAny(c) && (!f.omitsNulls || !s.present[f.view.ofJobs()].hasAny(c))
 }
 
 // shard is one of the files that an extract job numbers from zero.
@@ -129,10 +129,10 @@ var doubts = []doubt{
 }
 
 func findingsOf(files []*file, h *home, estate *history.Estate) (findings []finding.Finding) {
-	s := &survey{home: h, estate: estate, shards: map[shard]bool{}}
+	s := &survey{home: h, estate: estate, present: map[bool]columnSet{}, shards: map[shard]bool{}}
 	s.mayBorrow = slices.ContainsFunc(estate.Reservations, func(r history.Reservation) bool { return lendable(estate, r.Name) > 0 })
 	for _, f := range files {
-		s.present[flag(f.view.ofJobs(), 0)] |= f.present
+		s.present[f.view.ofJobs()] |= f.present
 		s.shards[f.shard()] = true
 	}
 	for _, d := range doubts {

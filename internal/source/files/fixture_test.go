@@ -230,10 +230,13 @@ func mustLoad(t testing.TB, config Config) *history.Recorded {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := content.sort(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	return &content.Recorded
+	return whole(t, content)
+}
+
+func whole(t testing.TB, content *loaded) *history.Recorded {
+	recorded := content.Recorded
+	recorded.Set = *must(content.sorted(t.Context(), func(*history.Job) bool { return true }))
+	return &recorded
 }
 
 func read(t testing.TB, contents ...string) *history.Recorded {

@@ -30,7 +30,7 @@ func TestWorkedExample(t *testing.T) {
 		Set: history.JobSet{Projects: []string{"etl-prod"}, Reservations: []string{history.OnDemand, "etl"}, Jobs: []history.Job{{
 			CreatedMs: (start + 7) * 1000, StartedMs: (start + 8) * 1000, EndedMs: (start + 11) * 1000,
 			FirstSecond: start + 7, OnDemandBytes: 1 << 30, Reservation: 1,
-			Timeline: []history.Second{{SlotMs: 360_000}, {SlotMs: 360_001, Runnable: 1}, {SlotMs: 360_002, Runnable: 2}, {SlotMs: 360_003, Runnable: 3}},
+			Timeline: history.TimelineOf([]history.Second{{SlotMs: 360_000}, {SlotMs: 360_001, Runnable: 1}, {SlotMs: 360_002, Runnable: 2}, {SlotMs: 360_003, Runnable: 3}}...),
 		}}},
 		Billed: map[string][]history.BilledMinute{"etl": {{Start: start}, {Start: start + 60, SlotSeconds: 3000}}},
 	})
@@ -208,7 +208,7 @@ func TestSpellingsOfNull(t *testing.T) {
 	}
 	want := read(t, withNulls(""))
 	job := want.Set.Jobs[0]
-	wantEqual(t, "end, bytes, reservation and usage", []int64{job.EndedMs, job.OnDemandBytes, int64(job.Reservation), int64(job.Timeline[1].SlotMs)},
+	wantEqual(t, "end, bytes, reservation and usage", []int64{job.EndedMs, job.OnDemandBytes, int64(job.Reservation), int64(job.Timeline.SlotMs[1])},
 		[]int64{0, history.Unknown, 0, 0})
 	for _, spelling := range []string{"NULL", "null", "None", "NaN", "nan", "NaT", "<NA>", "NA", "N/A", `\N`} {
 		wantEqual(t, spelling, read(t, withNulls(spelling)), want)

@@ -30,8 +30,8 @@ func fuzzExports(f *testing.F, seeds ...string) {
 			}
 			return
 		}
-		for _, job := range slices.Concat(got.shares()...) {
-			if job.EndedMs != 0 && job.EndedMs < job.CreatedMs || len(job.Timeline) > (maxJobDays+1)*history.Day || job.OnDemandBytes < history.Unknown ||
+		for _, job := range whole(t, got).Set.Jobs {
+			if job.EndedMs != 0 && job.EndedMs < job.CreatedMs || job.Timeline.Len() > (maxJobDays+1)*history.Day || job.OnDemandBytes < history.Unknown ||
 				int(job.Project) >= len(got.Set.Projects) || int(job.Reservation) >= len(got.Set.Reservations) {
 				t.Fatalf("unsound job, created at %d and ended at %d", job.CreatedMs, job.EndedMs)
 			}
@@ -83,17 +83,5 @@ func FuzzValues(f *testing.F) {
 		fields := []string{string(s.field()), strings.ReplaceAll(string(s.field()), `""`, `"`), string(s.field())}
 		wantEqual(t, "fields", fields, []string{"a", strings.TrimSpace(text), "b"})
 		wantEqual(t, "the row's end", s.wholeRows(append(s.text, `c,"d`+"\n"...)), line.Len())
-	})
-}
-
-func FuzzStoredJobs(f *testing.F) {
-	set := read(f, timeline().csv()).Set
-	f.Add(appendJobs(nil, set.Jobs))
-	f.Fuzz(func(t *testing.T, page []byte) {
-		jobs, again := make([]history.Job, len(set.Jobs)), make([]history.Job, len(set.Jobs))
-		if decodeJobs(page, jobs, &set) {
-			wantEqual(t, "read back", decodeJobs(appendJobs(nil, jobs), again, &set), true)
-			wantEqual(t, "jobs", again, jobs)
-		}
 	})
 }

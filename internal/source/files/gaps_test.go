@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
+
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -141,12 +143,15 @@ func TestOneJobIDInTwoLocations(t *testing.T) {
 
 func TestRepeatedRowsTakeNoRoom(t *testing.T) {
 	for _, rows := range []table{minutes(), reservationLog(), commitmentLog(), jobList(), timeline().rows(1, 2).plus(timeline().rows(5, 6))} {
-		const copies, memory = 20_000, 1 << 30
+		const copies, memory, recordBytes = 20_000, 1 << 30, 20
 		header, body, _ := strings.Cut(rows.csv(), "\n")
-		r := newReader(must(list(numbered(header+"\n"+strings.Repeat(body, copies)).config(t).Paths)), "", &spool{memoryLeft: memory})
+		r := newReader(must(list(numbered(header+"\n"+strings.Repeat(body, copies)).config(t).Paths)), "", new(spool.Store).NewPile(partitions, memory), byTime)
 		wantEqual(t, "the error", r.readAll(t.Context()), nil)
 		kept := must(r.capacity())
-		size := len(kept.commitments) + len(slices.Concat(r.spool.blocks[:]...))*100
+		size := len(kept.commitments)
+		for partition := range partitions {
+			size += len(slices.Concat(must(r.rows.Read(partition, new([]byte)))...)) / recordBytes
+		}
 		for _, group := range kept.reservations {
 			size += len(group.moments)
 		}

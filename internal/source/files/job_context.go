@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
 )
 
 // unknownProject stands for the project of jobs whose export has none.
@@ -16,7 +17,7 @@ const unknownProject = "(no project_id)"
 // jobContext is what putting a job together needs to know of all the files.
 type jobContext struct {
 	files []*file
-	spool *spool
+	rows  *spool.Pile
 
 	tables         history.JobSet // without jobs; sorted, so that the order of reading changes no index
 	projectIndexes []uint32       // by a job's project, plus one
@@ -66,7 +67,7 @@ func (r *reader) jobMentions() ([]jobMention, error) {
 }
 
 func (r *reader) newJobContext(h *home, mentions []jobMention, estate *history.Estate) *jobContext {
-	c := &jobContext{files: r.files, spool: r.spool, places: make([]place, len(r.words.list)+1)}
+	c := &jobContext{files: r.files, rows: r.rows, places: make([]place, len(r.words.list)+1)}
 	allowed := int64(freeJobSeconds)
 	for _, f := range r.files {
 		c.abroad = append(c.abroad, h.isAbroad(mention{file: f}))

@@ -1,41 +1,57 @@
 package files
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/ledger"
 )
 
 // bounds is how much of a history stays in memory.
 type bounds struct {
-	jobs        history.Budget
-	spoolBytes  int
+	spoolBytes  int   // of rows, and then of the jobs that take their place
 	cachedBytes int64 // smaller files are parsed as fast as the cache is read
 }
 
-var defaultBounds = bounds{history.DefaultBudget, 320 << 20, 1 << 20}
+var defaultBounds = bounds{320 << 20, 1 << 20}
 
-// loaded is the files' content. Past the budget it holds no jobs, and each
-// question puts them together again from the spool, a partition at a time.
+// loaded is the files' content.
 type loaded struct {
-	history.Recorded
-	projectless bool // some job has no project
-	spooled     *jobContext
-
-	mutex    sync.Mutex
-	unsorted [][]history.Job // the jobs, until something needs them in Set: sums do not
+	outline
+	jobs *spool.Pile // by volume
 }
 
-func load(ctx context.Context, files []*file, config Config, limit bounds) (*loaded, error) {
-	l, r := &loaded{}, newReader(files, config.Location, &spool{memoryLeft: limit.spoolBytes})
+// outline is a history without its jobs.
+type outline struct {
+	history.Recorded
+	Count       int64
+	Projectless bool // some job has no project
+}
+
+func load(ctx context.Context, listed []*file, config Config, limit bounds) (*loaded, error) {
+	l, err := loadBy(ctx, byTime, listed, config, limit)
+	if errors.Is(err, errSplitJob) {
+		return loadBy(ctx, byID, listed, config, limit)
+	}
+	return l, err
+}
+
+func loadBy(ctx context.Context, how partitioning, listed []*file, config Config, limit bounds) (_ *loaded, err error) {
+	var files []*file // fresh ones, as an earlier reading may have left its mark
+	for _, f := range listed {
+		files = append(files, &file{path: f.path, info: f.info, incidental: f.incidental})
+	}
+	store := new(spool.Store)
+	l, r := &loaded{jobs: store.NewPile(volumes, limit.spoolBytes)}, newReader(files, config.Location, store.NewPile(partitions, limit.spoolBytes), how)
 	defer func() {
-		if l.spooled == nil {
-			r.spool.close()
+		if store.Shrink(); err != nil || l.jobs.InMemory() {
+			store.Close()
 		}
 	}()
 	if err := r.readAll(ctx); err != nil {
@@ -56,79 +72,52 @@ func load(ctx context.Context, files []*file, config Config, limit bounds) (*loa
 		return nil, err
 	}
 	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, (*file).showsCommitments)
-	if err := l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), limit.jobs); err != nil {
+	keys := store.NewPile(censusPartitions, limit.spoolBytes/4)
+	if err := l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), keys); err != nil {
 		return nil, err
+	}
+	if how == byTime {
+		if err := checkCensus(ctx, keys); err != nil {
+			return nil, err
+		}
 	}
 	for i := range l.Capacity.Commitments {
 		ledger.Age(&l.Capacity.Commitments[i], l.Capacity.JobSpan.End)
 	}
 	l.Capacity.Findings = findingsOf(files, h, &l.Capacity)
-	if err := l.checkUnstated(ctx, rows, h); err != nil {
-		l.spooled = nil // so that the spool is closed
-		return nil, err
-	}
-	return l, nil
+	return l, l.checkUnstated(ctx, rows, h)
 }
 
-// addJobs checks every job, and keeps them if they fit the budget.
-func (l *loaded) addJobs(ctx context.Context, c *jobContext, budget history.Budget) error {
-	var (
-		span  = extent{Period: noSeconds}
-		size  history.Budget
-		kept  = make([]calendar, cores())
-		fits  = true
-		done  int64
-		mutex sync.Mutex
-	)
-	err := c.eachPartition(ctx, func(core int, part assembled) (timelinesKept bool) {
-		mutex.Lock()
-		span.add(part.extent)
-		for i, covered := range part.coverage {
+// addJobs puts the partitions together on every core, and leaves each job's key in a pile.
+func (l *loaded) addJobs(ctx context.Context, c *jobContext, keys *spool.Pile) error {
+	var spent atomic.Int64
+	assemblers := make([]assembler, cores())
+	for core := range assemblers {
+		assemblers[core] = assembler{
+			jobContext: c, spent: &spent, out: l.jobs.Writer(), census: census{keys.Writer()},
+			extent: extent{Period: noSeconds}, coverage: make([]coverage, len(c.files)),
+		}
+	}
+	if err := inParallel(ctx, partitions, func(core, partition int) error { return assemblers[core].assemble(partition) }); err != nil {
+		return err
+	}
+	span := extent{Period: noSeconds}
+	for core := range assemblers {
+		a := &assemblers[core]
+		a.out.Flush()
+		a.census.keys.Flush()
+		span.add(a.extent)
+		for i, covered := range a.coverage {
 			c.files[i].coverage.add(covered)
 		}
-		l.projectless = l.projectless || part.projectless
-		size, done = history.Budget{Jobs: size.Jobs + int64(len(part.jobs)), Seconds: size.Seconds + part.seconds}, done+1
-		// Partitions are alike, so an excess shows long before the memory is spent.
-		share := min(partitions, done+partitions/4)
-		fits = fits && size.Jobs*partitions <= budget.Jobs*share && size.Seconds*partitions <= budget.Seconds*share
-		timelinesKept = fits
-		mutex.Unlock()
-		if timelinesKept {
-			kept[core].add(part.jobs)
-		} else {
-			kept[core] = calendar{}
-		}
-		return timelinesKept
-	})
-	if err != nil {
-		return err
+		l.Count, l.Projectless = l.Count+a.count, l.Projectless || a.projectless
 	}
 	if span.Seconds() > maxSpanYears*366*history.Day {
 		return span.lastFile.blame(fmt.Errorf("it has a job at %s, and %q has one at %s: over the limit of %d years apart. "+
 			"Correct or remove the one whose creation time is wrong", history.Format(span.End), span.firstFile.path, history.Format(span.Start), maxSpanYears))
 	}
-	if span.Seconds() > 0 {
+	if l.Set = c.tables; span.Seconds() > 0 {
 		l.Capacity.JobSpan = span.Period
 	}
-	if l.Set = c.tables; fits {
-		l.unsorted = partsOf(kept)
-	} else {
-		l.spooled = c
-	}
-	return nil
-}
-
-// eachPartition puts the partitions together, and uses them, on every core.
-func (c *jobContext) eachPartition(ctx context.Context, use func(core int, part assembled) (timelinesKept bool)) error {
-	var spent atomic.Int64
-	assemblers := make([]assembler, cores())
-	return inParallel(ctx, partitions, func(core, partition int) error {
-		a := &assemblers[core]
-		a.jobContext, a.spent = c, &spent
-		part, err := a.assemble(partition)
-		if err == nil && use(core, part) {
-			a.slab = nil
-		}
-		return err
-	})
+	return cmp.Or(l.jobs.Err(), keys.Err())
 }

@@ -47,17 +47,15 @@ func (c *cursor) load(r *row) error {
 	return nil
 }
 
-// fill reads a row of the batch. Rows must ascend.
-func (c *cursor) fill(to *cell, row int) { c.fillValue(to, c.cells.Index(&c.Runs, c.row+row)) }
+// index returns that of the value in a row of the batch. Rows must ascend.
+func (c *cursor) index(row int) int { return c.cells.Index(&c.Runs, c.row+row) }
 
-func (c *cursor) fillValue(to *cell, index int) {
-	switch {
-	case index == columnar.Null:
-		*to = cell{}
-	case c.Values.Offsets == nil:
-		*to = cell{number: c.Values.Numbers[index], numeric: true}
-	default:
-		*to = cell{text: c.Values.TextAt(index)}
+func (c *cursor) fill(to *cell, index int) {
+	if to.numeric = index != columnar.Null && c.Values.Offsets == nil; to.numeric {
+		to.number = c.Values.Numbers[index]
+	}
+	if to.text = nil; index != columnar.Null && !to.numeric {
+		to.text = c.Values.TextAt(index)
 	}
 }
 
@@ -118,7 +116,7 @@ func (c *cursor) convert(r *row) {
 		return
 	}
 	for i := range c.converted {
-		c.fillValue(&r.cells[c.column], i)
+		c.fill(&r.cells[c.column], i)
 		if c.converted[i] = r.measurement(c.column); r.err != nil {
 			c.converted[i], c.flawed, r.err = unconverted, true, nil
 		}
@@ -175,7 +173,7 @@ func (c *cursor) measure(r *row, room []int64) []int64 {
 	if bad < 0 {
 		return room
 	}
-	c.fill(&r.cells[c.column], bad)
+	c.fill(&r.cells[c.column], c.index(bad))
 	r.measurement(c.column)
 	return room[:bad]
 }

@@ -56,7 +56,7 @@ func (g *rowGroup) read(ctx context.Context, r *row, table *parquet.File, index 
 func (g *rowGroup) fetch(columns []column) {
 	for _, c := range columns {
 		if cursor := g.cursors[c]; cursor != nil {
-			cursor.fill(&g.row.cells[c], g.at)
+			cursor.fill(&g.row.cells[c], cursor.index(g.at))
 		}
 	}
 }

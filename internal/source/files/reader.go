@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
 )
 
 // reader makes the one pass over the files. Workers turn pieces of them into
@@ -17,7 +19,7 @@ type reader struct {
 	workers []*worker
 	idle    chan *worker
 
-	spool           *spool
+	rows            *spool.Pile
 	projects, words names
 	expansion       expansion
 }
@@ -33,8 +35,8 @@ type worker struct {
 	assignments  []assignmentRow
 }
 
-func newReader(files []*file, location string, spool *spool) *reader {
-	r := &reader{files: files, idle: make(chan *worker, cores()), spool: spool}
+func newReader(files []*file, location string, rows *spool.Pile, how partitioning) *reader {
+	r := &reader{files: files, idle: make(chan *worker, cores()), rows: rows}
 	var size int64
 	for i, f := range files {
 		f.index = i
@@ -43,7 +45,7 @@ func newReader(files []*file, location string, spool *spool) *reader {
 	described := newRecentSet(size)
 	for range cores() {
 		w := &worker{listed: map[uint64]bool{}, reservations: map[uint64]*reservationRows{}, jobs: jobSink{
-			spool: spoolWriter{spool: spool}, projects: r.projects.newCache(), words: r.words.newCache(),
+			rows: rows.Writer(), partitioning: how, projects: r.projects.newCache(), words: r.words.newCache(),
 			described: described, references: map[reference]bool{}, location: location, abroad: map[int64]bool{},
 		}}
 		r.workers = append(r.workers, w)
@@ -67,9 +69,9 @@ func (r *reader) readAll(ctx context.Context) error {
 		return err
 	}
 	for _, w := range r.workers {
-		w.jobs.spool.flush()
+		w.jobs.rows.Flush()
 	}
-	return r.spool.err
+	return r.rows.Err()
 }
 
 // readPiece gives parse a row that leads to the view's sink.

@@ -38,3 +38,25 @@ func (s recentSet) add(hash uint64) bool {
 	bucket[hash>>1%uint64(len(bucket))].Store(hash)
 	return true
 }
+
+// repeatWatch remembers the last records, so that a few rows repeated without end take no room.
+type repeatWatch struct {
+	hashes [1 << 14]uint64
+	since  uint16 // records since the last repeat; it wraps around
+}
+
+// watching counts a record. Most files have no repeats, so it only looks now and then.
+func (w *repeatWatch) watching() bool {
+	w.since++
+	return w.since < 1<<12
+}
+
+// has reports whether a record came just before.
+func (w *repeatWatch) has(hash uint64) bool {
+	slot := &w.hashes[hash%uint64(len(w.hashes))]
+	seen := *slot == hash
+	if *slot = hash; seen {
+		w.since = 0
+	}
+	return seen
+}

@@ -2,32 +2,32 @@ package files
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
+
+	"github.com/parquet-go/bitpack/unsafecast"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// A spooled record is a kind and a job's key, then its file and
-//
-//	factsRecord:  the id, and each fact
-//	heldRecord:   the first second, the count, their address, and the offset and count of the busy ones
-//	packedRecord: the first second, the count, the size in bytes, and each second's two amounts
+// A spooled record is a kind, a job's key and a file, and then its facts or a run of its seconds.
 const (
-	factsRecord = iota
-	heldRecord
-	packedRecord
+	factsRecord = iota // the project, the id, and each fact
+	wholeRecord        // a run that covers the job's life, with no NULL
+	partRecord         // any other run
 )
 
 // maxHeadBytes bounds a record without its id, facts and seconds.
-const maxHeadBytes = 40
+const maxHeadBytes = 32
 
-// jobKey identifies a job. With the partition, 72 bits of the id's hash count;
-// and jobs that collided would be reported as rows that contradict each other.
-type jobKey struct {
-	id      uint64
-	project int64
-}
+// noSlotTime stands for NULL in a run. No real amount is that large.
+const noSlotTime = math.MaxUint32
 
-// folded makes a key that a map takes faster.
-func (k jobKey) folded() uint64 { return k.id + uint64(k.project)*0x9e3779b97f4a7c15 }
+// jobKey identifies a job by the hashes of its id and project. With the partition, 72 bits
+// count; and jobs that collided would be reported as rows that contradict each other.
+type jobKey = uint64
+
+func projectKey(project int64) jobKey { return uint64(project) * 0x9e3779b97f4a7c15 }
 
 // facts are a job's columns as numbers: amounts, instants, or indexes of words.
 type facts [factCount]int64
@@ -38,19 +38,53 @@ func appendNumber(to []byte, n int64) []byte {
 }
 
 func appendHead(to []byte, kind byte, key jobKey, file int) []byte {
-	to = binary.LittleEndian.AppendUint64(append(to, kind), key.id)
-	return appendNumber(appendNumber(to, key.project), int64(file))
+	return appendNumber(binary.LittleEndian.AppendUint64(append(to, kind), key), int64(file))
 }
 
-// decoder reads what this package wrote. Past the end it reads null.
+func timelineBytes(t *history.Timeline) int { return 4 * (len(t.SlotMs) + len(t.Runnable)) }
+
+// appendTimeline copies memory as it is: no record leaves the machine that wrote it.
+func appendTimeline(to []byte, t *history.Timeline) []byte {
+	if to = append(to, unsafecast.Slice[byte](t.SlotMs)...); len(t.Runnable) > 0 {
+		to = append(to, unsafecast.Slice[byte](t.Runnable)...)
+	}
+	return to
+}
+
+// viewTimeline makes a timeline of what appendTimeline wrote, without a copy.
+func viewTimeline(t *history.Timeline, content []byte, seconds int) {
+	t.SlotMs, t.Runnable = nil, nil
+	words := unsafecast.Slice[uint32](content[:len(content):len(content)])
+	if seconds > 0 {
+		t.SlotMs = words[:seconds:seconds]
+	}
+	if len(words) > seconds {
+		t.Runnable = words[seconds:]
+	}
+}
+
+func appendRun(to []byte, first int64, t *history.Timeline) []byte {
+	to = binary.LittleEndian.AppendUint32(to, uint32(first))
+	return appendTimeline(appendNumber(appendNumber(to, int64(len(t.SlotMs))), int64(len(t.Runnable))), t)
+}
+
+// decoder reads records.
 type decoder struct {
 	data []byte
 	at   int
 }
 
 func (d *decoder) number() int64 {
+	if b := d.data[d.at]; b < 0x80 {
+		d.at++
+		return int64(b) - 1
+	}
+	return d.longNumber()
+}
+
+func (d *decoder) longNumber() int64 {
 	n, size := binary.Uvarint(d.data[d.at:])
-	d.at += max(0, size)
+	d.at += size
 	return int64(n) - 1
 }
 
@@ -59,28 +93,15 @@ func (d *decoder) bytes(size int) []byte {
 	return d.data[d.at-size : d.at]
 }
 
-func (d *decoder) head() (kind byte, key jobKey) {
+func (d *decoder) head() (kind byte, key jobKey, file int32) {
 	fixed := d.bytes(9)
-	return fixed[0], jobKey{binary.LittleEndian.Uint64(fixed[1:]), d.small()}
+	return fixed[0], binary.LittleEndian.Uint64(fixed[1:]), int32(d.number())
 }
 
-// small is number for those that mostly fit a byte.
-func (d *decoder) small() int64 {
-	if b := d.data[d.at]; b < 0x80 {
-		d.at++
-		return int64(b) - 1
-	}
-	return d.number()
-}
-
-// runHead is what follows the key in a record of seconds.
-type runHead struct {
-	file, first, count int64
-	extent             int64 // the address, or the size in bytes
-}
-
-func (d *decoder) runHead() runHead {
-	return runHead{d.small(), int64(binary.LittleEndian.Uint32(d.bytes(4))), d.small(), d.small()}
+// run returns the seconds of a run, and their content for viewTimeline.
+func (d *decoder) run() (history.Period, []byte) {
+	first, seconds, waited := int64(binary.LittleEndian.Uint32(d.bytes(4))), d.number(), d.number()
+	return history.Period{Start: first, End: first + seconds}, d.bytes(4 * int(seconds+waited))
 }
 
 // appendFacts writes each in as many bytes as it needs, behind a word with their sizes.
@@ -107,23 +128,4 @@ func (d *decoder) facts(f *facts) {
 		f[i], at = int64(binary.LittleEndian.Uint64(room[at:])&(1<<(8*size)-1))-1, at+int(size)
 	}
 	d.at = at
-}
-
-// maxSecondBytes is the most that putSecond touches.
-const maxSecondBytes = 1 + 8
-
-// putSecond packs two amounts behind a byte with their sizes, and returns how
-// much it wrote. Unlike varints, that takes no branch for a processor to mispredict.
-func putSecond(to []byte, slotMs, runnable uint32) int {
-	first, second := (bits.Len32(slotMs)+7)/8, (bits.Len32(runnable)+7)/8
-	to[0] = byte(first | second<<4)
-	binary.LittleEndian.PutUint64(to[1:maxSecondBytes], uint64(slotMs)|uint64(runnable)<<(first*8&63))
-	return 1 + first + second
-}
-
-// getSecond undoes putSecond. The slice's capacity must reach maxSecondBytes.
-func getSecond(from []byte) (slotMs, runnable uint32, size int) {
-	first, second := uint(from[0]&7), uint(from[0]>>4&7)
-	both := binary.LittleEndian.Uint64(from[1:maxSecondBytes])
-	return uint32(both & (1<<(first*8) - 1)), uint32(both >> (first * 8) & (1<<(second*8) - 1)), int(1 + first + second)
 }

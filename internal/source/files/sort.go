@@ -2,95 +2,76 @@ package files
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// sortJobs joins the parts in JobSet.Sort's order. Dealing the jobs into short
+// sorted returns some of the jobs, in JobSet.Sort's order. Dealing them into short
 // stretches of time first is several times faster than one comparison sort.
-func sortJobs(ctx context.Context, tables history.JobSet, parts [][]history.Job, span history.Period) ([]history.Job, error) {
-	count := 0
-	for _, part := range parts {
-		count += len(part)
-	}
-	if count == 0 {
-		return nil, nil
-	}
-	shift := bits.Len64(uint64(span.Seconds() * 1000 / int64(count)))
-	stretches := int(span.Seconds()*1000>>shift) + 1
-	stretchOf := func(job *history.Job) int { return min(int(max(0, job.CreatedMs-span.Start*1000)>>shift), stretches-1) }
-
-	// Each core deals a share of the parts, into places of its own within each stretch.
-	shares := slices.Collect(slices.Chunk(parts, (len(parts)+cores()-1)/cores()))
-	places := make([][]int32, len(shares))
-	err := inParallel(ctx, len(shares), func(_, share int) error {
-		counts := make([]int32, stretches)
-		for _, part := range shares[share] {
-			for i := range part {
-				counts[stretchOf(&part[i])]++
+func (l *loaded) sorted(ctx context.Context, wanted func(*history.Job) bool) (*history.JobSet, error) {
+	// Each volume notes its jobs' stretches, which then give way to their places.
+	const unwanted = -1
+	span, places := l.Capacity.JobSpan, make([][]int32, volumes)
+	stretches := int(min(l.Count, history.DefaultBudget.Jobs)) + 1
+	stretchMs := span.Seconds()*1000/int64(stretches) + 1
+	err := inParallel(ctx, volumes, func(_, volume int) error {
+		own := make([]int32, 0, l.Count/(volumes-1))
+		defer func() { places[volume] = own }()
+		return l.eachJob(volume, func(job *history.Job) {
+			if own = append(own, unwanted); wanted(job) {
+				own[len(own)-1] = int32(min(max(0, job.CreatedMs-span.Start*1000)/stretchMs, int64(stretches-1)))
 			}
-		}
-		places[share] = counts
-		return nil
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 	starts := make([]int32, stretches+1)
-	for stretch := range stretches {
-		next := starts[stretch]
-		for _, counts := range places {
-			counts[stretch], next = next, next+counts[stretch]
-		}
-		starts[stretch+1] = next
-	}
-	sorted := make([]history.Job, count)
-	err = inParallel(ctx, len(shares), func(_, share int) error {
-		for _, part := range shares[share] {
-			for i := range part {
-				place := &places[share][stretchOf(&part[i])]
-				sorted[*place] = part[i]
-				*place++
+	for _, own := range places {
+		for _, stretch := range own {
+			if stretch != unwanted {
+				starts[stretch]++
 			}
 		}
-		return nil
+	}
+	for stretch := range stretches {
+		starts[stretch+1] += starts[stretch]
+	}
+	for _, own := range places {
+		for i, stretch := range slices.Backward(own) {
+			if stretch != unwanted {
+				starts[stretch]--
+				own[i] = starts[stretch]
+			}
+		}
+	}
+
+	set := &history.JobSet{Projects: l.Set.Projects, Reservations: l.Set.Reservations, Jobs: make([]history.Job, starts[stretches])}
+	err = inParallel(ctx, volumes, func(_, volume int) error {
+		own := places[volume]
+		return l.eachJob(volume, func(job *history.Job) {
+			if own[0] != unwanted {
+				if !l.jobs.InMemory() {
+					job.Timeline = history.Timeline{SlotMs: slices.Clone(job.Timeline.SlotMs), Runnable: slices.Clone(job.Timeline.Runnable)}
+				}
+				set.Jobs[own[0]] = *job
+			}
+			own = own[1:]
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 
 	const stretchesPerTask = 4096
-	return sorted, inParallel(ctx, stretches/stretchesPerTask+1, func(_, task int) error {
-		set := tables
+	return set, inParallel(ctx, stretches/stretchesPerTask+1, func(_, task int) error {
+		part := *set
 		for stretch := task * stretchesPerTask; stretch < min(stretches, (task+1)*stretchesPerTask); stretch++ {
-			if set.Jobs = sorted[starts[stretch]:starts[stretch+1]]; len(set.Jobs) > 1 {
-				set.Sort()
+			if part.Jobs = set.Jobs[starts[stretch]:starts[stretch+1]]; len(part.Jobs) > 1 {
+				part.Sort()
 			}
 		}
 		return nil
 	})
-}
-
-// sort puts the jobs in Set, if they are not there yet.
-func (l *loaded) sort(ctx context.Context) (err error) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.unsorted != nil {
-		if l.Set.Jobs, err = sortJobs(ctx, l.Set, l.unsorted, l.Capacity.JobSpan); err == nil {
-			l.unsorted = nil
-		}
-	}
-	return err
-}
-
-// shares returns the jobs in parts, and in any order.
-func (l *loaded) shares() [][]history.Job {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.unsorted != nil {
-		return l.unsorted
-	}
-	return slices.Collect(slices.Chunk(l.Set.Jobs, len(l.Set.Jobs)/(8*cores())+1))
 }

@@ -48,10 +48,9 @@ func (s *source) read(ctx context.Context, config Config, limit bounds) (*loaded
 	if err != nil {
 		return nil, err
 	}
-	var files []*file // fresh ones, in case an earlier reading was cancelled
 	var size int64
 	for _, f := range listed {
-		files, size = append(files, &file{path: f.path, info: f.info, incidental: f.incidental}), size+f.info.Size()
+		size += f.info.Size()
 	}
 	var stored shelf
 	if config.Cache != nil && size >= limit.cachedBytes {
@@ -65,11 +64,11 @@ func (s *source) read(ctx context.Context, config Config, limit bounds) (*loaded
 	if content, err := stored.get(ctx); err == nil {
 		return content, nil
 	}
-	content, err := load(ctx, files, config, limit)
+	content, err := load(ctx, listed, config, limit)
 	if err != nil {
 		return nil, err
 	}
-	if stored.store != nil && content.spooled == nil && content.sort(ctx) == nil {
+	if stored.store != nil && content.jobs.InMemory() {
 		stored.put(ctx, content)
 	}
 	return content, nil
@@ -108,7 +107,7 @@ var errNoProjects = errors.New("projects cannot be told apart, because some jobs
 
 func (s *source) contentFor(ctx context.Context, request history.Request) (*loaded, error) {
 	content, err := s.content.get(ctx)
-	if err == nil && len(request.Chosen) > 0 && content.projectless {
+	if err == nil && len(request.Chosen) > 0 && content.Projectless {
 		return nil, errNoProjects
 	}
 	return content, err

@@ -111,13 +111,9 @@ func TestCoarseJobsAddUpAsRecorded(t *testing.T) {
 func TestPastTheBudgetAnswersAreTheSame(t *testing.T) {
 	config, temporary := shuffle(t, export(t, synthetic.Export{}, smallOrganization())), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	source := newSource(config, bounds{jobs: history.Budget{Jobs: 100, Seconds: 1e6}, spoolBytes: 10_000})
+	source := newSource(config, bounds{spoolBytes: 10_000})
 	wantSameAnswers(t, source, smallOrganization())
-	content := must(source.content.get(t.Context()))
-	defer content.spooled.spool.close()
-	if len(content.shares()) > 0 || content.spooled.spool.written == 0 {
-		t.Errorf("%d jobs are in memory, and %d bytes on disk", len(slices.Concat(content.shares()...)), content.spooled.spool.written)
-	}
+	wantEqual(t, "all in memory", must(source.content.get(t.Context())).jobs.InMemory(), false)
 	wantEqual(t, "files left behind", len(must(os.ReadDir(temporary))), 0)
 }
 

@@ -17,10 +17,11 @@ type view struct {
 }
 
 var (
-	jobSubject = []column{
-		jobID, projectID, createdAt, startedAt, endedAt, bytesBilled, bytesProcessed,
-		jobType, statementType, reservationID, edition, cacheHit, errorReason, errorRecord,
+	jobIdentity = []column{jobID, projectID, createdAt}
+	jobDetails  = []column{
+		startedAt, endedAt, bytesBilled, bytesProcessed, jobType, statementType, reservationID, edition, cacheHit, errorReason, errorRecord,
 	}
+	jobSubject         = slices.Concat(jobIdentity, jobDetails)
 	reservationSubject = []column{
 		projectID, reservationName, reservationID, edition, slotsAssigned, slotCapacity, autoscaleMaxSlots,
 		autoscaleRecord, maxSlots, scalingMode, ignoreIdleSlots, groupPath,

@@ -87,7 +87,7 @@ func TestPendingAndSkippedSeconds(t *testing.T) {
 		set("period_slot_ms", "", 1).set("reservation_id", "", 1).set("job_start_time", "", 1).set("job_end_time", "")
 	wantEqual(t, "jobs", read(t, rows.csv()).Set.Jobs, []history.Job{{
 		CreatedMs: (start + 7) * 1000, StartedMs: (start + 8) * 1000, FirstSecond: start + 8, OnDemandBytes: 1 << 30, Reservation: 1,
-		Timeline: []history.Second{{SlotMs: 360_001, Runnable: 1}, {}, {SlotMs: 360_003, Runnable: 3}},
+		Timeline: history.TimelineOf([]history.Second{{SlotMs: 360_001, Runnable: 1}, {}, {SlotMs: 360_003, Runnable: 3}}...),
 	}})
 }
 
@@ -95,8 +95,8 @@ func TestJobsAreSpreadEvenly(t *testing.T) {
 	got := read(t, jobList().rows(1, 2).set("total_slot_ms", "3000", 1).set("end_time", "", 1).
 		set("creation_time", stamp(8), 2).set("start_time", stamp(8.5), 2).set("end_time", stamp(11), 2).set("total_slot_ms", "500", 2).csv())
 	running, finished := got.Set.Jobs[0], got.Set.Jobs[1]
-	wantEqual(t, "until the export ends", running.Timeline, []history.Second{{SlotMs: 1000}, {SlotMs: 1000}, {SlotMs: 1000}})
-	wantEqual(t, "from start to end", finished.Timeline, []history.Second{{SlotMs: 100}, {SlotMs: 200}, {SlotMs: 200}})
+	wantEqual(t, "until the export ends", running.Timeline, history.TimelineOf([]history.Second{{SlotMs: 1000}, {SlotMs: 1000}, {SlotMs: 1000}}...))
+	wantEqual(t, "from start to end", finished.Timeline, history.TimelineOf([]history.Second{{SlotMs: 100}, {SlotMs: 200}, {SlotMs: 200}}...))
 	wantEqual(t, "coarse", finished.Coarse, true)
 	wantEqual(t, "span", got.Capacity.JobSpan, history.Period{Start: start + 7, End: start + 11})
 }

@@ -128,7 +128,7 @@ func (s *Service) timelineRows(project string) (rows []row) {
 		for second := life.Start; second < life.End; second++ {
 			var used history.Second
 			if job.Times.Span().Contains(second) {
-				used = job.Times.Timeline[second-job.Times.FirstSecond]
+				used = job.Times.Timeline.At(int(second - job.Times.FirstSecond))
 			}
 			r := maps.Clone(shared)
 			r["period_start"], r["period_slot_ms"] = instant(second), integer(int64(used.SlotMs))

@@ -63,7 +63,7 @@ func preparedTotals(set *history.JobSet, given parameters) (records []string) {
 			}
 			load, here, used := loads[hour], cell(second), int64(0)
 			for ; second < min(span.End, hour.start+history.Hour) && cell(second) == here; second++ {
-				slotMs := int64(job.Timeline[second-job.FirstSecond].SlotMs)
+				slotMs := int64(job.Timeline.SlotMs[second-job.FirstSecond])
 				load[second-hour.start] += slotMs
 				used += slotMs
 			}
@@ -73,7 +73,7 @@ func preparedTotals(set *history.JobSet, given parameters) (records []string) {
 		cohort := [4]int64{created, cell(job.FirstSecond), cell(max(job.FirstSecond, job.Span().End-1))}
 		add("jobs", project, cohort, 1, bytes, bytes*bit(job.TrainsModel))
 		cohort[3] = int64(history.WorkClass(job.SlotMs()))
-		add("class", "", cohort, 1, int64(len(job.Timeline)), 0)
+		add("class", "", cohort, 1, int64(job.Timeline.Len()), 0)
 		add("duration", "", [4]int64{created, history.RoundDuration(job.EndedMs - job.CreatedMs)}, bit(job.EndedMs != 0), 0, 0)
 		add("seen", "", [4]int64{(lifeOf(job).End - 1) / history.Hour * history.Hour, bit(job.EndedMs == 0)}, 1, 0, 0)
 	}
@@ -119,15 +119,15 @@ func preparedJobs(set *history.JobSet, given parameters, wholeDay bool) (records
 		if !wholeDay && (!request.Wants(request.StreamOf(reservation, project)) || sampling.Weight(job) == 0) {
 			continue
 		}
-		link := int64(i+1) * bit(len(job.Timeline) > history.Hour)
-		for from := 0; from == 0 || from < len(job.Timeline); from += history.Hour {
-			chunk := job.Timeline[from:min(len(job.Timeline), from+history.Hour)]
+		link := int64(i+1) * bit(job.Timeline.Len() > history.Hour)
+		for from := 0; from == 0 || from < job.Timeline.Len(); from += history.Hour {
+			chunk := job.Timeline.SlotMs[from:min(job.Timeline.Len(), from+history.Hour)]
 			next = (next + 1) % len(pages)
 			record := appendNumbers(fmt.Appendf(pages[next], ",%s,%s", reservation, project),
 				link, job.CreatedMs, job.StartedMs, job.EndedMs, job.OnDemandBytes, bit(job.External), bit(job.TrainsModel),
-				job.FirstSecond, int64(len(job.Timeline)), int64(len(chunk)))
-			for offset, second := range chunk {
-				record = appendNumbers(record, int64(from+offset), int64(second.SlotMs), int64(second.Runnable))
+				job.FirstSecond, int64(job.Timeline.Len()), int64(len(chunk)))
+			for offset, slotMs := range chunk {
+				record = appendNumbers(record, int64(from+offset), int64(slotMs), int64(job.Timeline.RunnableAt(from+offset)))
 			}
 			pages[next] = record
 		}

@@ -40,10 +40,12 @@ type Seeker struct{ run int }
 
 // Run returns the run that holds a row.
 func (s *Seeker) Run(r *Runs, row int) *Run {
-	for int(r.List[s.run].End) <= row {
-		s.run++
+	for at := s.run; ; at++ {
+		if run := &r.List[at]; int(run.End) > row {
+			s.run = at
+			return run
+		}
 	}
-	return &r.List[s.run]
 }
 
 // Index returns a row's index.

@@ -1,0 +1,59 @@
+package files
+
+import (
+	"github.com/parquet-go/bitpack/unsafecast"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// Jobs that are put together go into volumes, each of some neighbouring partitions.
+// A job is a head and then its timeline, which is used where it lies.
+const volumes = 16
+
+func volumeOf(partition int) int { return partition * volumes / partitions }
+
+// jobHead is a history.Job without pointers.
+type jobHead struct {
+	createdMs, startedMs, endedMs, onDemandBytes int64
+	firstSecond, seconds, waited, project        uint32
+	reservation                                  uint32
+	external, trainsModel, coarse                bool
+}
+
+var jobHeadBytes = len(unsafecast.Slice[byte](make([]jobHead, 1)))
+
+func headAt(block []byte) *jobHead { return &unsafecast.Slice[jobHead](block)[0] }
+
+func (h *jobHead) size() int { return jobHeadBytes + 4*(int(h.seconds)+int(h.waited)) }
+
+// appendJob needs a block with room for the head.
+func appendJob(to []byte, job *history.Job) []byte {
+	grown := to[:len(to)+jobHeadBytes]
+	*headAt(grown[len(to):]) = jobHead{
+		job.CreatedMs, job.StartedMs, job.EndedMs, job.OnDemandBytes,
+		uint32(job.FirstSecond), uint32(len(job.Timeline.SlotMs)), uint32(len(job.Timeline.Runnable)), job.Project,
+		job.Reservation, job.External, job.TrainsModel, job.Coarse,
+	}
+	return appendTimeline(grown, &job.Timeline)
+}
+
+// nextJob reads the job that a block starts with, and returns the rest.
+func nextJob(job *history.Job, block []byte) []byte {
+	h := headAt(block)
+	job.CreatedMs, job.StartedMs, job.EndedMs, job.OnDemandBytes = h.createdMs, h.startedMs, h.endedMs, h.onDemandBytes
+	job.FirstSecond, job.Project, job.Reservation = int64(h.firstSecond), h.project, h.reservation
+	job.External, job.TrainsModel, job.Coarse = h.external, h.trainsModel, h.coarse
+	viewTimeline(&job.Timeline, block[jobHeadBytes:h.size()], int(h.seconds))
+	return block[h.size():]
+}
+
+// eachJob uses a volume's jobs in no order. A job lasts only as long as the call, and so may its timeline.
+func (l *loaded) eachJob(volume int, use func(*history.Job)) error {
+	var job history.Job
+	return l.jobs.Each(volume, func(block []byte) {
+		for len(block) > 0 {
+			block = nextJob(&job, block)
+			use(&job)
+		}
+	})
+}
