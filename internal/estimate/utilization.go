@@ -30,7 +30,8 @@ func (s *study) utilization() *result.Utilization {
 	group.Go(func() { u.AllHours = s.hours() })
 	group.Go(func() { u.Daily = s.profile().Intervals(history.Day, s.limits(), s.peaks) })
 	whole := s.profile().Over(window.Period)
-	u.Usage, u.P90Slots, u.P95Slots, u.SlotHours = whole.Usage(), whole.Percentile(90), whole.Percentile(95), slotHours(whole.SlotMs)
+	high := whole.Percentiles(90, 95)
+	u.Usage, u.P90Slots, u.P95Slots, u.SlotHours = whole.Usage(), high[0], high[1], slotHours(whole.SlotMs)
 	group.Wait()
 
 	u.Hourly, u.PeakPeriods = u.AllHours[max(0, len(u.AllHours)-result.MaxHourly):], s.profile().PeakPeriods(s.peaks())
@@ -78,7 +79,7 @@ func (s *study) limits() usage.Limits {
 func (s *study) findPeaks() *usage.Seconds {
 	switch {
 	case len(s.limits()) == 0:
-		return s.profile().SecondsFrom(s.profile().Over(s.window().Period).Percentile(99))
+		return s.profile().SecondsFrom(s.profile().Over(s.window().Period).Percentiles(99)[0])
 	case s.target == noLane:
 		return s.profile().PoolPeaks(s.epochs)
 	default:

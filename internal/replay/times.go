@@ -3,7 +3,6 @@ package replay
 import (
 	"math"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -106,7 +105,6 @@ func (l *laneRun) times() Times {
 // timesBy estimates the jobs' durations, given how long each waits.
 func (l *lane) timesBy(wait func(i int) float32) (t Times) {
 	durations := make([]uint32, 0, len(l.jobs))
-	var longest uint32
 	for i := range l.jobs {
 		j := &l.jobs[i]
 		if j.weight == 0 {
@@ -117,19 +115,14 @@ func (l *lane) timesBy(wait func(i int) float32) (t Times) {
 		}
 		ms := j.estimate(wait(i))
 		t.Buckets[l.ranking.bucketOf[i]] += float64(j.weight) * ms
-		rounded := uint32(min(ms+0.5, math.MaxUint32))
-		durations, longest = append(durations, rounded), max(longest, rounded)
+		durations = append(durations, uint32(min(ms+0.5, math.MaxUint32)))
 	}
 	for i := range t.Buckets {
 		t.Buckets[i] /= 1000
 		t.Total += t.Buckets[i]
 	}
 	if len(durations) > 0 {
-		at := func(percent int64) float64 {
-			ms := usage.Nth(durations, l.ranking.weights, usage.NearestRank(l.ranking.jobs, percent), longest)
-			return float64(history.RoundDuration(int64(ms))) / 1000
-		}
-		t.Percentiles = result.Durations{P50: at(50), P90: at(90), P95: at(95), P99: at(99)}
+		t.Percentiles = usage.Weighted{Values: durations, Weights: l.ranking.weights}.Durations(l.ranking.jobs)
 	}
 	return t
 }

@@ -2,8 +2,6 @@
 package usage
 
 import (
-	"slices"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
@@ -53,31 +51,33 @@ func (p *Profile) Over(period history.Period) Spread {
 	first := p.window.Start / history.Hour
 	from, to := p.hours[period.Start/history.Hour-first], p.hours[(period.End-1)/history.Hour-first+1]
 	s := Spread{busy: p.busy[from:to], seconds: p.window.SecondsOf(period)}
-	if len(s.busy) > 0 {
-		s.peak = slices.Max(s.busy)
-	}
 	for _, slotMs := range s.busy {
-		s.SlotMs += int64(slotMs)
+		s.SlotMs, s.peak = s.SlotMs+int64(slotMs), max(s.peak, slotMs)
 	}
 	return s
 }
 
-// Percentile returns the slots of a nearest-rank percentile.
-func (s Spread) Percentile(percent int64) float64 {
-	rank := NearestRank(s.seconds, percent) - (s.seconds - int64(len(s.busy)))
-	if rank <= 0 {
-		return 0
+// Percentiles returns the slots of some ascending, nearest-rank percentiles.
+func (s Spread) Percentiles(percents ...int64) []float64 {
+	var ranks []int64
+	for _, percent := range percents {
+		if rank := NearestRank(s.seconds, percent) - (s.seconds - int64(len(s.busy))); rank > 0 {
+			ranks = append(ranks, rank)
+		}
 	}
-	return float64(Nth(s.busy, nil, rank, s.peak)) / 1000
+	slots := make([]float64, len(percents)) // the first may lie among the idle seconds
+	for i, slotMs := range (Weighted{Values: s.busy}).Ranked(ranks...) {
+		slots[len(percents)-len(ranks)+i] = float64(slotMs) / 1000
+	}
+	return slots
 }
 
 // Usage returns the figures that every interval has.
 func (s Spread) Usage() result.Usage {
+	at := s.Percentiles(50, 99)
 	return result.Usage{
 		AverageSlots: result.Round(float64(s.SlotMs) / 1000 / float64(s.seconds)),
-		P50Slots:     s.Percentile(50),
-		P99Slots:     s.Percentile(99),
-		PeakSlots:    float64(s.peak) / 1000,
+		P50Slots:     at[0], P99Slots: at[1], PeakSlots: float64(s.peak) / 1000,
 	}
 }
 

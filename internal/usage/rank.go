@@ -2,51 +2,105 @@ package usage
 
 import (
 	"maps"
+	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
 // NearestRank returns the rank, from one, of a percentile among some values.
 func NearestRank(count, percent int64) int64 { return max(1, (count*percent+99)/100) }
 
-// Nth returns the value of a rank, from one, among values of at most highest.
-// Each counts as often as its weight says, or once if weights is nil. It narrows
-// by eight bits a pass: sorting a month of seconds takes longer than reading them.
-func Nth(values, weights []uint32, rank int64, highest uint32) uint32 {
-	var lowest uint32
-	for width := uint(bits.Len32(highest)); width > 0; {
-		width -= min(width, 8)
-		var counts [256]int64
-		if weights == nil {
-			for _, value := range values {
-				counts[uint8((value-lowest)>>(width%32))]++
-			}
+// Weighted is values, each of which counts as often as its weight says, or once if there are no weights.
+type Weighted struct{ Values, Weights []uint32 }
+
+// A magnitude is a sixteenth of a doubling, which spreads even skewed values evenly.
+const magnitudes = 32*16 + 1
+
+func magnitude(value uint32) uint32 {
+	return (math.Float32bits(float32(value|1)) - math.Float32bits(1)) >> 19
+}
+
+// Ranked returns the values of some ranks, which count from one. It reads
+// the values twice for all ranks: sorting a month of seconds takes far longer.
+func (w Weighted) Ranked(ranks ...int64) []uint32 {
+	counts := make([]int64, magnitudes)
+	w.count(counts, magnitude)
+	var kept [magnitudes]*Weighted
+	near, within := make([]*Weighted, len(ranks)), slices.Clone(ranks)
+	for i := range ranks {
+		m := bucketOf(counts, &within[i])
+		if kept[m] == nil {
+			kept[m] = &Weighted{Values: make([]uint32, 0, min(counts[m], int64(len(w.Values))))}
 		}
-		for i, weight := range weights {
-			counts[uint8((values[i]-lowest)>>(width%32))] += int64(weight)
-		}
-		digit := 0
-		for ; rank > counts[digit]; digit++ {
-			rank -= counts[digit]
-		}
-		lowest += uint32(digit) << width
-		var keptWeights []uint32
-		kept := make([]uint32, 0, min(counts[digit], int64(len(values))))
-		for i, value := range values {
-			if (value-lowest)>>(width%32) == 0 {
-				kept = append(kept, value)
-				if weights != nil {
-					keptWeights = append(keptWeights, weights[i])
-				}
-			}
-		}
-		if values, weights = kept, keptWeights; len(values) == 1 {
-			return values[0]
+		near[i] = kept[m]
+	}
+	for i, value := range w.Values {
+		if to := kept[magnitude(value)]; to != nil {
+			to.add(w, i)
 		}
 	}
-	return lowest
+	found := make([]uint32, len(ranks))
+	for i := range ranks {
+		found[i] = near[i].narrow(within[i])
+	}
+	return found
+}
+
+// narrow returns the value of a rank, to which it closes in by six bits a pass.
+func (w Weighted) narrow(rank int64) uint32 {
+	const digitBits = 6
+	for {
+		lowest, highest := slices.Min(w.Values), slices.Max(w.Values)
+		if lowest == highest {
+			return lowest
+		}
+		shift := max(0, bits.Len32(highest-lowest)-digitBits)
+		digitOf := func(value uint32) uint32 { return (value - lowest) >> shift }
+		counts := make([]int64, 1<<digitBits)
+		w.count(counts, digitOf)
+		digit, kept := bucketOf(counts, &rank), Weighted{}
+		for i, value := range w.Values {
+			if digitOf(value) == digit {
+				kept.add(w, i)
+			}
+		}
+		w = kept
+	}
+}
+
+func (w Weighted) count(counts []int64, bucket func(uint32) uint32) {
+	if w.Weights == nil {
+		for _, value := range w.Values {
+			counts[bucket(value)]++
+		}
+	}
+	for i, weight := range w.Weights {
+		counts[bucket(w.Values[i])] += int64(weight)
+	}
+}
+
+func (w *Weighted) add(from Weighted, i int) {
+	if w.Values = append(w.Values, from.Values[i]); from.Weights != nil {
+		w.Weights = append(w.Weights, from.Weights[i])
+	}
+}
+
+// bucketOf returns the bucket that holds a rank, and makes that the rank within it.
+func bucketOf(counts []int64, rank *int64) (bucket uint32) {
+	for ; *rank > counts[bucket]; bucket++ {
+		*rank -= counts[bucket]
+	}
+	return bucket
+}
+
+// Durations returns the percentiles of some jobs' milliseconds.
+func (w Weighted) Durations(jobs int64) result.Durations {
+	ms := w.Ranked(NearestRank(jobs, 50), NearestRank(jobs, 90), NearestRank(jobs, 95), NearestRank(jobs, 99))
+	at := func(i int) float64 { return float64(history.RoundDuration(int64(ms[i]))) / 1000 }
+	return result.Durations{P50: at(0), P90: at(1), P95: at(2), P99: at(3)}
 }
 
 // Durations returns the percentiles of jobs counted by their milliseconds, or nil without jobs.

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -8,19 +9,22 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-func TestNthAgreesWithSorting(t *testing.T) {
+func TestRankedAgreesWithSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
 		var values, weights, repeated []uint32
 		for range 1 + random.IntN(200) {
-			value, weight := random.Uint32()>>random.IntN(33), 1+random.IntN(3)
+			value, weight := []uint32{0, 3_000_000, math.MaxUint32}[random.IntN(3)]^random.Uint32()>>random.IntN(33), 1+random.IntN(3)
 			values, weights = append(values, value), append(weights, uint32(weight))
 			repeated = append(repeated, slices.Repeat([]uint32{value}, weight)...)
 		}
-		rank, highest := random.IntN(len(repeated)), slices.Max(values)
-		weighted, plain := Nth(values, weights, int64(rank+1), highest), Nth(repeated, nil, int64(rank+1), highest)
-		if slices.Sort(repeated); weighted != repeated[rank] || plain != repeated[rank] {
-			t.Fatalf("rank %d of %v: got %d and %d", rank+1, repeated, weighted, plain)
+		var ranks []int64
+		for rank := range repeated {
+			ranks = append(ranks, int64(rank+1))
+		}
+		weighted, plain := Weighted{values, weights}.Ranked(ranks...), Weighted{Values: repeated}.Ranked(ranks...)
+		if slices.Sort(repeated); !slices.Equal(weighted, repeated) || !slices.Equal(plain, repeated) {
+			t.Fatalf("got %v and %v, want %v", weighted, plain, repeated)
 		}
 	}
 }
