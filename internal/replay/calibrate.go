@@ -47,7 +47,7 @@ type evidence struct{ unexplained, exposure, delay, observed float64 }
 func (l *laneRun) calibrate() {
 	var classes [handoverClasses]evidence
 	for i, e := range l.effects {
-		if j := &l.jobs[i]; e.exposure > 0 && !j.standsIn() && !j.coarse {
+		if j := l.jobs[i]; e.exposure > 0 && !j.standsIn() && !j.coarse {
 			class := &classes[j.class]
 			class.unexplained += float64(j.lost - e.delay)
 			class.exposure += float64(e.exposure)
@@ -60,7 +60,7 @@ func (l *laneRun) calibrate() {
 		unitSeconds = max(unitSeconds, f.unitSeconds)
 	}
 	corrections := correctionsOf(classes, unitSeconds)
-	for i, j := range l.origins {
+	for i, j := range l.jobs {
 		j.correction = corrections[j.class]
 		if j.real = j.wait(l.effects[i]); j.coarse {
 			j.lost = min(j.real, float32(j.observed)/1000*(1-1.0/coarseBurstiness))
@@ -85,15 +85,6 @@ func correctionsOf(classes [handoverClasses]evidence, unitSeconds float64) (corr
 		}
 	}
 	return corrections
-}
-
-// learn takes over what calibration found, wherever the lane's jobs really ran.
-func (l *lane) learn() {
-	for i, origin := range l.origins {
-		j := &l.jobs[i]
-		j.correction, j.real, j.lost = origin.correction, origin.real, origin.lost
-	}
-	l.origins = nil
 }
 
 func (f *flow) waited() bool {

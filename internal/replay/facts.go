@@ -28,10 +28,10 @@ func (r *Replayer) factsOf(i int) (facts LaneFacts) {
 	if l == nil {
 		return facts
 	}
-	never := func(int) float32 { return 0 }
+	never := func(*job, int) float32 { return 0 }
 	facts = LaneFacts{
 		Jobs: l.ranking.jobs, Buckets: l.ranking.buckets, AutoscaleErrorPercent: r.central.bills[i].errorPercent,
-		Observed: l.timesBy(func(i int) float32 { return l.jobs[i].real }), Unthrottled: l.timesBy(never),
+		Observed: l.timesBy(func(j *job, _ int) float32 { return j.real }), Unthrottled: l.timesBy(never),
 		Peak: float64(slices.Max(l.peaks)) / 1000,
 	}
 	if facts.Cautious = facts.Unthrottled; r.cautious != nil {
@@ -40,7 +40,7 @@ func (r *Replayer) factsOf(i int) (facts LaneFacts) {
 	}
 	var slotMs, coarseSlotMs int64
 	var droppedSlotMs float64
-	var external []*history.Job
+	var external []history.Job
 	for _, f := range l.flows {
 		external = append(external, f.external...)
 		totals := r.central.in.Totals.Streams[f.stream]
@@ -56,8 +56,7 @@ func (r *Replayer) factsOf(i int) (facts LaneFacts) {
 		return facts
 	}
 	var unexplained float64
-	for k := range l.jobs {
-		j := &l.jobs[k]
+	for _, j := range l.jobs {
 		unexplained += float64(j.weight) * float64(j.real-j.lost)
 	}
 	facts.DurationErrorPercent = 100 * unexplained / facts.Observed.Total

@@ -14,7 +14,7 @@ type flow struct {
 	stream        history.Stream
 	jobs          []job
 	sources       []*history.Job // by job
-	external      []*history.Job
+	external      []history.Job
 	fixed         *history.Series // load that is served first, not job by job: ML_EXTERNAL work, and what no stand-in takes
 	unitSeconds   float64
 	droppedSlotMs float64
@@ -49,7 +49,7 @@ func newFlows(in *Input, burstiness float64) (flows []*flow, cells []uint32) {
 		switch {
 		case f == nil:
 		case source.External:
-			f.external = append(f.external, source)
+			f.external = append(f.external, *source)
 		default:
 			weight := in.Sampling.Weight(source)
 			add(source, job{weight: uint32(weight), copies: 1})

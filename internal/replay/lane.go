@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -20,10 +21,11 @@ type lane struct {
 	surplus     []usage.Surplus
 	effort      int64 // about how many job-seconds a replay visits
 
-	jobs     []job           // by first second, with projects numbered from zero
-	origins  []*job          // by job: its copy in its flow
+	jobs     []*job          // in the order of creation
+	arrivals []arrival       // by first second
 	observed capacity.Levels // what it really used, metered from zero; only beside others
 	ranking  *ranking        // nil unless a scenario uses the lane
+	effects  sync.Pool       // of *[]effect: fresh memory costs a tenth of a replay
 
 	demand        *history.Series // never short of slots; fixed load included
 	peaks         []uint32        // of demand, by minute
@@ -33,50 +35,84 @@ type lane struct {
 	projectLimits []float64 // by project, in slot-milliseconds; on demand only
 }
 
+// arrival is the little that stepping through time needs of a job.
+type arrival struct {
+	first    int32
+	from, to uint32
+	job      int32  // index in its lane
+	project  uint32 // numbered from zero in its lane
+	copies   uint16
+}
+
 // effortPerJob is the cost of starting, retiring and summing a job, in job-seconds.
 const effortPerJob = 4
 
 func newLane(period history.Period, cells []uint32, flows []*flow) *lane {
-	l := &lane{flows: flows, windowStart: period.Start, cells: cells, demand: history.NewSeries(period), effort: period.Seconds() / history.Minute}
-	var all []*job
+	l := &lane{flows: flows, windowStart: period.Start, cells: cells, effort: period.Seconds() / history.Minute}
 	var fixed []*history.Series
 	for _, f := range flows {
-		all = slices.Grow(all, len(f.jobs))
+		l.jobs = slices.Grow(l.jobs, len(f.jobs))
 		for i := range f.jobs {
-			all = append(all, &f.jobs[i])
+			l.jobs = append(l.jobs, &f.jobs[i])
 		}
 		if f.fixed != nil {
 			fixed = append(fixed, f.fixed)
 		}
 	}
+	if len(flows) > 1 {
+		slices.SortFunc(l.jobs, func(a, b *job) int { return cmp.Compare(a.created, b.created) })
+	}
 	if len(fixed) > 0 {
 		l.fixed = history.Sum(period, fixed...)
 	}
-
 	var group sync.WaitGroup
-	group.Go(func() {
-		for _, j := range all {
-			if !j.standsIn() {
-				l.demand.AddRun(period.Start+int64(j.first), cells[j.from:j.to])
-				continue
-			}
-			l.sampled = true
-			for k, cell := range cells[j.from:j.to] {
-				l.demand.Add(period.Start+int64(j.first)+int64(k), j.together(cell))
-			}
+	group.Go(func() { l.sumDemand(period) })
+	l.listArrivals()
+	group.Wait()
+	return l
+}
+
+func (l *lane) sumDemand(period history.Period) {
+	l.demand = history.NewSeries(period)
+	for _, j := range l.jobs {
+		if !j.standsIn() {
+			l.demand.AddRun(period.Start+int64(j.first), l.cells[j.from:j.to])
+			continue
 		}
-		for second, slotMs := range l.fixed.Busy {
-			l.demand.Add(second, slotMs)
+		l.sampled = true
+		for k, cell := range l.cells[j.from:j.to] {
+			l.demand.Add(period.Start+int64(j.first)+int64(k), j.together(cell))
 		}
-		for start := period.Start; start < period.End; start += history.Minute {
-			l.peaks = append(l.peaks, slices.Max(cmp.Or(l.demand.MinuteAt(start), &idleMinute)[:]))
+	}
+	for second, slotMs := range l.fixed.Busy {
+		l.demand.Add(second, slotMs)
+	}
+	l.peaks = make([]uint32, (period.Seconds()+history.Minute-1)/history.Minute)
+	for i := range l.peaks {
+		if minute := l.demand.MinuteAt(period.Start + int64(i)*history.Minute); minute != nil {
+			l.peaks[i] = slices.Max(minute[:])
 		}
-	})
-	l.origins, l.jobs = make([]*job, len(all)), make([]job, len(all))
+	}
+}
+
+// listArrivals deals the jobs into stretches of time. As they were created in
+// nearly that order, sorting within each is quick.
+func (l *lane) listArrivals() {
+	var latest int32
+	for _, j := range l.jobs {
+		latest = max(latest, j.first)
+	}
+	shift := bits.Len(uint(int(latest) / (len(l.jobs) + 1)))
+	ends := make([]int32, latest>>shift+2)
+	for _, j := range l.jobs {
+		ends[j.first>>shift+1]++
+	}
+	for stretch := range len(ends) - 1 {
+		ends[stretch+1] += ends[stretch]
+	}
+	l.arrivals = make([]arrival, len(l.jobs))
 	var numbers []uint32 // by the job set's project: one more than its number here
-	for i, index := range orderBy(len(all), func(i int) uint32 { return uint32(all[i].first) }) {
-		j := &l.jobs[i]
-		l.origins[i], *j = all[index], *all[index]
+	for i, j := range l.jobs {
 		if int(j.project) >= len(numbers) {
 			numbers = append(numbers, make([]uint32, int(j.project)+1-len(numbers))...)
 		}
@@ -84,49 +120,25 @@ func newLane(period history.Period, cells []uint32, flows []*flow) *lane {
 			l.projectCount++
 			numbers[j.project] = uint32(l.projectCount)
 		}
-		j.project = numbers[j.project] - 1
+		end := &ends[j.first>>shift]
+		l.arrivals[*end] = arrival{j.first, j.from, j.to, int32(i), numbers[j.project] - 1, j.copies}
+		*end++
 		l.effort += int64(j.to-j.from) + effortPerJob
 	}
-	group.Wait()
-	return l
-}
-
-// orderBy returns the indexes below count in the order of their keys, and of
-// themselves among equals. It is a radix sort, five times as quick on a million jobs.
-func orderBy(count int, key func(i int) uint32) []uint32 {
-	const digitBits = 11
-	items, sorted := make([]uint64, count), make([]uint64, count)
-	for i := range items {
-		items[i] = uint64(key(i))<<32 | uint64(i)
-	}
-	for shift := 32; shift < 64; shift += digitBits {
-		var starts [1<<digitBits + 1]int
-		for _, item := range items {
-			starts[item>>shift%(1<<digitBits)+1]++
+	from := int32(0)
+	for _, end := range ends {
+		if end-from > 1 {
+			slices.SortStableFunc(l.arrivals[from:end], func(a, b arrival) int { return cmp.Compare(a.first, b.first) })
 		}
-		for digit := range 1 << digitBits {
-			starts[digit+1] += starts[digit]
-		}
-		for _, item := range items {
-			at := &starts[item>>shift%(1<<digitBits)]
-			sorted[*at] = item
-			*at++
-		}
-		items, sorted = sorted, items
+		from = end
 	}
-	order := make([]uint32, count)
-	for i, item := range items {
-		order[i] = uint32(item)
-	}
-	return order
 }
 
 // countProjects fills busyProjects, by which idle slots are shared.
 func (l *lane) countProjects(period history.Period) {
 	l.busyProjects = history.NewSeries(period)
 	countedUntil := make([]int32, l.projectCount)
-	for i := range l.jobs {
-		j := &l.jobs[i]
+	for _, j := range l.arrivals {
 		until := &countedUntil[j.project]
 		for *until = max(*until, j.first); *until < j.first+int32(j.to-j.from); *until++ {
 			l.busyProjects.Add(period.Start+int64(*until), 1)

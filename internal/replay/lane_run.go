@@ -21,8 +21,8 @@ type laneRun struct {
 
 	minute, minuteProjects *[history.Minute]uint32 // of demand and busyProjects
 	awake                  bool
-	next                   int32   // the first job not yet admitted
-	resting                []int32 // jobs that were in progress when it fell asleep
+	next                   int32   // the first arrival not yet admitted
+	resting                []int32 // arrivals that were in progress when it fell asleep
 
 	projects []project
 	active   []*project
@@ -40,9 +40,14 @@ type laneRun struct {
 }
 
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
+	effects, reused := l.effects.Get().(*[]effect)
+	if !reused {
+		effects = new(make([]effect, len(l.jobs)))
+	}
+	clear(*effects) // even if it is new: memory that is read before it is written takes two page faults
 	return &laneRun{
 		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil,
-		projects: make([]project, l.projectCount), effects: make([]effect, len(l.jobs)),
+		projects: make([]project, l.projectCount), effects: *effects,
 		autoscale: capacity.Meter{Fluid: l.fluid}, overtime: capacity.Meter{Fluid: true},
 	}
 }
@@ -56,28 +61,30 @@ func (l *laneRun) admit(now int32) {
 		}
 		l.resting = l.resting[:0]
 	}
-	for ; int(l.next) < len(l.jobs) && l.jobs[l.next].first <= now; l.next++ {
-		l.start(l.next, now)
+	for ; int(l.next) < len(l.arrivals) && l.arrivals[l.next].first <= now; l.next++ {
+		if a := &l.arrivals[l.next]; uint32(now-a.first) < a.to-a.from {
+			l.start(l.next, now)
+		}
 	}
 	l.queued += float64(l.fixed.At(l.windowStart + int64(now)))
 }
 
 // start puts a job that is not late where it is at this time, unless it is over.
 func (l *laneRun) start(index, now int32) {
-	j := &l.jobs[index]
-	if uint32(now-j.first) >= j.to-j.from {
+	a := &l.arrivals[index]
+	if uint32(now-a.first) >= a.to-a.from {
 		return
 	}
-	r := runner{at: j.from + uint32(now-j.first), to: j.to, job: index, copies: j.copies}
-	if r.at > j.from {
+	r := runner{at: a.from + uint32(now-a.first), to: a.to, arrival: index, copies: a.copies}
+	if r.at > a.from {
 		r.got = float32(l.cells[r.at-1])
 	}
-	p := &l.projects[j.project]
+	p := &l.projects[a.project]
 	if len(p.runners)+len(p.parked) == 0 {
 		l.active = append(l.active, p)
 		p.limit = math.Inf(1)
 		if l.projectLimits != nil {
-			p.limit = l.projectLimits[j.project]
+			p.limit = l.projectLimits[a.project]
 		}
 	}
 	p.runners = append(p.runners, r)
@@ -145,8 +152,8 @@ func (l *laneRun) advance(now int32) {
 func (l *laneRun) sleep() {
 	for _, p := range l.active {
 		for _, r := range p.runners {
-			l.effects[r.job].exposure += r.exposure
-			l.resting = append(l.resting, r.job)
+			l.effects[l.arrivals[r.arrival].job].exposure += r.exposure
+			l.resting = append(l.resting, r.arrival)
 		}
 		p.runners = p.runners[:0]
 	}
@@ -155,10 +162,11 @@ func (l *laneRun) sleep() {
 
 // retire records how far behind a runner is at some time.
 func (l *laneRun) retire(r *runner, now int32) {
-	j, e := &l.jobs[r.job], &l.effects[r.job]
+	a := &l.arrivals[r.arrival]
+	e := &l.effects[a.job]
 	e.exposure += r.exposure
 	if r.late {
-		e.delay = float32(float64(now-j.first) - float64(r.at-j.from) - r.done)
+		e.delay = float32(float64(now-a.first) - float64(r.at-a.from) - r.done)
 		l.late--
 	}
 }
@@ -176,7 +184,7 @@ func (l *laneRun) drain(now int32, slots float64) float64 {
 		p.releaseAll(l.cells)
 		for i := range p.runners {
 			r := &p.runners[i]
-			rest := remainder{-r.done * float64(l.cells[r.at]), float64(r.to-r.at) - r.done, r.job}
+			rest := remainder{-r.done * float64(l.cells[r.at]), float64(r.to-r.at) - r.done, l.arrivals[r.arrival].job}
 			for _, cell := range l.cells[r.at:r.to] {
 				rest.work += float64(cell)
 			}

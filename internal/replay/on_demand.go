@@ -18,9 +18,9 @@ func (l *lane) limitOnDemand(period history.Period, totals *history.Totals) hist
 	}
 	used := make([]int64, period.Seconds())
 	l.projectLimits = make([]float64, l.projectCount)
-	for i, j := range l.jobs {
+	for _, j := range l.arrivals {
 		if limit := &l.projectLimits[j.project]; *limit == 0 {
-			*limit = float64(max(capacity.OnDemandProjectSlots*1000, peakOf(byProject[l.origins[i].project], period, used)))
+			*limit = float64(max(capacity.OnDemandProjectSlots*1000, peakOf(byProject[l.jobs[j.job].project], period, used)))
 		}
 	}
 	peak := capacity.RoundUp(float64(l.load(period, totals).Peak()) / 1000)

@@ -11,7 +11,7 @@ import (
 type runner struct {
 	done     float64 // the part of its current cell that is behind it
 	at, to   uint32  // its current cell, and the one past its last
-	job      int32   // index in its lane
+	arrival  int32   // index in its lane
 	got      float32 // last second
 	exposure float32
 	copies   uint16
@@ -126,8 +126,7 @@ func (r *runner) work(cells []uint32, work float64) {
 // that are running are not stopped at once, so in a full reservation a job whose
 // share rises waits for some of them to end, and longer for a larger rise.
 func exposure(rise, crowding float32) float32 {
-	if rise *= crowding; rise > 0 {
-		return float32(math.Sqrt(float64(rise)))
-	}
-	return 0
+	// Rises and falls are as good as random, so the sign masks the root, in place of a branch.
+	scaled := math.Float32bits(rise * crowding)
+	return float32(math.Sqrt(float64(math.Float32frombits(scaled &^ uint32(int32(scaled)>>31)))))
 }

@@ -25,9 +25,9 @@ func workLeft(l *laneRun, now int32) (left float64) {
 		}
 	}
 	for _, index := range l.resting {
-		sum(l.jobs[index].from+uint32(now-l.jobs[index].first), l.jobs[index].to)
+		sum(l.arrivals[index].from+uint32(now-l.arrivals[index].first), l.arrivals[index].to)
 	}
-	for _, j := range l.jobs[l.next:] {
+	for _, j := range l.arrivals[l.next:] {
 		sum(j.from+uint32(max(0, now-j.first)), j.to)
 	}
 	return left

@@ -7,6 +7,7 @@ package replay
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -95,9 +96,13 @@ func New(ctx context.Context, in Input) (*Replayer, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	in.Jobs = nil // the flows have what they need of them
+	r.Lanes = make([]LaneFacts, len(in.Lanes))
+	var lanes sync.WaitGroup
 	for i := range in.Lanes {
-		r.Lanes = append(r.Lanes, r.factsOf(i))
+		lanes.Go(func() { r.Lanes[i] = r.factsOf(i) })
 	}
+	lanes.Wait()
 	return r, nil
 }
 

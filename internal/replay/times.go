@@ -39,35 +39,61 @@ type ranking struct {
 	bucketOf []uint8
 	buckets  [len(BucketEnds)]Bucket
 	jobs     int64
-	weights  []uint32 // by job; nil if each counts once
+	weights  []uint32 // of the jobs that count; nil if each does once
 }
 
-func rank(jobs []job) *ranking {
+// rank finds the duration at which each bucket ends. Of jobs with just that duration, the earlier ones fit in.
+func rank(jobs []*job) *ranking {
 	r := &ranking{bucketOf: make([]uint8, len(jobs))}
-	sampled := false
-	for i := range jobs {
-		r.jobs, sampled = r.jobs+int64(jobs[i].weight), sampled || jobs[i].weight > 1
+	observed, weights := make([]uint32, 0, len(jobs)), make([]uint32, 0, len(jobs))
+	for _, j := range jobs {
+		if j.weight > 0 {
+			r.jobs, observed, weights = r.jobs+int64(j.weight), append(observed, j.observed), append(weights, j.weight)
+		}
 	}
-	byCreation := orderBy(len(jobs), func(i int) uint32 { return jobs[i].created })
-	var ranked int64
-	bucket := 0
-	for _, k := range orderBy(len(jobs), func(k int) uint32 { return jobs[byCreation[k]].observed }) {
-		i := byCreation[k]
-		weight := int64(jobs[i].weight)
-		for ranked += weight; ranked > r.jobs*BucketEnds[bucket]/100; bucket++ {
+	if r.jobs == 0 {
+		return r
+	}
+	var lastRanks, room [len(BucketEnds)]int64 // for jobs of a bucket's last duration, or longer
+	for b, percent := range BucketEnds {
+		room[b] = r.jobs * percent / 100
+		lastRanks[b] = max(1, room[b])
+	}
+	if r.jobs > int64(len(observed)) {
+		r.weights = weights
+	}
+	ends := [len(BucketEnds)]uint32(usage.Weighted{Values: observed, Weights: r.weights}.Ranked(lastRanks[:]...))
+	var shorter [len(BucketEnds) + 1]int64
+	for i, ms := range observed {
+		shorter[countBelow(&ends, int64(ms)+1)] += int64(weights[i])
+	}
+	for b := range room {
+		room[b], shorter[b+1] = room[b]-shorter[b], shorter[b+1]+shorter[b]
+	}
+	for i, j := range jobs {
+		if j.weight == 0 {
+			continue
+		}
+		bucket := countBelow(&ends, int64(j.observed))
+		for b := bucket; b < len(ends) && ends[b] == j.observed; b++ {
+			if room[b] -= int64(j.weight); room[b] < 0 {
+				bucket++
+			}
 		}
 		r.bucketOf[i] = uint8(bucket)
-		r.buckets[bucket].Jobs += weight
-		if jobs[i].atPeak {
-			r.buckets[bucket].AtPeak += weight
-		}
-	}
-	for i := range jobs {
-		if sampled && jobs[i].weight > 0 {
-			r.weights = append(r.weights, jobs[i].weight)
+		r.buckets[bucket].Jobs += int64(j.weight)
+		if j.atPeak {
+			r.buckets[bucket].AtPeak += int64(j.weight)
 		}
 	}
 	return r
+}
+
+func countBelow(ends *[len(BucketEnds)]uint32, ms int64) (count int) {
+	for _, end := range ends {
+		count += int(uint64(int64(end)-ms) >> 63)
+	}
+	return count
 }
 
 const (
@@ -90,30 +116,30 @@ func (j *job) estimate(wait float32) float64 {
 
 // times estimates the jobs' durations from what a replay did to each.
 func (l *laneRun) times() Times {
-	t := l.timesBy(func(i int) float32 { return l.jobs[i].wait(l.effects[i]) })
-	for i, e := range l.effects {
-		if j := &l.jobs[i]; e.exposure > 0 {
-			doubt := float64(j.weight) * float64(j.doubt*e.exposure)
-			if t.Doubt += doubt; l.ranking.bucketOf[i] < fasterBuckets {
-				t.FasterHalfDoubt += doubt
-			}
+	var doubt, fasterHalfDoubt float64
+	t := l.timesBy(func(j *job, i int) float32 {
+		e := l.effects[i]
+		own := float64(j.weight) * float64(j.doubt*e.exposure)
+		if doubt += own; own > 0 && l.ranking.bucketOf[i] < fasterBuckets {
+			fasterHalfDoubt += own
 		}
-	}
+		return j.wait(e)
+	})
+	t.Doubt, t.FasterHalfDoubt = doubt, fasterHalfDoubt
 	return t
 }
 
 // timesBy estimates the jobs' durations, given how long each waits.
-func (l *lane) timesBy(wait func(i int) float32) (t Times) {
+func (l *lane) timesBy(wait func(j *job, i int) float32) (t Times) {
 	durations := make([]uint32, 0, len(l.jobs))
-	for i := range l.jobs {
-		j := &l.jobs[i]
+	for i, j := range l.jobs {
 		if j.weight == 0 {
 			if !j.standsIn() {
-				t.Untimed += float64(j.to-j.from) + float64(wait(i))
+				t.Untimed += float64(j.to-j.from) + float64(wait(j, i))
 			}
 			continue
 		}
-		ms := j.estimate(wait(i))
+		ms := j.estimate(wait(j, i))
 		t.Buckets[l.ranking.bucketOf[i]] += float64(j.weight) * ms
 		durations = append(durations, uint32(min(ms+0.5, math.MaxUint32)))
 	}

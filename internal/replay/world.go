@@ -49,7 +49,7 @@ func newWorld(ctx context.Context, in *Input, assumed assumptions) (*world, erro
 	onDemand := selectFlows(flows, func(s history.Stream) bool { return s.Reservation == history.OnDemand })
 	err := w.replayReal(ctx, real, onDemand)
 	for _, f := range flows {
-		f.jobs, f.sources = nil, nil // the lanes have their own copies
+		f.sources = nil
 	}
 	return w, err
 }
@@ -107,12 +107,6 @@ func (w *world) replayReal(ctx context.Context, real []*lane, onDemand []*flow) 
 	}
 	if err := group.Wait(); err != nil {
 		return err
-	}
-
-	for _, l := range w.lanes {
-		if l != nil {
-			l.learn()
-		}
 	}
 	for i, p := range parts {
 		if len(epochs) == 1 && !slices.ContainsFunc(p.members, func(m int) bool { return real[m] != w.lanes[m] }) {
@@ -179,9 +173,11 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 	return outcome, group.Wait()
 }
 
+// summarize uses the runs up.
 func summarize(runs []*laneRun) (summaries []summary) {
 	for _, run := range runs {
 		summaries = append(summaries, summary{run.times(), run.autoscale.Close(), run.overtime.Close()})
+		run.lane.effects.Put(&run.effects)
 	}
 	return summaries
 }

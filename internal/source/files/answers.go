@@ -17,7 +17,10 @@ func (l *loaded) Totals(ctx context.Context, request history.Request) (*history.
 		sums[core] = history.NewTotals()
 		adders[core] = sums[core].Adder(selection)
 	}
-	if err := inParallel(ctx, volumes, func(core, volume int) error { return l.eachJob(volume, adders[core].Add) }); err != nil {
+	err = inParallel(ctx, volumes, func(core, volume int) error {
+		return l.eachJob(volume, func(job *history.Job, _ bool) { adders[core].Add(job) })
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, sum := range sums {

@@ -15,11 +15,12 @@ import (
 
 // bounds is how much of a history stays in memory.
 type bounds struct {
-	spoolBytes  int   // of rows, and then of the jobs that take their place
+	rowBytes    int
+	jobBytes    int   // which take the place of the rows; enough for history.DefaultBudget
 	cachedBytes int64 // smaller files are parsed as fast as the cache is read
 }
 
-var defaultBounds = bounds{320 << 20, 1 << 20}
+var defaultBounds = bounds{320 << 20, 512 << 20, 1 << 20}
 
 // loaded is the files' content.
 type loaded struct {
@@ -48,7 +49,7 @@ func loadBy(ctx context.Context, how partitioning, listed []*file, config Config
 		files = append(files, &file{path: f.path, info: f.info, incidental: f.incidental})
 	}
 	store := new(spool.Store)
-	l, r := &loaded{jobs: store.NewPile(volumes, limit.spoolBytes)}, newReader(files, config.Location, store.NewPile(partitions, limit.spoolBytes), how)
+	l, r := &loaded{jobs: store.NewPile(volumes, limit.jobBytes)}, newReader(files, config.Location, store.NewPile(partitions, limit.rowBytes), how)
 	defer func() {
 		if store.Shrink(); err != nil || l.jobs.InMemory() {
 			store.Close()
@@ -72,7 +73,7 @@ func loadBy(ctx context.Context, how partitioning, listed []*file, config Config
 		return nil, err
 	}
 	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, (*file).showsCommitments)
-	keys := store.NewPile(censusPartitions, limit.spoolBytes/4)
+	keys := store.NewPile(censusPartitions, limit.rowBytes/4)
 	if err := l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), keys); err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func checkCensus(ctx context.Context, keys *spool.Pile) error {
 	return inParallel(ctx, censusPartitions, func(core, partition int) error {
 		table, count := &seen[core], 0
 		table.reset()
-		err := keys.Each(partition, func(block []byte) {
+		err := keys.Each(partition, func(block []byte, _ bool) {
 			for ; len(block) > 0; block, count = block[8:], count+1 {
 				table.number(binary.LittleEndian.Uint64(block))
 			}

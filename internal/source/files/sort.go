@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -18,7 +20,7 @@ func (l *loaded) sorted(ctx context.Context, wanted func(*history.Job) bool) (*h
 	err := inParallel(ctx, volumes, func(_, volume int) error {
 		own := make([]int32, 0, l.Count/(volumes-1))
 		defer func() { places[volume] = own }()
-		return l.eachJob(volume, func(job *history.Job) {
+		return l.eachJob(volume, func(job *history.Job, _ bool) {
 			if own = append(own, unwanted); wanted(job) {
 				own[len(own)-1] = int32(min(max(0, job.CreatedMs-span.Start*1000)/stretchMs, int64(stretches-1)))
 			}
@@ -47,12 +49,13 @@ func (l *loaded) sorted(ctx context.Context, wanted func(*history.Job) bool) (*h
 		}
 	}
 
+	resume := pauseCollector()
 	set := &history.JobSet{Projects: l.Set.Projects, Reservations: l.Set.Reservations, Jobs: make([]history.Job, starts[stretches])}
 	err = inParallel(ctx, volumes, func(_, volume int) error {
 		own := places[volume]
-		return l.eachJob(volume, func(job *history.Job) {
+		return l.eachJob(volume, func(job *history.Job, timelineLasts bool) {
 			if own[0] != unwanted {
-				if !l.jobs.InMemory() {
+				if !timelineLasts {
 					job.Timeline = history.Timeline{SlotMs: slices.Clone(job.Timeline.SlotMs), Runnable: slices.Clone(job.Timeline.Runnable)}
 				}
 				set.Jobs[own[0]] = *job
@@ -60,7 +63,7 @@ func (l *loaded) sorted(ctx context.Context, wanted func(*history.Job) bool) (*h
 			own = own[1:]
 		})
 	})
-	if err != nil {
+	if resume(); err != nil {
 		return nil, err
 	}
 
@@ -74,4 +77,17 @@ func (l *loaded) sorted(ctx context.Context, wanted func(*history.Job) bool) (*h
 		}
 		return nil
 	})
+}
+
+var collector sync.Mutex
+
+// pauseCollector is for filling a large array of pointers. Its allocation would start a collection,
+// and fresh memory that is read before it is written takes two page faults, one of them stalling every core.
+func pauseCollector() (resume func()) {
+	collector.Lock()
+	percent := debug.SetGCPercent(-1)
+	return func() {
+		debug.SetGCPercent(percent)
+		collector.Unlock()
+	}
 }

@@ -111,7 +111,7 @@ func TestCoarseJobsAddUpAsRecorded(t *testing.T) {
 func TestPastTheBudgetAnswersAreTheSame(t *testing.T) {
 	config, temporary := shuffle(t, export(t, synthetic.Export{}, smallOrganization())), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	source := newSource(config, bounds{spoolBytes: 10_000})
+	source := newSource(config, bounds{rowBytes: 10_000, jobBytes: 40_000})
 	wantSameAnswers(t, source, smallOrganization())
 	wantEqual(t, "all in memory", must(source.content.get(t.Context())).jobs.InMemory(), false)
 	wantEqual(t, "files left behind", len(must(os.ReadDir(temporary))), 0)

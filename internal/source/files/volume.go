@@ -47,13 +47,13 @@ func nextJob(job *history.Job, block []byte) []byte {
 	return block[h.size():]
 }
 
-// eachJob uses a volume's jobs in no order. A job lasts only as long as the call, and so may its timeline.
-func (l *loaded) eachJob(volume int, use func(*history.Job)) error {
+// eachJob uses a volume's jobs in no order. A job lasts only as long as the call, and its timeline may not last longer.
+func (l *loaded) eachJob(volume int, use func(job *history.Job, timelineLasts bool)) error {
 	var job history.Job
-	return l.jobs.Each(volume, func(block []byte) {
+	return l.jobs.Each(volume, func(block []byte, lasts bool) {
 		for len(block) > 0 {
 			block = nextJob(&job, block)
-			use(&job)
+			use(&job, lasts)
 		}
 	})
 }

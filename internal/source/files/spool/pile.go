@@ -46,7 +46,7 @@ func (p *Pile) Add(partition int, content []byte) {
 // Err returns the first failure to keep a block.
 func (p *Pile) Err() error { return p.err }
 
-// InMemory reports whether every block is, so that what is read from it lasts.
+// InMemory reports whether every block is.
 func (p *Pile) InMemory() bool { return !p.spilled }
 
 // Read returns a partition's blocks. Those from the file are put in the buffer.
@@ -54,15 +54,15 @@ func (p *Pile) Read(partition int, buffer *[]byte) ([][]byte, error) {
 	return p.read(p.blocks[partition], buffer)
 }
 
-// Each uses a partition's blocks in turn, so that a buffer need hold only one.
-func (p *Pile) Each(partition int, use func(block []byte)) error {
+// Each uses a partition's blocks in turn. One from the file lasts only as long as the call.
+func (p *Pile) Each(partition int, use func(block []byte, lasts bool)) error {
 	var buffer []byte
 	for one := range slices.Chunk(p.blocks[partition], 1) {
 		contents, err := p.read(one, &buffer)
 		if err != nil {
 			return err
 		}
-		use(contents[0])
+		use(contents[0], one[0].content != nil)
 	}
 	return nil
 }
