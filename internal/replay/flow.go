@@ -27,10 +27,7 @@ func newFlows(in *Input, burstiness float64) (flows []*flow, cells []uint32) {
 	byStream := map[history.Stream]*flow{}
 	for _, stream := range in.Totals.SortedStreams() {
 		if in.home(stream) >= 0 || slices.ContainsFunc(in.Lanes, func(l Lane) bool { return slices.Contains(l.Streams, stream) }) {
-			var count int64
-			for _, class := range in.Totals.Streams[stream].Classes {
-				count += class.Jobs / max(1, in.Sampling.OneIn)
-			}
+			count := expectedJobs(&in.Totals.Streams[stream].Classes, in.Sampling)
 			byStream[stream] = &flow{stream: stream, sources: make([]*history.Job, 0, count), jobs: make([]job, 0, count)}
 			flows = append(flows, byStream[stream])
 		}
@@ -63,6 +60,17 @@ func newFlows(in *Input, burstiness float64) (flows []*flow, cells []uint32) {
 		f.shape(in, burstiness, cells)
 	}
 	return flows, cells
+}
+
+// expectedJobs returns a little more than a stream's kept jobs and their stand-ins.
+func expectedJobs(classes *history.WorkClasses, sampling history.Sampling) (count int64) {
+	for i, class := range classes {
+		if sampling.OneIn > 1 && i < sampling.HeavyClass {
+			class.Jobs = (1 + standInCount(sampling.OneIn-1)) * (class.Jobs + class.Jobs/32) / sampling.OneIn
+		}
+		count += class.Jobs
+	}
+	return count
 }
 
 // home returns the lane in which a stream really ran, or -1.

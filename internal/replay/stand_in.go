@@ -21,10 +21,12 @@ const (
 	maxStandIns = 3
 )
 
+func standInCount(dropped int64) int64 { return min(dropped, 1+dropped/crowdCopies, maxStandIns) }
+
 // standInsFor yields the stand-ins for some dropped jobs.
 func standInsFor(dropped int64) iter.Seq[job] {
 	return func(yield func(job) bool) {
-		count := min(dropped, 1+dropped/crowdCopies, maxStandIns)
+		count := standInCount(dropped)
 		for i := range count {
 			if !yield(job{lag: uint8(standInLag * (i + 1)), copies: uint16(min((dropped+i)/count, math.MaxUint16))}) {
 				return
