@@ -2,13 +2,13 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
+	"runtime"
 	"time"
 
-	framework "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/provider"
 )
@@ -20,10 +20,15 @@ func main() {
 	debuggable := flag.Bool("debug", false, "wait for Terraform to attach, for use under a debugger")
 	flag.Parse()
 
-	err := providerserver.Serve(context.Background(),
-		func() framework.Provider { return provider.New(version, time.Now) },
-		providerserver.ServeOpts{Address: "terraform.local/local/slotestimate", Debug: *debuggable})
-	if err != nil {
+	// This is never touched, so it takes no memory. It spares a short plan the many collections of a tiny heap.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+
+	var options []tf6server.ServeOpt
+	if *debuggable {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	server := func() tfprotov6.ProviderServer { return provider.New(version, time.Now) }
+	if err := tf6server.Serve("terraform.local/local/slotestimate", server, options...); err != nil {
 		log.Fatal(err)
 	}
 }

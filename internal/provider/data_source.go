@@ -94,7 +94,9 @@ func (d *dataSource[Query, Result]) read(ctx context.Context, query Query, prese
 	if err != nil {
 		return err
 	}
-	resp.State.Raw = state
+	if err := setState(ctx, state); err != nil {
+		return err
+	}
 	if presentation.shows(outline.changed) {
 		resp.Diagnostics.Append(d.session.warnings.summary(d.kind, outline.common.Subject, texts.Summary))
 	}

@@ -20,11 +20,6 @@ type slotProvider struct {
 	now     func() time.Time
 }
 
-// New returns the provider. It reads the clock once per plan.
-func New(version string, now func() time.Time) provider.Provider {
-	return &slotProvider{version, now}
-}
-
 func (p *slotProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = typeName, p.version
 }

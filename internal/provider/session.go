@@ -26,6 +26,9 @@ type session struct {
 
 func newSession(s settings, now time.Time) (*session, error) {
 	store := cache.Open(s.cacheDir)
+	if store != nil {
+		go func() { _, _ = cache.Build() }() // while Terraform gets to the data sources, which meet any error
+	}
 	source, err := openSource(s, store, now)
 	if err != nil {
 		return nil, err
