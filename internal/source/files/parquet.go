@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 // bytesPerParquetRow counts rows toward the limit on expansion: one run can stand for billions.
@@ -52,9 +53,13 @@ func (r *reader) readParquet(ctx context.Context, f *file, content io.ReaderAt, 
 		firstRows = append(firstRows, firstRows[i]+group.NumRows)
 		unpacked += float64(max(0, group.NumRows)) * bytesPerParquetRow
 		for leaf, chunk := range group.Columns {
-			if columns[leaf] != unread {
-				unpacked += float64(max(0, chunk.MetaData.TotalUncompressedSize))
+			if columns[leaf] == unread {
+				continue
 			}
+			if codec := chunk.MetaData.Codec; codec == format.Lz4 || codec == format.LZO {
+				return fmt.Errorf("it is compressed with Parquet's obsolete codec %s. Write it with Snappy, gzip or Zstandard", codec)
+			}
+			unpacked += float64(max(0, chunk.MetaData.TotalUncompressedSize))
 		}
 	}
 	if !r.expansion.allows(int64(min(max(0, unpacked-float64(f.info.Size()*maxExpansion)), 2*freeBytes))) {

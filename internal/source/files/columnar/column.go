@@ -18,12 +18,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// Runs cost a file nothing, so what lists may expand to is bounded.
-const (
-	maxMeanListLength = 16
-	maxListBytes      = 256 << 20
-)
-
 // Column reads one column of a row group, a page at a time. It can be opened again, and keeps its buffers.
 type Column struct {
 	Runs           // the page's rows, as indexes of Values
@@ -45,13 +39,17 @@ func (c *Column) Open(table *parquet.File, group, leaf int) {
 	c.leaf, _ = table.Schema().Lookup(table.Schema().Columns()[leaf]...)
 	c.pages.open(table, &table.Metadata().RowGroups[group].Columns[leaf].MetaData)
 	c.List, c.Values, c.hasDictionary, c.valuesLeft = c.List[:0], nil, false, table.RowGroups()[group].NumRows()
-	if c.leaf.MaxRepetitionLevel > 0 {
-		c.valuesLeft *= maxMeanListLength
-	}
 }
 
 // NextPage moves on to the next page of rows.
 func (c *Column) NextPage() error {
+	if c.leaf.MaxRepetitionLevel > 0 {
+		return c.readLists()
+	}
+	return c.readPage()
+}
+
+func (c *Column) readPage() error {
 	for {
 		header, body, err := c.pages.next()
 		switch {
@@ -120,7 +118,7 @@ func (c *Column) readVersion2(header *format.PageHeader, body []byte) (err error
 
 func (c *Column) read(page dataPage) error {
 	if c.valuesLeft -= int64(page.count); page.count < 0 || c.valuesLeft < 0 {
-		return errors.New("a column has more values than its rows can hold")
+		return errors.New("a column has more values than it should")
 	}
 	if err := c.defined.decode(page.defined, bits.Len(uint(c.leaf.MaxDefinitionLevel)), page.count); err != nil {
 		return err
@@ -134,13 +132,7 @@ func (c *Column) read(page dataPage) error {
 		c.defined.List, c.List = c.List, c.spare.spread(c.defined.List[:0], c.List)
 	}
 	c.Fresh = c.Values != before || c.Values != &c.dictionary
-	if c.leaf.MaxRepetitionLevel == 0 {
-		return nil
-	}
-	if err := c.repeats.decode(page.repeats, bits.Len(uint(c.leaf.MaxRepetitionLevel)), page.count); err != nil {
-		return err
-	}
-	return c.joinLists()
+	return c.repeats.decode(page.repeats, bits.Len(uint(c.leaf.MaxRepetitionLevel)), page.count)
 }
 
 // readValues makes the runs of the values that are not NULL.
@@ -169,23 +161,4 @@ func (c *Column) readValues(page dataPage, count int) error {
 		c.inOrder(count)
 		return c.own.decode(c.leaf.Node.Type(), page.encoding, page.values, count)
 	}
-}
-
-// joinLists makes each list one text, with slashes between its elements.
-func (c *Column) joinLists() error {
-	joined, elements, levels := &Values{Offsets: []uint32{0}}, Seeker{}, Seeker{}
-	for i := range c.Rows() {
-		if levels.Index(&c.repeats, i) > 0 && joined.Len() > 0 {
-			joined.Text, joined.Offsets = append(joined.Text, '/'), joined.Offsets[:joined.Len()]
-		}
-		if index := elements.Index(&c.Runs, i); index != Null {
-			joined.Text = c.Values.appendTo(joined.Text, index)
-		}
-		if joined.Offsets = append(joined.Offsets, uint32(len(joined.Text))); len(joined.Text) > maxListBytes {
-			return errors.New("a page's lists are impossibly long")
-		}
-	}
-	c.Values, c.Fresh = joined, true
-	c.inOrder(joined.Len())
-	return nil
 }

@@ -44,7 +44,7 @@ func (p *pages) next() (*format.PageHeader, []byte, error) {
 	if err := p.headers.Decode(header); err != nil {
 		return nil, nil, err
 	}
-	if int64(header.CompressedPageSize) > p.fileSize || int64(header.UncompressedPageSize) > p.chunk.TotalUncompressedSize {
+	if int64(header.CompressedPageSize) > p.fileSize {
 		return nil, nil, errPageSize
 	}
 	p.body = resized(p.body, header.CompressedPageSize)

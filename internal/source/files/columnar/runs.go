@@ -79,7 +79,7 @@ func (r *Runs) decode(data []byte, width, rows int) error {
 	valueBytes, valueMask := (width+7)/8, uint32(1)<<width-1
 	for done := 0; done < rows; {
 		header, size := binary.Uvarint(data)
-		if size <= 0 {
+		if size <= 0 || len(data)-size < valueBytes {
 			return io.ErrUnexpectedEOF
 		}
 		count := int(min(header>>1, uint64(rows-done)))
