@@ -131,6 +131,9 @@ func TestParquetRunsInFullBatches(t *testing.T) {
 func TestParquetRefusals(t *testing.T) {
 	wantRefusal(t, numbered(cut(parquetOf(bigQueryRows()), 100)).config(t), "export-0", "cut off")
 
+	endlessSchema := "\x15\x02\x19\xfc\xfe\xff\xff\xff\x07"
+	wantRefusal(t, numbered("PAR1"+endlessSchema+"\x09\x00\x00\x00PAR1").config(t), "export-0", "damaged")
+
 	negative := bigQueryRows()
 	*negative[7].SlotMs = -1
 	wantRefusal(t, numbered(parquetOf(negative, parquet.MaxRowsPerRowGroup(5))).config(t), "export-0", "row 8:", "period_slot_ms", "negative")

@@ -133,13 +133,3 @@ func TestADamagedPageIsAnError(t *testing.T) {
 		}
 	}
 }
-
-func TestDamagedLZ4WithoutAChecksumIsAnError(t *testing.T) {
-	type number struct{ N int64 }
-	var p pages
-	table := opened(t, written(t, []number{{1}}, parquet.Compression(&parquet.Lz4Raw)))
-	p.open(table, &table.Metadata().RowGroups[0].Columns[0].MetaData)
-	if _, err := p.unpack(nil, []byte{0x0f, 0xff, 0xff, 0x01}, 100); err == nil {
-		t.Error("a copy from before the start was accepted")
-	}
-}

@@ -12,10 +12,12 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 )
 
 var errPageSize = errors.New("a page is not of the size stated")
+
+// likelyPageBytes bounds the room that is made on the word of a header, which may be damaged.
+const likelyPageBytes = 16 << 20
 
 // pages walks through the pages of a column chunk.
 type pages struct {
@@ -33,11 +35,6 @@ func (p *pages) open(table *parquet.File, chunk *format.ColumnMetaData) {
 	p.headers.Reset(p.protocol.NewReader(&p.content))
 }
 
-// resized returns a buffer with the spare room that unpacking bits reads into.
-func resized(buffer []byte, size int32) []byte {
-	return slices.Grow(buffer[:0], int(size)+bitpack.PaddingInt32)[:size]
-}
-
 // next returns a page as it is stored. The body lasts until the next call.
 func (p *pages) next() (*format.PageHeader, []byte, error) {
 	header := new(format.PageHeader)
@@ -47,7 +44,7 @@ func (p *pages) next() (*format.PageHeader, []byte, error) {
 	if int64(header.CompressedPageSize) > p.fileSize {
 		return nil, nil, errPageSize
 	}
-	p.body = resized(p.body, header.CompressedPageSize)
+	p.body = withRoom(p.body, header.CompressedPageSize)[:header.CompressedPageSize]
 	if _, err := io.ReadFull(&p.content, p.body); err != nil {
 		return nil, nil, err
 	}
@@ -57,17 +54,15 @@ func (p *pages) next() (*format.PageHeader, []byte, error) {
 	return header, p.body, nil
 }
 
+// withRoom returns an empty buffer for some bytes, and for those beyond that unpacking bits reads.
+func withRoom(buffer []byte, size int32) []byte {
+	return slices.Grow(buffer[:0], int(size)+bitpack.PaddingInt32)
+}
+
 // unpack decompresses into a buffer, and returns it.
-func (p *pages) unpack(buffer, packed []byte, size int32) (_ []byte, err error) {
-	buffer = resized(buffer, size)
-	var got int
-	if p.chunk.Codec == format.Lz4Raw { // on damage, the library's codec would grow the buffer without end
-		got, err = lz4.UncompressBlock(packed, buffer)
-	} else {
-		buffer, err = parquet.LookupCompressionCodec(p.chunk.Codec).Decode(buffer, packed)
-		got = len(buffer)
-	}
-	if err == nil && got != int(size) {
+func (p *pages) unpack(buffer, packed []byte, size int32) ([]byte, error) {
+	buffer, err := parquet.LookupCompressionCodec(p.chunk.Codec).Decode(withRoom(buffer, min(size, likelyPageBytes)), packed)
+	if err == nil && len(buffer) != int(size) {
 		err = errPageSize
 	}
 	return slices.Grow(buffer, bitpack.PaddingInt32), err
