@@ -28,15 +28,41 @@ func (l Levels) SlotSecondsAbove(slots float64) (slotSeconds float64) {
 	return slotSeconds
 }
 
+// Plus returns the sum of two, in the memory of the first.
+func (l Levels) Plus(other Levels) Levels {
+	l = append(l, make(Levels, max(0, len(other)-len(l)))...)
+	for step, seconds := range other {
+		l[step] += seconds
+	}
+	return l
+}
+
 // Meter bills autoscaled slots. The zero value has billed nothing.
 type Meter struct {
 	Fluid bool // no hold
 
-	levels    Levels
+	levels Levels
+	Hold
+}
+
+// Hold is all that a meter remembers of the past.
+type Hold struct {
 	level     int
 	heldUntil int64
 	next      int64 // the first second not yet billed
 }
+
+// Pause returns what was billed before a second, and how to go on from there.
+func (m *Meter) Pause(second int64) (Levels, Hold) {
+	m.billUntil(second)
+	if m.Fluid || m.level == 0 {
+		return m.levels, Hold{next: second}
+	}
+	return m.levels, Hold{m.level, max(m.heldUntil, second), second}
+}
+
+// Resume starts a new bill where another meter paused.
+func (m *Meter) Resume(hold Hold) { m.levels, m.Hold = make(Levels, hold.level+1), hold }
 
 // Observe bills some seconds that each needed the same slots. Seconds that are
 // never observed needed none.
@@ -71,11 +97,15 @@ func (m *Meter) idleUntil(second int64) {
 // BilledBefore returns the slot-seconds billed before a second. Later
 // observations must not precede it.
 func (m *Meter) BilledBefore(second int64) float64 {
+	m.billUntil(second)
+	return m.levels.SlotSecondsAbove(0)
+}
+
+func (m *Meter) billUntil(second int64) {
 	if second > m.next {
 		m.idleUntil(second)
 		m.next = second
 	}
-	return m.levels.SlotSecondsAbove(0)
 }
 
 // Close lets the last hold run out and returns all that was billed.

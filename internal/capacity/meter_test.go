@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -67,4 +68,27 @@ func TestOneSeriesPricesEveryBaseline(t *testing.T) {
 			t.Fatalf("%v slot-seconds above %v, but %v when metered with that baseline", got, baseline, want)
 		}
 	})
+}
+
+func TestPausingAtAnySecondChangesNoBill(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 200 {
+		fluid := random.IntN(4) == 0
+		whole, pieces := Meter{Fluid: fluid}, Meter{Fluid: fluid}
+		var billed Levels
+		for second := int64(1); second < 2000; second += 1 + random.Int64N(1<<random.IntN(8)) {
+			if random.IntN(3) == 0 {
+				levels, hold := pieces.Pause(second)
+				billed, pieces = billed.Plus(levels), Meter{Fluid: fluid}
+				pieces.Resume(hold)
+			}
+			if slots := random.Float64() * 300; random.IntN(4) > 0 {
+				whole.Observe(second, 1, slots)
+				pieces.Observe(second, 1, slots)
+			}
+		}
+		if got, want := billed.Plus(pieces.Close()), whole.Close(); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	}
 }

@@ -44,7 +44,7 @@ type evidence struct{ unexplained, exposure, delay, observed float64 }
 
 // calibrate learns from a replay of the real settings. The waiting that it does
 // not explain, in jobs of each size, tells how far the scheduler is from instant fairness.
-func (l *laneRun) calibrate() {
+func (l *laneResult) calibrate() {
 	var classes [handoverClasses]evidence
 	for i, e := range l.effects {
 		if j := l.jobs[i]; e.exposure > 0 && !j.standsIn() && !j.coarse {

@@ -34,18 +34,37 @@ func newEngine(period history.Period, epochs []capacity.Epoch, lanes []*laneRun)
 	return &engine{period: period, schedule: capacity.NewSchedule(epochs), lanes: lanes, claims: make([]capacity.Claim, 0, len(lanes))}
 }
 
-func (e *engine) run(ctx context.Context) error {
-	start := e.period.Start
-	for minute := 0; start < e.period.End+overtime; minute, start = minute+1, start+history.Minute {
+// members returns the lanes that are replayed.
+func (e *engine) members() []*laneRun {
+	return slices.DeleteFunc(slices.Clone(e.lanes), func(l *laneRun) bool { return l == nil })
+}
+
+func (e *engine) sleeps() bool {
+	return !slices.ContainsFunc(e.lanes, func(l *laneRun) bool { return l != nil && l.awake })
+}
+
+func (e *engine) secondOf(minute int) int64 { return e.period.Start + int64(minute)*history.Minute }
+
+// endMinute returns the first that is not stepped through.
+func endMinute(period history.Period) int {
+	return int((period.Seconds() + overtime + history.Minute - 1) / history.Minute)
+}
+
+func (e *engine) run(ctx context.Context, from, until int) error {
+	for minute := from; minute < until; minute++ {
 		if minute%60 == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if e.findBusy(minute); len(e.busy) > 0 && !e.coast(start, minute) {
-			e.stepMinute(start)
-		}
+		e.runMinute(minute)
 	}
-	e.drain(start)
 	return nil
+}
+
+func (e *engine) runMinute(minute int) {
+	start := e.secondOf(minute)
+	if e.findBusy(minute); len(e.busy) > 0 && !e.coast(start, minute) {
+		e.stepMinute(start)
+	}
 }
 
 func (e *engine) findBusy(minute int) {
@@ -176,7 +195,8 @@ func (e *engine) share(sharer *capacity.Sharer, now int32) (settled bool) {
 }
 
 // drain ends the lanes that still have a backlog.
-func (e *engine) drain(second int64) {
+func (e *engine) drain() {
+	second := e.secondOf(endMinute(e.period))
 	e.claims = e.claims[:0]
 	for i, l := range e.lanes {
 		if l != nil && (len(l.active) > 0 || l.queued > 0) {

@@ -19,13 +19,16 @@ type lane struct {
 	fluid       bool
 	sampled     bool
 	surplus     []usage.Surplus
+	longest     int32 // of its jobs, in seconds
 	effort      int64 // about how many job-seconds a replay visits
 
 	jobs     []*job          // in the order of creation
 	arrivals []arrival       // by first second
 	observed capacity.Levels // what it really used, metered from zero; only beside others
 	ranking  *ranking        // nil unless a scenario uses the lane
-	effects  sync.Pool       // of *[]effect: fresh memory costs a tenth of a replay
+
+	// Of *[]effect and *[]jobEffect: fresh memory costs a tenth of a replay.
+	spareEffects, spareLists sync.Pool
 
 	demand        *history.Series // never short of slots; fixed load included
 	peaks         []uint32        // of demand, by minute
@@ -100,7 +103,7 @@ func (l *lane) sumDemand(period history.Period) {
 func (l *lane) listArrivals() {
 	var latest int32
 	for _, j := range l.jobs {
-		latest = max(latest, j.first)
+		latest, l.longest = max(latest, j.first), max(l.longest, int32(j.to-j.from))
 	}
 	shift := bits.Len(uint(int(latest) / (len(l.jobs) + 1)))
 	ends := make([]int32, latest>>shift+2)

@@ -9,9 +9,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// effect is what a replay did to one job.
-type effect struct{ delay, exposure float32 }
-
 // laneRun is one lane during a replay. It sleeps while it gets all that it asks
 // for and none of its jobs is late: its demand is then known without visiting them.
 type laneRun struct {
@@ -34,21 +31,33 @@ type laneRun struct {
 	supply   float64            // for the jobs and the fixed load
 	short    bool
 
-	effects   []effect // by job
+	done      []jobEffect
 	autoscale capacity.Meter
 	overtime  capacity.Meter // after the window's end
 }
 
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
-	effects, reused := l.effects.Get().(*[]effect)
-	if !reused {
-		effects = new(make([]effect, len(l.jobs)))
-	}
-	clear(*effects) // even if it is new: memory that is read before it is written takes two page faults
 	return &laneRun{
-		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil,
-		projects: make([]project, l.projectCount), effects: *effects,
+		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil, projects: make([]project, l.projectCount),
 		autoscale: capacity.Meter{Fluid: l.fluid}, overtime: capacity.Meter{Fluid: true},
+	}
+}
+
+// skipTo passes over arrivals that are sure to have ended by some time.
+func (l *laneRun) skipTo(now int32) {
+	next, _ := slices.BinarySearchFunc(l.arrivals, now-l.longest, func(a arrival, first int32) int { return cmp.Compare(a.first, first) })
+	l.next = int32(next)
+}
+
+// note records part of what happened to a job.
+func (l *laneRun) note(arrival int32, e effect) {
+	if l.done == nil {
+		if list, reused := l.spareLists.Get().(*[]jobEffect); reused {
+			l.done = *list
+		}
+	}
+	if e != (effect{}) {
+		l.done = append(l.done, jobEffect{l.arrivals[arrival].job, e})
 	}
 }
 
@@ -152,7 +161,7 @@ func (l *laneRun) advance(now int32) {
 func (l *laneRun) sleep() {
 	for _, p := range l.active {
 		for _, r := range p.runners {
-			l.effects[l.arrivals[r.arrival].job].exposure += r.exposure
+			l.note(r.arrival, effect{exposure: r.exposure})
 			l.resting = append(l.resting, r.arrival)
 		}
 		p.runners = p.runners[:0]
@@ -162,13 +171,12 @@ func (l *laneRun) sleep() {
 
 // retire records how far behind a runner is at some time.
 func (l *laneRun) retire(r *runner, now int32) {
-	a := &l.arrivals[r.arrival]
-	e := &l.effects[a.job]
-	e.exposure += r.exposure
+	a, e := &l.arrivals[r.arrival], effect{exposure: r.exposure}
 	if r.late {
 		e.delay = float32(float64(now-a.first) - float64(r.at-a.from) - r.done)
 		l.late--
 	}
+	l.note(r.arrival, e)
 }
 
 // drain finishes a backlog that has long outlasted the window, by sharing some
@@ -176,7 +184,7 @@ func (l *laneRun) retire(r *runner, now int32) {
 func (l *laneRun) drain(now int32, slots float64) float64 {
 	type remainder struct {
 		work, seconds float64
-		job           int32
+		arrival       int32
 	}
 	var left []remainder
 	var sharing float64
@@ -184,7 +192,7 @@ func (l *laneRun) drain(now int32, slots float64) float64 {
 		p.releaseAll(l.cells)
 		for i := range p.runners {
 			r := &p.runners[i]
-			rest := remainder{-r.done * float64(l.cells[r.at]), float64(r.to-r.at) - r.done, l.arrivals[r.arrival].job}
+			rest := remainder{-r.done * float64(l.cells[r.at]), float64(r.to-r.at) - r.done, r.arrival}
 			for _, cell := range l.cells[r.at:r.to] {
 				rest.work += float64(cell)
 			}
@@ -192,13 +200,15 @@ func (l *laneRun) drain(now int32, slots float64) float64 {
 			left, sharing = append(left, rest), sharing+float64(r.copies)
 		}
 	}
-	slices.SortFunc(left, func(a, b remainder) int { return cmp.Or(cmp.Compare(a.work, b.work), cmp.Compare(a.job, b.job)) })
+	slices.SortFunc(left, func(a, b remainder) int {
+		return cmp.Or(cmp.Compare(a.work, b.work), cmp.Compare(a.arrival, b.arrival))
+	})
 	rate := slots * l.perSlot
 	seconds, each := l.queued/rate, 0.0
 	for _, rest := range left {
 		seconds, each = seconds+(rest.work-each)*sharing/rate, rest.work
-		sharing -= float64(l.jobs[rest.job].copies)
-		l.effects[rest.job].delay += float32(max(0, seconds-rest.seconds))
+		sharing -= float64(l.arrivals[rest.arrival].copies)
+		l.note(rest.arrival, effect{delay: float32(max(0, seconds-rest.seconds))})
 	}
 	return seconds
 }

@@ -1,17 +1,12 @@
 package replay
 
 import (
-	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
-
-// cores bounds the replays in progress, and with them the memory that they hold.
-var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // part is lanes that must be replayed together, because idle slots pass between them.
 type part struct {
@@ -71,18 +66,4 @@ func lonePart(member int, l *lane, growth float64, epochs []capacity.Epoch) part
 // key identifies the replay of a part with one epoch.
 func (p part) key() string {
 	return fmt.Sprint(p.members, p.growth, p.epochs[0].Lanes, p.epochs[0].Standing())
-}
-
-// run returns each member's replay.
-func (p part) run(ctx context.Context, period history.Period, parkFrom int) (members []*laneRun, err error) {
-	cores <- struct{}{}
-	defer func() { <-cores }()
-	e := newEngine(period, p.epochs, make([]*laneRun, len(p.lanes)))
-	for i, l := range p.lanes {
-		if l != nil {
-			e.lanes[i] = newLaneRun(l, p.growth[i], parkFrom)
-			members = append(members, e.lanes[i])
-		}
-	}
-	return members, e.run(ctx)
 }

@@ -126,7 +126,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	eachRandomPool(t, func(t *testing.T, in Input, real capacity.Pool) {
 		w := replayerOf(t, in).central
 		for _, p := range w.partsOf(Scenario{Pool: resized(real, 50)}) {
-			quick, err := p.run(t.Context(), in.Request.Window.Period, 1)
+			quick, err := p.run(t.Context(), in.Request.Window.Period, 1, maxLegs)
 			for _, l := range p.lanes {
 				if l != nil {
 					l.projectLimits = make([]float64, l.projectCount) // a lane with limits never sleeps
@@ -135,7 +135,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 					}
 				}
 			}
-			plain, plainErr := p.run(t.Context(), in.Request.Window.Period, math.MaxInt)
+			plain, plainErr := p.run(t.Context(), in.Request.Window.Period, math.MaxInt, 1)
 			if err != nil || plainErr != nil {
 				t.Fatal(err, plainErr)
 			}
@@ -143,7 +143,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 				if got, want := quick[k].times().Total, plain[k].times().Total; !near(got, want, 1e-4) {
 					t.Errorf("lane %d took %v s, and %v without shortcuts", p.members[k], got, want)
 				}
-				if got, want := quick[k].autoscale.Close().SlotSecondsAbove(0), plain[k].autoscale.Close().SlotSecondsAbove(0); !near(got, want, 1e-3) {
+				if got, want := quick[k].autoscale.SlotSecondsAbove(0), plain[k].autoscale.SlotSecondsAbove(0); !near(got, want, 1e-3) {
 					t.Errorf("lane %d was billed %v, and %v without shortcuts", p.members[k], got, want)
 				}
 			}

@@ -115,7 +115,7 @@ func (j *job) estimate(wait float32) float64 {
 }
 
 // times estimates the jobs' durations from what a replay did to each.
-func (l *laneRun) times() Times {
+func (l *laneResult) times() Times {
 	var doubt, fasterHalfDoubt float64
 	t := l.timesBy(func(j *job, i int) float32 {
 		e := l.effects[i]

@@ -83,16 +83,16 @@ func (w *world) replayReal(ctx context.Context, real []*lane, onDemand []*flow) 
 		epochs[i].Pool = w.apply(epochs[i].Pool)
 	}
 	parts := divide(real, w.growthOf(Scenario{}), epochs)
-	runs := make([][]*laneRun, len(parts))
+	runs := make([][]*laneResult, len(parts))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, p := range parts {
 		group.Go(func() (err error) {
-			if runs[i], err = p.run(ctx, period, crowdedProject); err != nil {
+			if runs[i], err = p.run(ctx, period, crowdedProject, maxLegs); err != nil {
 				return err
 			}
 			for k, run := range runs[i] {
 				run.calibrate()
-				w.bills[p.members[k]] = checkBill(w.in, p, k, run.autoscale.Close())
+				w.bills[p.members[k]] = checkBill(w.in, p, k, run.autoscale)
 			}
 			return nil
 		})
@@ -120,7 +120,7 @@ func (w *world) replayOnDemand(ctx context.Context, flows []*flow) error {
 	period := w.in.Request.Window.Period
 	l := newLane(period, w.cells, flows)
 	pool := capacity.Pool{Lanes: []history.Settings{l.limitOnDemand(period, w.in.Totals)}}
-	runs, err := lonePart(0, l, 1, []capacity.Epoch{{Period: period, Pool: pool}}).run(ctx, period, crowdedProject)
+	runs, err := lonePart(0, l, 1, []capacity.Epoch{{Period: period, Pool: pool}}).run(ctx, period, crowdedProject, 1) // it never sleeps
 	if err == nil {
 		runs[0].calibrate()
 	}
@@ -145,7 +145,7 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 	for _, p := range w.partsOf(s) {
 		group.Go(func() error {
 			summaries, err := w.replays.Get(p.key(), func() ([]summary, error) {
-				runs, err := p.run(ctx, period, crowdedProject)
+				runs, err := p.run(ctx, period, crowdedProject, maxLegs)
 				if err != nil {
 					return nil, err
 				}
@@ -174,10 +174,10 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 }
 
 // summarize uses the runs up.
-func summarize(runs []*laneRun) (summaries []summary) {
+func summarize(runs []*laneResult) (summaries []summary) {
 	for _, run := range runs {
-		summaries = append(summaries, summary{run.times(), run.autoscale.Close(), run.overtime.Close()})
-		run.lane.effects.Put(&run.effects)
+		summaries = append(summaries, summary{run.times(), run.autoscale, run.overtime})
+		run.spareEffects.Put(&run.effects)
 	}
 	return summaries
 }

@@ -33,7 +33,7 @@ func (w Weighted) Ranked(ranks ...int64) []uint32 {
 	for i := range ranks {
 		m := bucketOf(counts, &within[i])
 		if kept[m] == nil {
-			kept[m] = &Weighted{Values: make([]uint32, 0, min(counts[m], int64(len(w.Values))))}
+			kept[m] = new(w.roomFor(counts[m]))
 		}
 		near[i] = kept[m]
 	}
@@ -61,7 +61,8 @@ func (w Weighted) narrow(rank int64) uint32 {
 		digitOf := func(value uint32) uint32 { return (value - lowest) >> shift }
 		counts := make([]int64, 1<<digitBits)
 		w.count(counts, digitOf)
-		digit, kept := bucketOf(counts, &rank), Weighted{}
+		digit := bucketOf(counts, &rank)
+		kept := w.roomFor(counts[digit])
 		for i, value := range w.Values {
 			if digitOf(value) == digit {
 				kept.add(w, i)
@@ -80,6 +81,10 @@ func (w Weighted) count(counts []int64, bucket func(uint32) uint32) {
 	for i, weight := range w.Weights {
 		counts[bucket(w.Values[i])] += int64(weight)
 	}
+}
+
+func (w Weighted) roomFor(weight int64) Weighted {
+	return Weighted{Values: make([]uint32, 0, min(weight, int64(len(w.Values))))}
 }
 
 func (w *Weighted) add(from Weighted, i int) {
