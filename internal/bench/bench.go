@@ -127,6 +127,9 @@ func (b *bench) measure(ctx context.Context, c benchCase) (m measurement, err er
 			return m, err
 		}
 	}
+	if err := c.preload(b.folder); err != nil {
+		return m, err
+	}
 	if m.ours, err = repeated(b.runs, plan); err != nil || !c.peer || b.duckDB == "" {
 		return m, err
 	}

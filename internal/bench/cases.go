@@ -74,6 +74,7 @@ func cases() []benchCase {
 		medium     = single("100k", 30, 1e5, 16, 50, 300)
 		large      = single("1m", 30, 1e6, 16, 300, 1200)
 		huge       = single("10m", 30, 1e7, 16, 3000, 10_500)
+		vast       = repeating(single("100m", 30, 1e8, 16, 30_000, 100_000))
 		halfYear   = single("180days", 180, 6e5, 16, 50, 300)
 		projects   = single("1000projects", 30, 3e5, 1000, 100, 500)
 		ten, fifty = pool(10, 1e5), pool(50, 3e5)
@@ -132,5 +133,7 @@ func cases() []benchCase {
 		{name: "live/million-utilization", from: fromService, history: large, sources: usage},
 		{name: "live/million-all", from: fromService, history: large, sources: all},
 		{name: "live/million-all-cached", from: fromService, history: large, sources: all, cache: samePlan},
+		{name: "live/100-million-utilization", from: fromService, history: vast, sources: usage},
+		{name: "live/100-million-all", from: fromService, history: vast, sources: all},
 	}
 }

@@ -12,15 +12,16 @@ const prod = "prod"
 
 // recipe is a history that can end on any day.
 type recipe struct {
-	name string
-	days int64
-	slow bool
-	spec synthetic.Spec // without its Period
+	name    string
+	days    int64
+	slow    bool
+	repeats int64          // days that repeat the first, which alone is simulated; only the fake service does that
+	spec    synthetic.Spec // without its Period
 }
 
 func (r recipe) until(end int64) synthetic.Spec {
 	// Jobs stop arriving early enough for the last to end within the window.
-	r.spec.Period = history.Period{Start: end - r.days*history.Day, End: end - 20*history.Minute}
+	r.spec.Period = history.Period{Start: end - r.days*history.Day, End: end - r.repeats*history.Day - 20*history.Minute}
 	return r.spec
 }
 
@@ -45,6 +46,12 @@ func single(name string, days int64, jobs float64, projects int, baseline, maxSl
 		Reservations: []history.Reservation{synthetic.Fixed(prod, history.Settings{Baseline: baseline, MaxSlots: maxSlots})},
 		Streams:      mixed("team", prod, jobs/float64(days), projects),
 	}}
+}
+
+// repeating is one day, served again and again.
+func repeating(r recipe) recipe {
+	r.repeats = r.days - 1
+	return r
 }
 
 func poolMember(i int) string {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery/fake"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
@@ -59,6 +60,16 @@ func (c benchCase) exported(root string) (input, error) {
 	return input{fmt.Sprintf("history_files = [%q]\n", folder), exportEnd, jobs}, err
 }
 
+// preload has the operating system cache the case's files, so that no run times the disk.
+func (c benchCase) preload(root string) error {
+	paths, err := filepath.Glob(filepath.Join(c.inputFolder(root), "*"))
+	for _, path := range paths {
+		_, readErr := cache.FileDigest(path)
+		err = errors.Join(err, readErr)
+	}
+	return err
+}
+
 // export writes the case's files over those of any earlier recipe, and last their number of jobs.
 func (c benchCase) export(root string) error {
 	folder := c.inputFolder(root)
@@ -77,7 +88,7 @@ func (c benchCase) serve() error {
 	// BigQuery forgets old jobs, and the provider caches only days that have settled.
 	end := (time.Now().Unix()/history.Day - 2) * history.Day
 	recorded := synthetic.Run(c.history.until(end))
-	service, err := fake.Start(recorded, fake.Options{Prepared: true})
+	service, err := fake.Start(recorded, fake.Options{Prepared: true, Repeats: c.history.repeats})
 	if err != nil {
 		return err
 	}
@@ -86,7 +97,7 @@ func (c benchCase) serve() error {
 		service.Inject(fake.Fault{On: fake.CreateSession, Refusal: &fake.Refusal{Status: http.StatusForbidden, Message: "denied"}})
 	}
 	home := fmt.Sprintf("project = %q\nlocation = %q\n", recorded.Capacity.Project, recorded.Capacity.Location)
-	if err := json.NewEncoder(os.Stdout).Encode(input{home + service.ProviderArguments(), end, len(recorded.Set.Jobs)}); err != nil {
+	if err := json.NewEncoder(os.Stdout).Encode(input{home + service.ProviderArguments(), end, len(recorded.Set.Jobs) * int(1+c.history.repeats)}); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, os.Stdin)

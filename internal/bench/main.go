@@ -28,10 +28,10 @@ func main() {
 	var o options
 	flag.StringVar(&o.pattern, "run", "", "time only the cases whose names match this regular `expression`")
 	flag.BoolVar(&o.list, "list", false, "print the cases' names, and time nothing")
-	flag.BoolVar(&o.slow, "slow", false, "add ten million jobs")
+	flag.BoolVar(&o.slow, "slow", false, "add ten and a hundred million jobs")
 	flag.BoolVar(&o.peer, "duckdb", true, "time DuckDB on the same files, if it is on PATH")
 	flag.IntVar(&o.runs, "runs", 5, "the most runs of a case; one that has taken "+patience.String()+" in all is not run again")
-	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the longest that one plan may take")
+	flag.DurationVar(&o.timeout, "timeout", 10*time.Minute, "the longest that one plan may take")
 	flag.StringVar(&o.terraform, "terraform", "terraform", "the Terraform or OpenTofu `program`")
 	flag.StringVar(&o.folder, "folder", filepath.Join(os.TempDir(), "slotestimate-bench"), "where inputs are kept between runs")
 	flag.StringVar(&o.write, "write", "", "internal: export the input of this `case`")

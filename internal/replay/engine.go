@@ -131,13 +131,15 @@ func (e *engine) step(second int64, ofMinute int) {
 	now := int32(second - e.period.Start)
 	e.claims = e.claims[:0]
 	for _, i := range e.busy {
-		switch l := e.lanes[i]; {
-		case l.awake:
+		l := e.lanes[i]
+		if l.awake {
 			l.admit(now)
 			e.claim(i, l.measure(), len(l.active))
-		case l.minute[ofMinute] > 0:
-			e.claim(i, float64(l.minute[ofMinute])/l.perSlot, int(l.minuteProjects[ofMinute]))
+			continue
 		}
+		// Which lanes are idle is as good as random, so each claims and those withdraw, with no branch.
+		e.claim(i, float64(l.minute[ofMinute])/l.perSlot, int(l.minuteProjects[ofMinute]))
+		e.claims = e.claims[:len(e.claims)-int((uint64(l.minute[ofMinute])-1)>>63)]
 	}
 	if len(e.claims) == 0 {
 		return

@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -56,7 +57,7 @@ func byName[T mentioner](h *home, rows []T) map[string][]T {
 }
 
 // record fills the estate and the bills.
-func (c *capacity) record(h *home, to *history.Recorded) error {
+func (c *capacity) record(ctx context.Context, h *home, to *history.Recorded) error {
 	estate := &to.Capacity
 	estate.Project, estate.Location, to.Billed = h.project, displayLocation(h.location), map[string][]history.BilledMinute{}
 	described, assigned, ranIn := byName(h, c.reservations), byName(h, c.assignments), byName(h, c.ranIn)
@@ -65,11 +66,16 @@ func (c *capacity) record(h *home, to *history.Recorded) error {
 	if names = slices.Compact(names); len(names) > maxReservations {
 		return fmt.Errorf("history_files names more than the limit of %d reservations. Check that the columns line up with the headers", maxReservations)
 	}
-	for _, name := range names {
-		reservation, billed, err := reservationOf(name, described[name], ranIn[name])
-		if err != nil {
-			return err
-		}
+	reservations, bills := make([]history.Reservation, len(names)), make([][]history.BilledMinute, len(names))
+	err := inParallel(ctx, len(names), func(_, i int) (err error) {
+		reservations[i], bills[i], err = reservationOf(names[i], described[names[i]], ranIn[names[i]])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
+		reservation, billed := reservations[i], bills[i]
 		for _, row := range assigned[name] {
 			reservation.Assignments = append(reservation.Assignments, row.Assignment)
 		}

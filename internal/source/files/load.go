@@ -69,7 +69,7 @@ func loadBy(ctx context.Context, how partitioning, listed []*file, config Config
 	if err != nil {
 		return nil, err
 	}
-	if err := rows.record(h, &l.Recorded); err != nil {
+	if err := rows.record(ctx, h, &l.Recorded); err != nil {
 		return nil, err
 	}
 	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, (*file).showsCommitments)

@@ -95,15 +95,31 @@ func (s *Service) preparedAnswer(j *job) []string {
 
 // createdOn returns a day's jobs in some projects, or in all.
 func (s *Service) createdOn(day int64, projects []string) *history.JobSet {
-	set := s.recorded.Set
+	set, later := s.recorded.Set, day-s.estate.JobSpan.Start/history.Day
+	if later < 0 || later > s.options.Repeats {
+		later = 0
+	}
 	firstOf := func(day int64) int {
 		i, _ := slices.BinarySearchFunc(set.Jobs, day*history.Day*1000, func(j history.Job, ms int64) int { return int(j.CreatedMs - ms) })
 		return i
 	}
-	if set.Jobs = set.Jobs[firstOf(day):firstOf(day+1)]; len(projects) > 0 {
+	if set.Jobs = set.Jobs[firstOf(day-later):firstOf(day-later+1)]; len(projects) > 0 {
 		set.Jobs = slices.DeleteFunc(slices.Clone(set.Jobs), func(j history.Job) bool { return !slices.Contains(projects, set.Projects[j.Project]) })
 	}
+	if later > 0 {
+		set.Jobs = postponed(set.Jobs, later*history.Day)
+	}
 	return &set
+}
+
+// postponed returns copies of some finished jobs.
+func postponed(jobs []history.Job, seconds int64) []history.Job {
+	jobs = slices.Clone(jobs)
+	for i := range jobs {
+		j, ms := &jobs[i], seconds*1000
+		j.CreatedMs, j.StartedMs, j.EndedMs, j.FirstSecond = j.CreatedMs+ms, j.StartedMs+ms, j.EndedMs+ms, j.FirstSecond+seconds
+	}
+	return jobs
 }
 
 func (s *Service) billedOn(day int64, reservation string) []history.BilledMinute {
