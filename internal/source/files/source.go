@@ -1,9 +1,9 @@
 // Package files reads history from exports of BigQuery's INFORMATION_SCHEMA views.
 //
 // Each format's parser fills the cells of a row, and one sink for each view maps
-// them. Rows of jobs go to a spool that is partitioned by job; each partition is
-// then put together on its own, so neither the order of rows nor their number
-// changes how the work is done.
+// them. Rows of jobs go to a spool, in partitions that each hold whole jobs. Each
+// is then put together on its own, so neither the order of rows nor their number
+// changes how the work is done. Questions are answered from the volumes that this fills.
 package files
 
 import (
