@@ -108,6 +108,19 @@ func (s *JobSet) Sort() {
 			cmp.Compare(a.FirstSecond, b.FirstSecond),
 			slices.Compare(a.Timeline.SlotMs, b.Timeline.SlotMs),
 			slices.Compare(a.Timeline.Runnable, b.Timeline.Runnable),
+			cmp.Compare(a.OnDemandBytes, b.OnDemandBytes),
+			compareFlags(a.External, b.External), compareFlags(a.TrainsModel, b.TrainsModel), compareFlags(a.Coarse, b.Coarse),
 		)
 	})
+}
+
+func compareFlags(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
 }

@@ -46,11 +46,11 @@ func (t *Timeline) SetRunnable(i int, units uint32) {
 
 // trim drops empty seconds from both ends, and returns how many it dropped from the start.
 func (t *Timeline) trim() (lead int) {
-	waited, end := len(t.Runnable), len(t.SlotMs)
-	for waited > 0 && t.Runnable[waited-1] == 0 {
-		waited--
+	runnables, end := len(t.Runnable), len(t.SlotMs)
+	for runnables > 0 && t.Runnable[runnables-1] == 0 {
+		runnables--
 	}
-	for end > waited && t.SlotMs[end-1] == 0 {
+	for end > runnables && t.SlotMs[end-1] == 0 {
 		end--
 	}
 	for lead < end && t.At(lead) == (Second{}) {
@@ -59,10 +59,10 @@ func (t *Timeline) trim() (lead int) {
 	switch {
 	case end == 0:
 		*t = Timeline{}
-	case waited == 0:
+	case runnables == 0:
 		*t = Timeline{SlotMs: t.SlotMs[lead:end]}
 	default:
-		*t = Timeline{t.SlotMs[lead:end], t.Runnable[lead:waited]}
+		*t = Timeline{t.SlotMs[lead:end], t.Runnable[lead:runnables]}
 	}
 	return lead
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"runtime/debug"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -74,12 +75,15 @@ func (d *dataSource[Query, Result]) Read(ctx context.Context, req datasource.Rea
 	}
 }
 
+// By default the heap may double, and a replay holds hundreds of megabytes that are quick to scan.
+// This is set only before the first, because a source may pause the collector later.
+var collectSooner = sync.OnceFunc(func() { debug.SetGCPercent(50) })
+
 func (d *dataSource[Query, Result]) read(ctx context.Context, query Query, presentation presentation, resp *datasource.ReadResponse) error {
 	ctx, cancel := d.session.bounded(ctx)
 	defer cancel()
 	if d.replays {
-		// By default the heap may double, and a replay holds hundreds of megabytes that are quick to scan.
-		debug.SetGCPercent(50)
+		collectSooner()
 	}
 	answer, err := d.answer(d.session.estimator, ctx, query)
 	if err != nil {

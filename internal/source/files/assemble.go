@@ -12,7 +12,7 @@ type assembler struct {
 	*jobContext
 	spent  *atomic.Int64 // seconds, by all assemblers
 	out    spool.Writer
-	census census
+	census spool.Writer
 
 	// Of all its partitions.
 	count       int64
@@ -40,7 +40,8 @@ type draft struct {
 	facts      facts
 	rows       history.Period // that its timeline rows span
 	lastRun    int32
-	pieced     int32 // one more than its place among those, if it is there
+	rowsFile   int32 // the last of those with some of its rows, in whatever order they were read
+	pieced     int32 // one more than its place in the assembler's pieced, if it is there
 	whole      bool  // it has only one run, and that is whole
 	untyped    bool  // from a file without job_type
 	unfinished bool  // in some download, whose amounts may have grown since
@@ -65,9 +66,7 @@ func (a *assembler) assemble(partition int) (err error) {
 			return err
 		}
 	}
-	for _, key := range a.keys.keys {
-		a.census.add(key)
-	}
+	addToCensus(&a.census, a.keys.keys)
 	if a.mixedProjects {
 		if err := a.adoptProjectless(); err != nil {
 			return err
@@ -91,7 +90,7 @@ func (a *assembler) gather(block int) error {
 			current.whole, current.lastRun = kind == wholeRecord && current.rows == noSeconds, int32(len(a.runs))
 			a.runs = append(a.runs, run{index, file, int32(block), int32(d.at)})
 			seconds, _ := d.run()
-			current.rows = cover(current.rows, seconds)
+			current.rows, current.rowsFile = cover(current.rows, seconds), max(current.rowsFile, file)
 		} else if current.file == nil {
 			current.describe(&d, a.files[file])
 		} else {
@@ -110,5 +109,5 @@ func (d *draft) describe(record *decoder, f *file) {
 	d.file, d.project = f, record.number()
 	d.id = record.bytes(int(record.number()))
 	record.facts(&d.facts)
-	d.untyped, d.unfinished = f.present&(1<<jobType) == 0, d.facts[endedAt] == null
+	d.untyped, d.unfinished = !f.present.hasAny(jobType), d.facts[endedAt] == null
 }

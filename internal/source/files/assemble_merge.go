@@ -66,7 +66,7 @@ func (a *assembler) adoptProjectless() error {
 			if err := a.merge(owner, d); err != nil {
 				return err
 			}
-			owner.rows, owner.whole, owner.lastRun = cover(owner.rows, d.rows), false, max(owner.lastRun, d.lastRun)
+			owner.rows, owner.whole, owner.rowsFile = cover(owner.rows, d.rows), false, max(owner.rowsFile, d.rowsFile)
 			moved[int32(i)], d.file = index, nil
 		}
 	}

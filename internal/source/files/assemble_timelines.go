@@ -13,11 +13,12 @@ type piecedJob struct {
 	draft *draft
 }
 
+// build checks the drafts, and keeps the jobs that count.
 func (a *assembler) build() error {
 	var (
-		job           history.Job
-		seconds, room int64
-		last          *file
+		job     history.Job
+		seconds int64
+		longest extent
 	)
 	a.pieced = a.pieced[:0]
 	for i := range a.drafts {
@@ -33,27 +34,35 @@ func (a *assembler) build() error {
 		if stray != null {
 			return a.fileWith(i, stray).blame(strayError(d, stray))
 		}
-		if a.extent.add(extent{life, d.file, d.file}); !a.readJob(&job, d, place) {
+		own := extent{life, d.file, d.file}
+		a.extent.add(own)
+		if !a.readJob(&job, d, place) {
 			continue
 		}
-		seconds, last, a.projectless = seconds+life.Seconds(), d.file, a.projectless || d.project == null
-		if !d.whole {
-			a.pieced, room = append(a.pieced, piecedJob{job, d}), room+d.rows.Seconds()
+		seconds, a.projectless = seconds+life.Seconds(), a.projectless || d.project == null
+		if life.Seconds() > longest.Seconds() {
+			longest = own
+		}
+		if d.whole {
+			a.keepWhole(&job, d)
+		} else {
+			a.pieced = append(a.pieced, piecedJob{job, d})
 			d.pieced = int32(len(a.pieced))
-			continue
 		}
-		only := a.runs[d.lastRun]
-		_, content := a.secondsOf(only)
-		viewTimeline(&job.Timeline, content, int(d.rows.Seconds()))
-		a.coverage[only.file].observe(d, job.Timeline.SlotMs, a.periods)
-		job.FirstSecond = d.rows.Start
-		job.Trim()
-		a.keep(&job)
 	}
-	if err := a.spend(seconds, last); err != nil || len(a.pieced) == 0 {
+	if err := a.spend(seconds, longest.lastFile); err != nil || len(a.pieced) == 0 {
 		return err
 	}
-	return a.buildPieced(int(room))
+	return a.keepPieced()
+}
+
+func (a *assembler) keepWhole(job *history.Job, d *draft) {
+	_, content := a.secondsOf(a.runs[d.lastRun])
+	viewTimeline(&job.Timeline, content, int(d.rows.Seconds()))
+	a.coverage[d.rowsFile].observe(d, job.Timeline.SlotMs, a.periods)
+	job.FirstSecond = d.rows.Start
+	job.Trim()
+	a.keep(job)
 }
 
 func (a *assembler) keep(job *history.Job) {
@@ -62,7 +71,11 @@ func (a *assembler) keep(job *history.Job) {
 	a.count++
 }
 
-func (a *assembler) buildPieced(seconds int) error {
+func (a *assembler) keepPieced() error {
+	seconds := 0
+	for i := range a.pieced {
+		seconds += int(a.pieced[i].draft.rows.Seconds())
+	}
 	a.slab = slices.Grow(a.slab[:0], 2*seconds)
 	slab := a.slab[:2*seconds]
 	clear(slab)
@@ -82,7 +95,7 @@ func (a *assembler) buildPieced(seconds int) error {
 		if d.rows == noSeconds {
 			job.Spread(max(0, d.facts[totalSlotMs]), a.spreadEndMs(d), &a.spreadTo)
 		} else {
-			a.coverage[a.runs[d.lastRun].file].observe(d, job.Timeline.SlotMs, a.periods)
+			a.coverage[d.rowsFile].observe(d, job.Timeline.SlotMs, a.periods)
 			for k, slotMs := range job.Timeline.SlotMs {
 				job.Timeline.SlotMs[k] = max(1, slotMs) - 1
 			}

@@ -31,7 +31,7 @@ func (f *facts) worked() bool {
 	return f[endedAt]-max(f[createdAt], f[startedAt]) >= 3000 && f[errorReason] == null && f[cacheHit] != 1
 }
 
-// observe takes a job and its rows' slot times, of which zero means no row unless it is whole.
+// observe takes a job and its slot times. Unless it is whole, those are one too high, and zero where it has no row.
 // Seconds outside the exported period are not missed.
 func (c *coverage) observe(d *draft, slotMs []uint32, exported history.Period) {
 	if d.rows == noSeconds || d.unfinished {

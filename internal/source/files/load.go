@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +19,7 @@ type bounds struct {
 	cachedBytes int64 // smaller files are parsed as fast as the cache is read
 }
 
-var defaultBounds = bounds{320 << 20, 512 << 20, 1 << 20}
+var defaultBounds = bounds{rowBytes: 320 << 20, jobBytes: 512 << 20, cachedBytes: 1 << 20}
 
 // loaded is the files' content.
 type loaded struct {
@@ -37,7 +36,7 @@ type outline struct {
 
 func load(ctx context.Context, listed []*file, config Config, limit bounds) (*loaded, error) {
 	l, err := loadBy(ctx, byTime, listed, config, limit)
-	if errors.Is(err, errSplitJob) {
+	if errors.Is(err, errNotByTime) {
 		return loadBy(ctx, byID, listed, config, limit)
 	}
 	return l, err
@@ -49,9 +48,11 @@ func loadBy(ctx context.Context, how partitioning, listed []*file, config Config
 		files = append(files, &file{path: f.path, info: f.info, incidental: f.incidental})
 	}
 	store := new(spool.Store)
-	l, r := &loaded{jobs: store.NewPile(volumes, limit.jobBytes)}, newReader(files, config.Location, store.NewPile(partitions, limit.rowBytes), how)
+	l := &loaded{jobs: store.NewPile(volumes, limit.jobBytes)}
+	r := newReader(files, config.Location, store.NewPile(partitions, limit.rowBytes), how)
 	defer func() {
-		if store.Shrink(); err != nil || l.jobs.InMemory() {
+		store.Shrink()
+		if err != nil || l.jobs.InMemory() {
 			store.Close()
 		}
 	}()
@@ -73,14 +74,19 @@ func loadBy(ctx context.Context, how partitioning, listed []*file, config Config
 		return nil, err
 	}
 	l.Capacity.CommitmentsKnown = slices.ContainsFunc(files, (*file).showsCommitments)
-	keys := store.NewPile(censusPartitions, limit.rowBytes/4)
-	if err := l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), keys); err != nil {
-		return nil, err
+	if how == byTime && isLopsided(r.rows, limit.rowBytes/10) {
+		return nil, errNotByTime
 	}
-	if how == byTime {
-		if err := checkCensus(ctx, keys); err != nil {
-			return nil, err
-		}
+	census := store.NewPile(censusPartitions, limit.rowBytes/4)
+	err = l.addJobs(ctx, r.newJobContext(h, rows.ranIn, &l.Capacity), census)
+	switch _, inFiles := errors.AsType[*fault](err); {
+	case how == byTime && inFiles: // it may come of taking one job for two
+		err = errNotByTime
+	case how == byTime && err == nil:
+		err = checkCensus(ctx, census)
+	}
+	if err != nil {
+		return nil, err
 	}
 	for i := range l.Capacity.Commitments {
 		ledger.Age(&l.Capacity.Commitments[i], l.Capacity.JobSpan.End)
@@ -89,13 +95,13 @@ func loadBy(ctx context.Context, how partitioning, listed []*file, config Config
 	return l, l.checkUnstated(ctx, rows, h)
 }
 
-// addJobs puts the partitions together on every core, and leaves each job's key in a pile.
-func (l *loaded) addJobs(ctx context.Context, c *jobContext, keys *spool.Pile) error {
+// addJobs puts the partitions together on every core, and leaves each job's key in the census.
+func (l *loaded) addJobs(ctx context.Context, c *jobContext, census *spool.Pile) error {
 	var spent atomic.Int64
 	assemblers := make([]assembler, cores())
 	for core := range assemblers {
 		assemblers[core] = assembler{
-			jobContext: c, spent: &spent, out: l.jobs.Writer(), census: census{keys.Writer()},
+			jobContext: c, spent: &spent, out: l.jobs.Writer(), census: census.Writer(),
 			extent: extent{Period: noSeconds}, coverage: make([]coverage, len(c.files)),
 		}
 	}
@@ -106,7 +112,7 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, keys *spool.Pile) e
 	for core := range assemblers {
 		a := &assemblers[core]
 		a.out.Flush()
-		a.census.keys.Flush()
+		a.census.Flush()
 		span.add(a.extent)
 		for i, covered := range a.coverage {
 			c.files[i].coverage.add(covered)
@@ -117,8 +123,9 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, keys *spool.Pile) e
 		return span.lastFile.blame(fmt.Errorf("it has a job at %s, and %q has one at %s: over the limit of %d years apart. "+
 			"Correct or remove the one whose creation time is wrong", history.Format(span.End), span.firstFile.path, history.Format(span.Start), maxSpanYears))
 	}
-	if l.Set = c.tables; span.Seconds() > 0 {
+	l.Set = c.tables
+	if span.Seconds() > 0 {
 		l.Capacity.JobSpan = span.Period
 	}
-	return cmp.Or(l.jobs.Err(), keys.Err())
+	return l.jobs.Err()
 }

@@ -95,6 +95,8 @@ func (c *cursor) addChanges(changes []uint64) {
 	}
 }
 
+// addEachChange is apart so that its loop keeps everything in registers, as is lookUp.
+//
 //go:noinline
 func addEachChange(changes []uint64, indexes []int32, hashes []uint64, last uint64) uint64 {
 	for i, index := range indexes[:len(changes)] {
@@ -155,7 +157,7 @@ func (c *cursor) measure(r *row, room []int64) []int64 {
 		to := room[at:min(int(run.End)-c.row, len(room))]
 		switch {
 		case run.Varied:
-			gather(to, c.Indexes[c.row+at+int(run.At):], c.converted)
+			lookUp(to, c.Indexes[c.row+at+int(run.At):], c.converted)
 		case run.At != columnar.Null:
 			repeat(to, c.converted[run.At])
 		case c.column.isMoment():
@@ -179,7 +181,7 @@ func (c *cursor) measure(r *row, room []int64) []int64 {
 }
 
 //go:noinline
-func gather(to []int64, indexes []int32, values []int64) {
+func lookUp(to []int64, indexes []int32, values []int64) {
 	for i, index := range indexes[:len(to)] {
 		to[i] = values[index]
 	}

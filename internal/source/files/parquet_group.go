@@ -99,7 +99,8 @@ func (g *rowGroup) findSubjects(rows int) []uint64 {
 	count := 1
 	g.starts[0] = 0
 	for i := 1; i < len(changes); i++ {
-		if g.starts[count%batchRows] = int32(i); changes[i] != 0 {
+		g.starts[count] = int32(i) // and kept only if it is one, which takes no branch
+		if changes[i] != 0 {
 			count++
 		}
 	}

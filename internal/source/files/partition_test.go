@@ -1,8 +1,12 @@
 package files
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // jobCreatedAt is a row of JOBS. The start of a stripe is the start of another partition.
@@ -22,13 +26,36 @@ func TestAJobCreatedAtTwoTimesIsRefusedAcrossPartitions(t *testing.T) {
 	wantRefusal(t, numbered(jobCreatedAt(stripeStart-3*stripeMs), jobCreatedAt(stripeStart)).config(t), "contradict", "creation_time")
 }
 
-func TestKeysAreNumberedInOrderOfArrival(t *testing.T) {
-	var table keyTable
-	for range 2 {
-		table.reset()
-		for i := range 2000 {
-			crowded := uint64(i%1000) << 32 // all in one slot
-			wantEqual(t, "number", table.number(crowded), int32(i%1000))
-		}
+// longJobsAt is JOBS with jobs of 140 days, two of which nearly use up the limit on seconds.
+func longJobsAt(createdMs int64, ids ...string) string {
+	rows := "job_id,project_id,creation_time,end_time,total_slot_ms\n"
+	for _, id := range ids {
+		rows += fmt.Sprintf("%s,p,%d,%d,5000\n", id, createdMs, stripeStart+140*history.Day*1000)
 	}
+	return rows
+}
+
+func TestAJobInTwoPartitionsCountsOnceTowardTheLimit(t *testing.T) {
+	wantEqual(t, "jobs", len(read(t, longJobsAt(stripeStart-300, "a", "b"), longJobsAt(stripeStart, "a", "b")).Set.Jobs), 2)
+}
+
+func TestTheLimitOnSecondsBlamesTheLongJobs(t *testing.T) {
+	short := "job_id,project_id,creation_time,end_time,total_slot_ms\n"
+	for i := range 2000 {
+		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, stripeStart, stripeStart+1000)
+	}
+	wantRefusal(t, numbered(longJobsAt(stripeStart, "a", "b", "c", "d"), short).config(t), "export-0", "longer in all")
+}
+
+func TestJobsOfOneMinuteAreDealtOutByID(t *testing.T) {
+	var rows strings.Builder
+	rows.WriteString("job_id,project_id,creation_time,end_time,total_slot_ms\n")
+	for i := range 1000 {
+		fmt.Fprintf(&rows, "%d,p,%d,%d,5\n", i, stripeStart, stripeStart+1000)
+	}
+	config, limit := numbered(rows.String()).config(t), bounds{rowBytes: 100_000, jobBytes: 1 << 20}
+	if _, err := loadBy(t.Context(), byTime, must(list(config.Paths)), config, limit); !errors.Is(err, errNotByTime) {
+		t.Errorf("the error is %v", err)
+	}
+	wantEqual(t, "jobs", must(load(t.Context(), must(list(config.Paths)), config, limit)).Count, 1000)
 }

@@ -52,6 +52,7 @@ func appendTimeline(to []byte, t *history.Timeline) []byte {
 }
 
 // viewTimeline makes a timeline of what appendTimeline wrote, without a copy.
+// It need not be aligned on the processors that the provider is released for.
 func viewTimeline(t *history.Timeline, content []byte, seconds int) {
 	t.SlotMs, t.Runnable = nil, nil
 	words := unsafecast.Slice[uint32](content[:len(content):len(content)])
@@ -100,8 +101,8 @@ func (d *decoder) head() (kind byte, key jobKey, file int32) {
 
 // run returns the seconds of a run, and their content for viewTimeline.
 func (d *decoder) run() (history.Period, []byte) {
-	first, seconds, waited := int64(binary.LittleEndian.Uint32(d.bytes(4))), d.number(), d.number()
-	return history.Period{Start: first, End: first + seconds}, d.bytes(4 * int(seconds+waited))
+	first, seconds, runnables := int64(binary.LittleEndian.Uint32(d.bytes(4))), d.number(), d.number()
+	return history.Period{Start: first, End: first + seconds}, d.bytes(4 * int(seconds+runnables))
 }
 
 // appendFacts writes each in as many bytes as it needs, behind a word with their sizes.

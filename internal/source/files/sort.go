@@ -63,7 +63,8 @@ func (l *loaded) sorted(ctx context.Context, wanted func(*history.Job) bool) (*h
 			own = own[1:]
 		})
 	})
-	if resume(); err != nil {
+	resume()
+	if err != nil {
 		return nil, err
 	}
 

@@ -15,7 +15,7 @@ func volumeOf(partition int) int { return partition * volumes / partitions }
 // jobHead is a history.Job without pointers.
 type jobHead struct {
 	createdMs, startedMs, endedMs, onDemandBytes int64
-	firstSecond, seconds, waited, project        uint32
+	firstSecond, seconds, runnables, project     uint32
 	reservation                                  uint32
 	external, trainsModel, coarse                bool
 }
@@ -24,15 +24,15 @@ var jobHeadBytes = len(unsafecast.Slice[byte](make([]jobHead, 1)))
 
 func headAt(block []byte) *jobHead { return &unsafecast.Slice[jobHead](block)[0] }
 
-func (h *jobHead) size() int { return jobHeadBytes + 4*(int(h.seconds)+int(h.waited)) }
+func (h *jobHead) size() int { return jobHeadBytes + 4*(int(h.seconds)+int(h.runnables)) }
 
 // appendJob needs a block with room for the head.
 func appendJob(to []byte, job *history.Job) []byte {
 	grown := to[:len(to)+jobHeadBytes]
 	*headAt(grown[len(to):]) = jobHead{
-		job.CreatedMs, job.StartedMs, job.EndedMs, job.OnDemandBytes,
-		uint32(job.FirstSecond), uint32(len(job.Timeline.SlotMs)), uint32(len(job.Timeline.Runnable)), job.Project,
-		job.Reservation, job.External, job.TrainsModel, job.Coarse,
+		createdMs: job.CreatedMs, startedMs: job.StartedMs, endedMs: job.EndedMs, onDemandBytes: job.OnDemandBytes,
+		firstSecond: uint32(job.FirstSecond), seconds: uint32(job.Timeline.Len()), runnables: uint32(len(job.Timeline.Runnable)),
+		project: job.Project, reservation: job.Reservation, external: job.External, trainsModel: job.TrainsModel, coarse: job.Coarse,
 	}
 	return appendTimeline(grown, &job.Timeline)
 }
@@ -47,7 +47,8 @@ func nextJob(job *history.Job, block []byte) []byte {
 	return block[h.size():]
 }
 
-// eachJob uses a volume's jobs in no order. A job lasts only as long as the call, and its timeline may not last longer.
+// eachJob uses a volume's jobs in no order.
+// A job lasts only as long as the call, and so does its timeline unless timelineLasts.
 func (l *loaded) eachJob(volume int, use func(job *history.Job, timelineLasts bool)) error {
 	var job history.Job
 	return l.jobs.Each(volume, func(block []byte, lasts bool) {

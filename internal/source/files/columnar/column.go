@@ -31,7 +31,7 @@ type Column struct {
 	hasDictionary    bool
 	unpacked         []byte
 	repeats, defined Runs
-	spare            Runs
+	presence         Runs // of the rows that are not NULL
 }
 
 // Open starts at a leaf column's first page in a row group.
@@ -120,19 +120,20 @@ func (c *Column) read(page dataPage) error {
 	if c.valuesLeft -= int64(page.count); page.count < 0 || c.valuesLeft < 0 {
 		return errors.New("a column has more values than it should")
 	}
-	if err := c.defined.decode(page.defined, bits.Len(uint(c.leaf.MaxDefinitionLevel)), page.count); err != nil {
+	if err := c.defined.decodeHybrid(page.defined, bits.Len(uint(c.leaf.MaxDefinitionLevel)), page.count); err != nil {
 		return err
 	}
-	present := c.spare.mark(&c.defined, int32(c.leaf.MaxDefinitionLevel))
+	present := c.presence.mark(&c.defined, int32(c.leaf.MaxDefinitionLevel))
 	before := c.Values
 	if err := c.readValues(page, present); err != nil {
 		return err
 	}
 	if present < page.count {
-		c.defined.List, c.List = c.List, c.spare.spread(c.defined.List[:0], c.List)
+		// The levels have served, so their list's memory takes turns with the page's.
+		c.defined.List, c.List = c.List, c.presence.spread(c.defined.List[:0], c.List)
 	}
 	c.Fresh = c.Values != before || c.Values != &c.dictionary
-	return c.repeats.decode(page.repeats, bits.Len(uint(c.leaf.MaxRepetitionLevel)), page.count)
+	return c.repeats.decodeHybrid(page.repeats, bits.Len(uint(c.leaf.MaxRepetitionLevel)), page.count)
 }
 
 // readValues makes the runs of the values that are not NULL.
@@ -141,17 +142,17 @@ func (c *Column) readValues(page dataPage, count int) error {
 	switch {
 	case count == 0:
 		c.Values = &none
-		return c.decode(nil, 0, 0)
+		return c.decodeHybrid(nil, 0, 0)
 	case page.encoding == format.PlainDictionary || page.encoding == format.RLEDictionary:
 		if !c.hasDictionary || len(page.values) == 0 {
 			return io.ErrUnexpectedEOF
 		}
 		c.Values = &c.dictionary
-		return c.decode(page.values[1:], int(page.values[0]), count)
+		return c.decodeHybrid(page.values[1:], int(page.values[0]), count)
 	case isBoolean && page.encoding == format.RLE:
 		c.Values = &booleans
 		runs, _ := cutSized(page.values)
-		return c.decode(runs, 1, count)
+		return c.decodeHybrid(runs, 1, count)
 	case isBoolean && page.encoding == format.Plain:
 		c.Values = &booleans
 		c.reset()

@@ -108,7 +108,7 @@ func TestColumnsReadAsTheyWereWritten(t *testing.T) {
 func TestHybridRuns(t *testing.T) {
 	data := slices.Grow([]byte{100<<1&0x7f | 0x80, 1, 5, 1<<1 | 1, 0b10001000, 0b11000110, 0b11111010, 3 << 1, 2}, 16)
 	var runs Runs
-	if err := runs.decode(data, 3, 111); err != nil {
+	if err := runs.decodeHybrid(data, 3, 111); err != nil {
 		t.Fatal(err)
 	}
 	if want := []Run{{100, 5, false}, {108, -100, true}, {111, 2, false}}; !slices.Equal(runs.List, want) ||
@@ -116,7 +116,7 @@ func TestHybridRuns(t *testing.T) {
 		t.Errorf("got %v and %v", runs.List, runs.Indexes)
 	}
 	for size := range len(data) {
-		if err := runs.decode(data[:size], 3, 111); err == nil {
+		if err := runs.decodeHybrid(data[:size], 3, 111); err == nil {
 			t.Errorf("%d of %d bytes were accepted", size, len(data))
 		}
 	}

@@ -67,8 +67,8 @@ func (r *Runs) inOrder(rows int) {
 	r.List, r.Indexes, r.Ordered = append(r.List[:0], Run{int32(rows), 0, true}), r.counting, true
 }
 
-// decode reads Parquet's hybrid of runs and packed bits.
-func (r *Runs) decode(data []byte, width, rows int) error {
+// decodeHybrid reads Parquet's hybrid of runs and packed bits.
+func (r *Runs) decodeHybrid(data []byte, width, rows int) error {
 	if r.reset(); width == 0 {
 		r.List = append(r.List, Run{End: int32(rows)})
 		return nil

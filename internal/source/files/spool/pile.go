@@ -46,8 +46,16 @@ func (p *Pile) Add(partition int, content []byte) {
 // Err returns the first failure to keep a block.
 func (p *Pile) Err() error { return p.err }
 
-// InMemory reports whether every block is.
+// InMemory reports whether no block went to the file.
 func (p *Pile) InMemory() bool { return !p.spilled }
+
+// Size returns a partition's bytes.
+func (p *Pile) Size(partition int) (size int) {
+	for _, b := range p.blocks[partition] {
+		size += len(b.content) + b.size
+	}
+	return size
+}
 
 // Read returns a partition's blocks. Those from the file are put in the buffer.
 func (p *Pile) Read(partition int, buffer *[]byte) ([][]byte, error) {

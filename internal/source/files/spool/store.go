@@ -34,7 +34,8 @@ func (s *Store) take(size int) []byte {
 	}
 	s.mutex.Lock()
 	block, found := pop(&s.spare)
-	if s.mutex.Unlock(); found {
+	s.mutex.Unlock()
+	if found {
 		return block
 	}
 	return make([]byte, 0, blockBytes)
