@@ -20,7 +20,7 @@ func main() {
 	debuggable := flag.Bool("debug", false, "wait for Terraform to attach, for use under a debugger")
 	flag.Parse()
 
-	// This is never touched, so it takes no memory. It spares a short plan the many collections of a tiny heap.
+	// The collector counts this, though it is never touched, which spares a short plan the many collections of a tiny heap.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 
 	var options []tf6server.ServeOpt

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -11,6 +12,7 @@ import (
 
 // server is the framework's, except that a data source's state goes around it. The
 // framework would copy, convert and compare every value of hourly, and change none.
+// Embedding hides the optional parts of the protocol, such as actions, which the provider does not have.
 type server struct{ tfprotov6.ProviderServer }
 
 // New returns the provider. It reads the clock once per plan.
@@ -22,7 +24,10 @@ type stateKey struct{}
 
 // setState answers the read that a context belongs to.
 func setState(ctx context.Context, state tftypes.Value) (err error) {
-	encoded, _ := ctx.Value(stateKey{}).(*tfprotov6.DynamicValue)
+	encoded, found := ctx.Value(stateKey{}).(*tfprotov6.DynamicValue)
+	if !found {
+		return errors.New("the read did not come through the provider's server. This is a bug in the provider: please report it")
+	}
 	*encoded, err = tfprotov6.NewDynamicValue(state.Type(), state)
 	return err
 }

@@ -47,6 +47,9 @@ type arrival struct {
 	copies   uint16
 }
 
+// runsAt reports whether the job is in progress at some time, if it is not late.
+func (a *arrival) runsAt(now int32) bool { return uint32(now-a.first) < a.to-a.from }
+
 // effortPerJob is the cost of starting, retiring and summing a job, in job-seconds.
 const effortPerJob = 4
 

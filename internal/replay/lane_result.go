@@ -27,12 +27,17 @@ func newLaneResult(l *lane) *laneResult {
 	return &laneResult{lane: l, effects: *effects}
 }
 
-// add takes over what a run has done so far.
+// add takes over what a run has done, and uses it up.
 func (r *laneResult) add(run *laneRun, autoscale capacity.Levels) {
+	for _, job := range run.resting {
+		run.note(job.arrival, effect{exposure: job.exposure})
+	}
 	for _, part := range run.done {
 		r.effects[part.job].delay += part.delay
 		r.effects[part.job].exposure += part.exposure
 	}
-	r.spareLists.Put(new(run.done[:0]))
-	r.autoscale, run.done = r.autoscale.Plus(autoscale), nil
+	if run.done != nil {
+		r.spareLists.Put(new(run.done[:0]))
+	}
+	r.autoscale = r.autoscale.Plus(autoscale)
 }

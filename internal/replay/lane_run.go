@@ -18,8 +18,8 @@ type laneRun struct {
 
 	minute, minuteProjects *[history.Minute]uint32 // of demand and busyProjects
 	awake                  bool
-	next                   int32   // the first arrival not yet admitted
-	resting                []int32 // arrivals that were in progress when it fell asleep
+	next                   int32 // the first arrival not yet admitted
+	resting                []rester
 
 	projects []project
 	active   []*project
@@ -36,6 +36,12 @@ type laneRun struct {
 	overtime  capacity.Meter // after the window's end
 }
 
+// rester is a job that was in progress when its lane fell asleep.
+type rester struct {
+	arrival  int32
+	exposure float32
+}
+
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
 	return &laneRun{
 		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil, projects: make([]project, l.projectCount),
@@ -49,42 +55,44 @@ func (l *laneRun) skipTo(now int32) {
 	l.next = int32(next)
 }
 
-// note records part of what happened to a job.
+// note records what happened to a job.
 func (l *laneRun) note(arrival int32, e effect) {
+	if e == (effect{}) {
+		return
+	}
 	if l.done == nil {
 		if list, reused := l.spareLists.Get().(*[]jobEffect); reused {
 			l.done = *list
 		}
 	}
-	if e != (effect{}) {
-		l.done = append(l.done, jobEffect{l.arrivals[arrival].job, e})
-	}
+	l.done = append(l.done, jobEffect{l.arrivals[arrival].job, e})
 }
 
 // admit starts the jobs and the fixed load that are due.
 func (l *laneRun) admit(now int32) {
 	if !l.awake {
 		l.awake = true
-		for _, index := range l.resting {
-			l.start(index, now)
+		for _, r := range l.resting {
+			if l.arrivals[r.arrival].runsAt(now) {
+				l.start(r, now)
+			} else {
+				l.note(r.arrival, effect{exposure: r.exposure})
+			}
 		}
 		l.resting = l.resting[:0]
 	}
 	for ; int(l.next) < len(l.arrivals) && l.arrivals[l.next].first <= now; l.next++ {
-		if a := &l.arrivals[l.next]; uint32(now-a.first) < a.to-a.from {
-			l.start(l.next, now)
+		if l.arrivals[l.next].runsAt(now) {
+			l.start(rester{arrival: l.next}, now)
 		}
 	}
 	l.queued += float64(l.fixed.At(l.windowStart + int64(now)))
 }
 
-// start puts a job that is not late where it is at this time, unless it is over.
-func (l *laneRun) start(index, now int32) {
-	a := &l.arrivals[index]
-	if uint32(now-a.first) >= a.to-a.from {
-		return
-	}
-	r := runner{at: a.from + uint32(now-a.first), to: a.to, arrival: index, copies: a.copies}
+// start puts a job that is not late where it is at this time.
+func (l *laneRun) start(job rester, now int32) {
+	a := &l.arrivals[job.arrival]
+	r := runner{at: a.from + uint32(now-a.first), to: a.to, arrival: job.arrival, exposure: job.exposure, copies: a.copies}
 	if r.at > a.from {
 		r.got = float32(l.cells[r.at-1])
 	}
@@ -161,8 +169,7 @@ func (l *laneRun) advance(now int32) {
 func (l *laneRun) sleep() {
 	for _, p := range l.active {
 		for _, r := range p.runners {
-			l.note(r.arrival, effect{exposure: r.exposure})
-			l.resting = append(l.resting, r.arrival)
+			l.resting = append(l.resting, rester{r.arrival, r.exposure})
 		}
 		p.runners = p.runners[:0]
 	}

@@ -67,3 +67,13 @@ func lonePart(member int, l *lane, growth float64, epochs []capacity.Epoch) part
 func (p part) key() string {
 	return fmt.Sprint(p.members, p.growth, p.epochs[0].Lanes, p.epochs[0].Standing())
 }
+
+// effort returns about how many job-seconds its replay visits.
+func (p part) effort() (effort int64) {
+	for _, l := range p.lanes {
+		if l != nil {
+			effort += l.effort
+		}
+	}
+	return effort
+}

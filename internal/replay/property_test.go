@@ -24,8 +24,9 @@ func workLeft(l *laneRun, now int32) (left float64) {
 			left -= r.done * float64(l.cells[r.at])
 		}
 	}
-	for _, index := range l.resting {
-		sum(l.arrivals[index].from+uint32(now-l.arrivals[index].first), l.arrivals[index].to)
+	for _, r := range l.resting {
+		a := l.arrivals[r.arrival]
+		sum(a.from+uint32(now-a.first), a.to)
 	}
 	for _, j := range l.arrivals[l.next:] {
 		sum(j.from+uint32(max(0, now-j.first)), j.to)
@@ -121,12 +122,23 @@ func TestRowOrderAndCoresChangeNothing(t *testing.T) {
 	}
 }
 
+func resultsOf(t *testing.T, p part, period history.Period, parkFrom int) []*laneResult {
+	t.Helper()
+	trip := tripOf(p, period, 1)
+	trip.parkFrom = parkFrom
+	results, err := trip.finish(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
 // TestShortcutsChangeNothing compares parking, sleeping and coasting with visiting every job in every second.
 func TestShortcutsChangeNothing(t *testing.T) {
 	eachRandomPool(t, func(t *testing.T, in Input, real capacity.Pool) {
 		w := replayerOf(t, in).central
 		for _, p := range w.partsOf(Scenario{Pool: resized(real, 50)}) {
-			quick, err := p.run(t.Context(), in.Request.Window.Period, 1, maxLegs)
+			quick := resultsOf(t, p, in.Request.Window.Period, 1)
 			for _, l := range p.lanes {
 				if l != nil {
 					l.projectLimits = make([]float64, l.projectCount) // a lane with limits never sleeps
@@ -135,10 +147,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 					}
 				}
 			}
-			plain, plainErr := p.run(t.Context(), in.Request.Window.Period, math.MaxInt, 1)
-			if err != nil || plainErr != nil {
-				t.Fatal(err, plainErr)
-			}
+			plain := resultsOf(t, p, in.Request.Window.Period, math.MaxInt)
 			for k := range plain {
 				if got, want := quick[k].times().Total, plain[k].times().Total; !near(got, want, 1e-4) {
 					t.Errorf("lane %d took %v s, and %v without shortcuts", p.members[k], got, want)

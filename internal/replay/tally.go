@@ -13,11 +13,8 @@ func (r *Replayer) NewTally() *Tally { return &Tally{r.central, map[string]bool{
 // Effort returns about how many job-seconds a scenario would add.
 func (t *Tally) Effort(s Scenario) (effort int64) {
 	for _, p := range t.world.partsOf(s) {
-		if t.seen[p.key()] {
-			continue
-		}
-		for _, member := range p.members {
-			effort += t.world.lanes[member].effort
+		if !t.seen[p.key()] {
+			effort += p.effort()
 		}
 	}
 	return effort

@@ -7,9 +7,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-// BucketEnds are the percentiles at which the buckets end.
-var BucketEnds = [...]int64{10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 100}
-
 const fasterBuckets = 5
 
 // Times sums the durations of a lane's jobs, in seconds.
@@ -29,71 +26,6 @@ func (t *Times) FasterHalf() (seconds float64) {
 		seconds += bucket
 	}
 	return seconds
-}
-
-// Bucket counts the jobs in a band of observed durations.
-type Bucket struct{ Jobs, AtPeak int64 }
-
-// ranking puts a lane's jobs in buckets, which they keep in every scenario.
-type ranking struct {
-	bucketOf []uint8
-	buckets  [len(BucketEnds)]Bucket
-	jobs     int64
-	weights  []uint32 // of the jobs that count; nil if each does once
-}
-
-// rank finds the duration at which each bucket ends. Of jobs with just that duration, the earlier ones fit in.
-func rank(jobs []*job) *ranking {
-	r := &ranking{bucketOf: make([]uint8, len(jobs))}
-	observed, weights := make([]uint32, 0, len(jobs)), make([]uint32, 0, len(jobs))
-	for _, j := range jobs {
-		if j.weight > 0 {
-			r.jobs, observed, weights = r.jobs+int64(j.weight), append(observed, j.observed), append(weights, j.weight)
-		}
-	}
-	if r.jobs == 0 {
-		return r
-	}
-	var lastRanks, room [len(BucketEnds)]int64 // for jobs of a bucket's last duration, or longer
-	for b, percent := range BucketEnds {
-		room[b] = r.jobs * percent / 100
-		lastRanks[b] = max(1, room[b])
-	}
-	if r.jobs > int64(len(observed)) {
-		r.weights = weights
-	}
-	ends := [len(BucketEnds)]uint32(usage.Weighted{Values: observed, Weights: r.weights}.Ranked(lastRanks[:]...))
-	var shorter [len(BucketEnds) + 1]int64
-	for i, ms := range observed {
-		shorter[countBelow(&ends, int64(ms)+1)] += int64(weights[i])
-	}
-	for b := range room {
-		room[b], shorter[b+1] = room[b]-shorter[b], shorter[b+1]+shorter[b]
-	}
-	for i, j := range jobs {
-		if j.weight == 0 {
-			continue
-		}
-		bucket := countBelow(&ends, int64(j.observed))
-		for b := bucket; b < len(ends) && ends[b] == j.observed; b++ {
-			if room[b] -= int64(j.weight); room[b] < 0 {
-				bucket++
-			}
-		}
-		r.bucketOf[i] = uint8(bucket)
-		r.buckets[bucket].Jobs += int64(j.weight)
-		if j.atPeak {
-			r.buckets[bucket].AtPeak += int64(j.weight)
-		}
-	}
-	return r
-}
-
-func countBelow(ends *[len(BucketEnds)]uint32, ms int64) (count int) {
-	for _, end := range ends {
-		count += int(uint64(int64(end)-ms) >> 63)
-	}
-	return count
 }
 
 const (
@@ -116,16 +48,15 @@ func (j *job) estimate(wait float32) float64 {
 
 // times estimates the jobs' durations from what a replay did to each.
 func (l *laneResult) times() Times {
-	var doubt, fasterHalfDoubt float64
-	t := l.timesBy(func(j *job, i int) float32 {
-		e := l.effects[i]
-		own := float64(j.weight) * float64(j.doubt*e.exposure)
-		if doubt += own; own > 0 && l.ranking.bucketOf[i] < fasterBuckets {
-			fasterHalfDoubt += own
+	t := l.timesBy(func(j *job, i int) float32 { return j.wait(l.effects[i]) })
+	for i, e := range l.effects {
+		if e.exposure > 0 {
+			doubt := float64(l.jobs[i].weight) * float64(l.jobs[i].doubt*e.exposure)
+			if t.Doubt += doubt; l.ranking.bucketOf[i] < fasterBuckets {
+				t.FasterHalfDoubt += doubt
+			}
 		}
-		return j.wait(e)
-	})
-	t.Doubt, t.FasterHalfDoubt = doubt, fasterHalfDoubt
+	}
 	return t
 }
 

@@ -87,7 +87,7 @@ func (w *world) replayReal(ctx context.Context, real []*lane, onDemand []*flow) 
 	group, ctx := errgroup.WithContext(ctx)
 	for i, p := range parts {
 		group.Go(func() (err error) {
-			if runs[i], err = p.run(ctx, period, crowdedProject, maxLegs); err != nil {
+			if runs[i], err = p.run(ctx, period); err != nil {
 				return err
 			}
 			for k, run := range runs[i] {
@@ -120,7 +120,7 @@ func (w *world) replayOnDemand(ctx context.Context, flows []*flow) error {
 	period := w.in.Request.Window.Period
 	l := newLane(period, w.cells, flows)
 	pool := capacity.Pool{Lanes: []history.Settings{l.limitOnDemand(period, w.in.Totals)}}
-	runs, err := lonePart(0, l, 1, []capacity.Epoch{{Period: period, Pool: pool}}).run(ctx, period, crowdedProject, 1) // it never sleeps
+	runs, err := lonePart(0, l, 1, []capacity.Epoch{{Period: period, Pool: pool}}).run(ctx, period)
 	if err == nil {
 		runs[0].calibrate()
 	}
@@ -145,7 +145,7 @@ func (w *world) estimate(ctx context.Context, s Scenario) (Outcome, error) {
 	for _, p := range w.partsOf(s) {
 		group.Go(func() error {
 			summaries, err := w.replays.Get(p.key(), func() ([]summary, error) {
-				runs, err := p.run(ctx, period, crowdedProject, maxLegs)
+				runs, err := p.run(ctx, period)
 				if err != nil {
 					return nil, err
 				}

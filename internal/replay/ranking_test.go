@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 func TestBucketsAreThoseOfSortingByDurationAndCreation(t *testing.T) {
@@ -25,5 +27,13 @@ func TestBucketsAreThoseOfSortingByDurationAndCreation(t *testing.T) {
 				t.Fatalf("seed %d: rank %d of %d is in bucket %d, want %d", seed, ranked, all, got.bucketOf[j.created], want)
 			}
 		}
+	}
+}
+
+func TestALaneOfSeveralFlowsKeepsTheOrderOfCreation(t *testing.T) {
+	flows := []*flow{{jobs: []job{{created: 0}, {created: 2}}}, {jobs: []job{{created: 1}}}}
+	jobs := newLane(history.Period{End: history.Hour}, []uint32{0}, flows).jobs
+	if want := []*job{&flows[0].jobs[0], &flows[1].jobs[0], &flows[0].jobs[1]}; !slices.Equal(jobs, want) {
+		t.Errorf("got %v, want %v", jobs, want)
 	}
 }
