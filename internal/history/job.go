@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -91,36 +90,4 @@ func (j *Job) Spread(slotMs, endMs int64, buffer *[]uint32) {
 		given = due
 	}
 	j.Trim()
-}
-
-// Sort orders the jobs by creation and then by content, so that the order in
-// which they were read changes no result.
-func (s *JobSet) Sort() {
-	slices.SortFunc(s.Jobs, func(a, b Job) int {
-		if a.CreatedMs != b.CreatedMs {
-			return cmp.Compare(a.CreatedMs, b.CreatedMs)
-		}
-		return cmp.Or(
-			cmp.Compare(s.Projects[a.Project], s.Projects[b.Project]),
-			cmp.Compare(s.Reservations[a.Reservation], s.Reservations[b.Reservation]),
-			cmp.Compare(a.EndedMs, b.EndedMs),
-			cmp.Compare(a.StartedMs, b.StartedMs),
-			cmp.Compare(a.FirstSecond, b.FirstSecond),
-			slices.Compare(a.Timeline.SlotMs, b.Timeline.SlotMs),
-			slices.Compare(a.Timeline.Runnable, b.Timeline.Runnable),
-			cmp.Compare(a.OnDemandBytes, b.OnDemandBytes),
-			compareFlags(a.External, b.External), compareFlags(a.TrainsModel, b.TrainsModel), compareFlags(a.Coarse, b.Coarse),
-		)
-	})
-}
-
-func compareFlags(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
 }

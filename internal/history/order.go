@@ -1,0 +1,46 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// Sort orders the jobs by creation and then by content, so that the order in
+// which they were read changes no result.
+func (s *JobSet) Sort() { sort.Sort((*jobOrder)(s)) }
+
+// jobOrder compares jobs where they lie. slices.SortFunc would copy two for each comparison.
+type jobOrder JobSet
+
+func (s *jobOrder) Len() int      { return len(s.Jobs) }
+func (s *jobOrder) Swap(i, k int) { s.Jobs[i], s.Jobs[k] = s.Jobs[k], s.Jobs[i] }
+
+func (s *jobOrder) Less(i, k int) bool {
+	a, b := &s.Jobs[i], &s.Jobs[k]
+	if a.CreatedMs != b.CreatedMs {
+		return a.CreatedMs < b.CreatedMs
+	}
+	return cmp.Or(
+		cmp.Compare(s.Projects[a.Project], s.Projects[b.Project]),
+		cmp.Compare(s.Reservations[a.Reservation], s.Reservations[b.Reservation]),
+		cmp.Compare(a.EndedMs, b.EndedMs),
+		cmp.Compare(a.StartedMs, b.StartedMs),
+		cmp.Compare(a.FirstSecond, b.FirstSecond),
+		slices.Compare(a.Timeline.SlotMs, b.Timeline.SlotMs),
+		slices.Compare(a.Timeline.Runnable, b.Timeline.Runnable),
+		cmp.Compare(a.OnDemandBytes, b.OnDemandBytes),
+		compareFlags(a.External, b.External), compareFlags(a.TrainsModel, b.TrainsModel), compareFlags(a.Coarse, b.Coarse),
+	) < 0
+}
+
+func compareFlags(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}
