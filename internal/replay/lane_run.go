@@ -43,6 +43,9 @@ type rester struct {
 }
 
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
+	if l.effort > longJobSeconds*int64(len(l.jobs)) {
+		parkFrom /= 8
+	}
 	return &laneRun{
 		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil, projects: make([]project, l.projectCount),
 		autoscale: capacity.Meter{Fluid: l.fluid}, overtime: capacity.Meter{Fluid: true},

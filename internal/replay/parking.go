@@ -10,10 +10,11 @@ import (
 // more than its level get the same, so they are parked until the running sum of
 // that level has covered their work. Parking changes no result.
 const (
-	crowdedProject = 48   // jobs in progress from which parking pays
-	parkingMargin  = 3    // a parked job wants this many times the recent level
-	levelMemory    = 0.98 // how much of the recent level remains after a second
-	parkedCells    = 64   // bounds the search for a stretch of greed
+	crowdedProject = 48  // jobs in progress from which parking pays
+	longJobSeconds = 100 // where jobs are longer on average, it pays from an eighth as many
+	parkingMargin  = 1.5 // a parked job wants this many times the recent level
+	levelMemory    = 0.9 // how much of the recent level remains after a second
+	parkedCells    = 64  // bounds the search for a stretch of greed
 )
 
 type parking struct {
