@@ -143,7 +143,7 @@ func (c *Column) readValues(page dataPage, count int) error {
 	case count == 0:
 		c.Values = &none
 		return c.decodeHybrid(nil, 0, 0)
-	case page.encoding == format.PlainDictionary || page.encoding == format.RLEDictionary:
+	case page.encoding == format.PlainDictionary || page.encoding == format.RLEDictionary: //nolint:staticcheck // DuckDB and others still write it
 		if !c.hasDictionary || len(page.values) == 0 {
 			return io.ErrUnexpectedEOF
 		}

@@ -115,7 +115,7 @@ func TestHybridRuns(t *testing.T) {
 		!slices.Equal(runs.Indexes, []int32{0, 1, 2, 3, 4, 5, 6, 7}) {
 		t.Errorf("got %v and %v", runs.List, runs.Indexes)
 	}
-	for size := range len(data) {
+	for size := range data {
 		if err := runs.decodeHybrid(data[:size], 3, 111); err == nil {
 			t.Errorf("%d of %d bytes were accepted", size, len(data))
 		}
