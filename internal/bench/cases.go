@@ -108,6 +108,7 @@ func cases() []benchCase {
 		{name: "100k/all", history: medium, files: parquet, sources: all},
 		{name: "million/utilization-csv", history: large, files: csv, sources: usage, peer: true},
 		{name: "million/utilization", history: large, files: parquet, sources: usage, peer: true},
+		{name: "million/utilization-by-time", history: large, files: synthetic.Export{Format: synthetic.Parquet, ByTime: true}, sources: usage, peer: true},
 		{name: "million/all", history: large, files: parquet, sources: all, peer: true},
 		{name: "million/all-cached", history: large, files: parquet, sources: all, cache: samePlan, peer: true},
 		{name: "million/all-edited", history: large, files: parquet, sources: all, cache: otherQueries},

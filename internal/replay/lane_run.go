@@ -30,6 +30,7 @@ type laneRun struct {
 	wanted   float64            // by the jobs, in this second
 	supply   float64            // for the jobs and the fixed load
 	short    bool
+	shortFor int // seconds on end
 
 	done      []jobEffect
 	autoscale capacity.Meter
@@ -43,9 +44,6 @@ type rester struct {
 }
 
 func newLaneRun(l *lane, growth float64, parkFrom int) *laneRun {
-	if l.effort > longJobSeconds*int64(len(l.jobs)) {
-		parkFrom /= 8
-	}
 	return &laneRun{
 		lane: l, perSlot: 1000 / growth, parkFrom: parkFrom, awake: l.projectLimits != nil, projects: make([]project, l.projectCount),
 		autoscale: capacity.Meter{Fluid: l.fluid}, overtime: capacity.Meter{Fluid: true},
@@ -153,6 +151,9 @@ func (l *laneRun) advance(now int32) {
 	var crowding float32
 	if l.short {
 		crowding = float32(1 / max(l.supply, 1000))
+		l.shortFor++
+	} else {
+		l.shortFor = 0
 	}
 	active := l.active[:0]
 	for _, p := range l.active {

@@ -11,7 +11,7 @@ import (
 // that level has covered their work. Parking changes no result.
 const (
 	crowdedProject = 48  // jobs in progress from which parking pays
-	longJobSeconds = 100 // where jobs are longer on average, it pays from an eighth as many
+	longShortage   = 600 // seconds, after which it pays from an eighth as many
 	parkingMargin  = 1.5 // a parked job wants this many times the recent level
 	levelMemory    = 0.9 // how much of the recent level remains after a second
 	parkedCells    = 64  // bounds the search for a stretch of greed
@@ -41,6 +41,10 @@ func (h parkedHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
 // Push and Pop are never called: heap.Fix does their work without boxing a runner.
 func (*parkedHeap) Push(any) {}
 func (*parkedHeap) Pop() any { return nil }
+
+func (l *laneRun) parkingPays(runners int) bool {
+	return runners >= l.parkFrom || l.shortFor > longShortage && runners >= l.parkFrom/8
+}
 
 // overfed reports whether the level has risen to what a parked job may want.
 func (p *project) overfed() bool { return len(p.parked) > 0 && p.level >= p.floor }

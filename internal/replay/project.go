@@ -85,7 +85,7 @@ func (p *project) advance(l *laneRun, now int32, crowding float32) {
 			p.remove(i)
 		}
 	}
-	if len(p.parked) > 0 || len(p.runners) >= l.parkFrom {
+	if len(p.parked) > 0 || l.parkingPays(len(p.runners)) {
 		p.advanceParked(l, crowding)
 	}
 }
