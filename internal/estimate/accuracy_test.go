@@ -68,7 +68,7 @@ func peakRule(observed *history.Recorded, from, to int64) *history.Recorded {
 	window := history.NewWindow(twoDays.daysBefore(twoDays.EndTime))
 	load, scaled := history.NewSeries(window.Period), slices.Clone(observed.Set.Jobs)
 	for _, job := range scaled {
-		job.AddTo(load, window)
+		job.AddTo(load, &window)
 	}
 	for i := range scaled {
 		job, extra := &scaled[i], 0.0

@@ -33,7 +33,7 @@ func (a *Adder) Add(job *Job) {
 }
 
 func (s *StreamTotals) add(job *Job, project *ProjectTotals, w *Window) {
-	slotMs := job.AddTo(s.Load, *w)
+	slotMs := job.AddTo(s.Load, w)
 	whole := slotMs
 	if w.SecondsOf(job.Span()) < int64(job.Timeline.Len()) {
 		whole = job.SlotMs()

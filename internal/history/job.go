@@ -41,12 +41,12 @@ func (j *Job) Span() Period {
 }
 
 // Touches reports whether the job was created in the window or ran in it.
-func (j *Job) Touches(w Window) bool {
+func (j *Job) Touches(w *Window) bool {
 	return w.Contains(j.CreatedMs/1000) || w.SecondsOf(j.Span()) > 0
 }
 
 // AddTo adds the work that the job did in a window to a series, and returns that work.
-func (j *Job) AddTo(load *Series, w Window) (slotMs int64) {
+func (j *Job) AddTo(load *Series, w *Window) (slotMs int64) {
 	for _, piece := range w.Pieces {
 		shared := piece.Overlap(j.Span())
 		for second := shared.Start; second < shared.End; {

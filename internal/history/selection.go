@@ -27,7 +27,7 @@ func (s *JobSet) Select(request Request) *Selection {
 
 // Has reports whether a job is selected.
 func (s *Selection) Has(job *Job) bool {
-	return (s.named[job.Reservation] || s.chosen[job.Project]) && job.Touches(s.window)
+	return (s.named[job.Reservation] || s.chosen[job.Project]) && job.Touches(&s.window)
 }
 
 // StreamOf returns a job's stream.

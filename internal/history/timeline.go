@@ -56,13 +56,11 @@ func (t *Timeline) trim() (lead int) {
 	for lead < end && t.At(lead) == (Second{}) {
 		lead++
 	}
-	switch {
-	case end == 0:
-		*t = Timeline{}
-	case runnables == 0:
-		*t = Timeline{SlotMs: t.SlotMs[lead:end]}
-	default:
-		*t = Timeline{t.SlotMs[lead:end], t.Runnable[lead:runnables]}
+	if t.SlotMs = t.SlotMs[lead:end]; end == 0 {
+		t.SlotMs = nil
+	}
+	if t.Runnable = t.Runnable[min(lead, runnables):runnables]; runnables == 0 {
+		t.Runnable = nil
 	}
 	return lead
 }

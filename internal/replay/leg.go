@@ -10,7 +10,8 @@ import (
 const (
 	maxLegs       = 16
 	legEffort     = 200_000 // the least that is worth a leg, in job-seconds
-	quietMinutes  = 15      // before a cut
+	warmUpMinutes = 30      // for a scout to fall in with the real run
+	quietMinutes  = 4       // before a cut
 	searchMinutes = 240
 )
 
@@ -44,13 +45,14 @@ func (t *trip) cut(count int) {
 
 func (e *engine) runUntilQuiet(from, until int) (minute int, found bool) {
 	quiet := 0
-	for minute = from; minute < until && quiet < quietMinutes; minute++ {
+	for minute = from; minute < until && !found; minute++ {
 		e.runMinute(minute)
 		if quiet++; !e.sleeps() {
 			quiet = 0
 		}
+		found = quiet >= quietMinutes && minute-from >= warmUpMinutes
 	}
-	return minute, quiet == quietMinutes
+	return minute, found
 }
 
 // pause returns each member's bill before a minute, and its hold then.

@@ -76,7 +76,7 @@ func (f *flow) shareOutDropped(window history.Window, load *history.Series, cell
 func loadOf(window history.Window, jobs []history.Job) *history.Series {
 	load := history.NewSeries(window.Period)
 	for _, source := range jobs {
-		source.AddTo(load, window)
+		source.AddTo(load, &window)
 	}
 	return load
 }

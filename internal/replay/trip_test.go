@@ -51,7 +51,7 @@ func TestLegsChangeNothingWhoeverRunsThem(t *testing.T) {
 	var allServed int
 	eachRandomPool(t, func(t *testing.T, in Input, real capacity.Pool) {
 		for _, p := range replayerOf(t, in).central.partsOf(Scenario{Pool: resized(real, 400)}) {
-			_, served := wantLegsToChangeNothing(t, p, in.Request.Window.Period, 6)
+			_, served := wantLegsToChangeNothing(t, p, in.Request.Window.Period, 5)
 			allServed += served
 		}
 	})

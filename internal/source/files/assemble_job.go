@@ -17,12 +17,12 @@ func (a *assembler) readJob(job *history.Job, d *draft, place place) bool {
 		}
 		return a.words[d.facts[c]]
 	}
-	f := history.Facts{
-		JobType: word(jobType), StatementType: word(statementType), ErrorReason: strings.ToLower(word(errorReason)),
-		Own: bytes.HasPrefix(d.id, []byte(history.OwnJobPrefix)), CacheHit: d.facts[cacheHit] == 1,
-		FreePipeline: place.freePipeline, Reserved: place.reserved,
-		BytesBilled: d.facts[bytesBilled], BytesProcessed: d.facts[bytesProcessed],
-	}
+	// A literal would be built aside and then copied, which stalls the processor for longer than all the rest takes.
+	var f history.Facts
+	f.JobType, f.StatementType, f.ErrorReason = word(jobType), word(statementType), strings.ToLower(word(errorReason))
+	f.Own, f.CacheHit = bytes.HasPrefix(d.id, []byte(history.OwnJobPrefix)), d.facts[cacheHit] == 1
+	f.FreePipeline, f.Reserved = place.freePipeline, place.reserved
+	f.BytesBilled, f.BytesProcessed = d.facts[bytesBilled], d.facts[bytesProcessed]
 	if d.untyped {
 		f.JobType = cmp.Or(f.JobType, "QUERY")
 	}

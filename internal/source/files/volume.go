@@ -29,11 +29,11 @@ func (h *jobHead) size() int { return jobHeadBytes + 4*(int(h.seconds)+int(h.run
 // appendJob needs a block with room for the head.
 func appendJob(to []byte, job *history.Job) []byte {
 	grown := to[:len(to)+jobHeadBytes]
-	*headAt(grown[len(to):]) = jobHead{
-		createdMs: job.CreatedMs, startedMs: job.StartedMs, endedMs: job.EndedMs, onDemandBytes: job.OnDemandBytes,
-		firstSecond: uint32(job.FirstSecond), seconds: uint32(job.Timeline.Len()), runnables: uint32(len(job.Timeline.Runnable)),
-		project: job.Project, reservation: job.Reservation, external: job.External, trainsModel: job.TrainsModel, coarse: job.Coarse,
-	}
+	h := headAt(grown[len(to):])
+	h.createdMs, h.startedMs, h.endedMs, h.onDemandBytes = job.CreatedMs, job.StartedMs, job.EndedMs, job.OnDemandBytes
+	h.firstSecond, h.project, h.reservation = uint32(job.FirstSecond), job.Project, job.Reservation
+	h.external, h.trainsModel, h.coarse = job.External, job.TrainsModel, job.Coarse
+	h.seconds, h.runnables = uint32(job.Timeline.Len()), uint32(len(job.Timeline.Runnable))
 	return appendTimeline(grown, &job.Timeline)
 }
 
