@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -28,6 +29,9 @@ type leg struct {
 func (t *trip) cut(count int) {
 	minutes, misses := int(t.period.Seconds()/history.Minute), 0
 	t.legs = []*leg{{}}
+	if slices.ContainsFunc(t.lanes, func(l *lane) bool { return l != nil && l.projectLimits != nil }) {
+		count = 1 // such a lane never sleeps
+	}
 	for i := 1; i < count && misses < len(t.legs)+2; i++ { // it gives up on a pool that is seldom quiet
 		from := i * minutes / count
 		scout := t.startAt(from, nil)

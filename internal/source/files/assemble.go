@@ -17,6 +17,7 @@ type assembler struct {
 	// Of all its partitions.
 	count       int64
 	extent      extent
+	longest     extent // of one job
 	projectless bool
 	coverage    []coverage // by file
 

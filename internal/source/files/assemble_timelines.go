@@ -18,7 +18,6 @@ func (a *assembler) build() error {
 	var (
 		job     history.Job
 		seconds int64
-		longest extent
 	)
 	a.pieced = a.pieced[:0]
 	for i := range a.drafts {
@@ -40,9 +39,7 @@ func (a *assembler) build() error {
 			continue
 		}
 		seconds, a.projectless = seconds+life.Seconds(), a.projectless || d.project == null
-		if life.Seconds() > longest.Seconds() {
-			longest = own
-		}
+		a.longest.keepLonger(own)
 		if d.whole {
 			a.keepWhole(&job, d)
 		} else {
@@ -50,8 +47,8 @@ func (a *assembler) build() error {
 			d.pieced = int32(len(a.pieced))
 		}
 	}
-	if err := a.spend(seconds, longest.lastFile); err != nil || len(a.pieced) == 0 {
-		return err
+	if a.spent.Add(seconds) > a.allowedSeconds || len(a.pieced) == 0 {
+		return nil // timelines far longer than their rows are never made: addJobs refuses them
 	}
 	return a.keepPieced()
 }
@@ -115,15 +112,6 @@ func (a *assembler) fileWith(draft int, second int64) *file {
 		}
 	}
 	return a.drafts[draft].file
-}
-
-// spend refuses timelines far longer than their rows, before they are allocated.
-func (a *assembler) spend(seconds int64, f *file) error {
-	if seconds == 0 || a.spent.Add(seconds) <= a.allowedSeconds {
-		return nil
-	}
-	return f.blame(fmt.Errorf("the jobs last longer in all than the limit: %d seconds, plus %d for each row of JOBS and %d for each of "+
-		"JOBS_TIMELINE. Check the jobs' end times, or export a shorter period", freeJobSeconds, secondsPerJobsRow, secondsPerTimelineRow))
 }
 
 // lay puts a run into its job's timeline. Slot times there are one too high, so that only NULL is zero.

@@ -27,3 +27,10 @@ func (e *extent) add(other extent) {
 		e.End, e.lastFile = other.End, other.lastFile
 	}
 }
+
+// keepLonger takes one job's extent, if it is longer or, being as long, in an earlier file.
+func (e *extent) keepLonger(other extent) {
+	if longer := other.Seconds() - e.Seconds(); longer > 0 || longer == 0 && e.firstFile != nil && other.firstFile.index < e.firstFile.index {
+		*e = other
+	}
+}

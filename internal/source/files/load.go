@@ -108,16 +108,21 @@ func (l *loaded) addJobs(ctx context.Context, c *jobContext, census *spool.Pile)
 	if err := inParallel(ctx, partitions, func(core, partition int) error { return assemblers[core].assemble(partition) }); err != nil {
 		return err
 	}
-	span := extent{Period: noSeconds}
+	span, longest := extent{Period: noSeconds}, extent{}
 	for core := range assemblers {
 		a := &assemblers[core]
 		a.out.Flush()
 		a.census.Flush()
 		span.add(a.extent)
+		longest.keepLonger(a.longest)
 		for i, covered := range a.coverage {
 			c.files[i].coverage.add(covered)
 		}
 		l.Count, l.Projectless = l.Count+a.count, l.Projectless || a.projectless
+	}
+	if spent.Load() > c.allowedSeconds {
+		return longest.firstFile.blame(fmt.Errorf("the jobs last longer in all than the limit: %d seconds, plus %d for each row of JOBS and %d for each of "+
+			"JOBS_TIMELINE. Check the jobs' end times, or export a shorter period", freeJobSeconds, secondsPerJobsRow, secondsPerTimelineRow))
 	}
 	if span.Seconds() > maxSpanYears*366*history.Day {
 		return span.lastFile.blame(fmt.Errorf("it has a job at %s, and %q has one at %s: over the limit of %d years apart. "+

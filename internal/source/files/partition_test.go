@@ -42,9 +42,13 @@ func TestAJobInTwoPartitionsCountsOnceTowardTheLimit(t *testing.T) {
 func TestTheLimitOnSecondsBlamesTheLongJobs(t *testing.T) {
 	short := "job_id,project_id,creation_time,end_time,total_slot_ms\n"
 	for i := range 2000 {
-		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, stripeStart, stripeStart+1000)
+		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, stripeStart, stripeStart+900_000)
 	}
-	wantRefusal(t, numbered(longJobsAt(stripeStart, "a", "b", "c", "d"), short).config(t), "export-0", "longer in all")
+	// The long jobs pass the limit only with the short ones, so any partition may be the one that does.
+	for _, ids := range []string{"abcd", "efgh", "ijkl"} {
+		long := longJobsAt(stripeStart+21*history.Day*1000, strings.Split(ids, "")...)
+		wantRefusal(t, numbered(short, long).config(t), "export-1", "longer in all")
+	}
 }
 
 func TestJobsOfOneMinuteAreDealtOutByID(t *testing.T) {
