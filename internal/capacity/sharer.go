@@ -18,6 +18,17 @@ type Claim struct {
 	Open       float64 // the most that it could have had; it is served the lesser of this and Demand
 }
 
+// Claims are those of one second. Make them with room for every lane.
+type Claims []Claim
+
+// Add writes a claim in place, as appending a whole value is slow in the loops over seconds.
+// What it is given is stale until the slots are handed out.
+func (claims *Claims) Add(lane int, demand float64, projects int) {
+	*claims = (*claims)[:len(*claims)+1]
+	c := &(*claims)[len(*claims)-1]
+	c.Lane, c.Demand, c.Projects = lane, demand, projects
+}
+
 // Sharer hands out a pool's slots. It is not safe for concurrent use.
 type Sharer struct {
 	rules         []rule

@@ -123,8 +123,9 @@ func (r *recommender) explainLimits() (missed bool) {
 // explainQuota warns if the members' answers and their neighbours' live settings do not fit the quota.
 func (r *recommender) explainQuota(answer []history.Settings) {
 	var size int64
+	members := r.memberLanes(nil)
 	for lane, reservation := range r.Reservations {
-		if slices.Contains(r.memberLanes(nil), lane) {
+		if slices.Contains(members, lane) {
 			size += answer[lane].MaxSlots
 		} else if reservation.Live != nil {
 			size += reservation.Live.MaxSlots

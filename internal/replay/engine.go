@@ -27,11 +27,11 @@ type engine struct {
 	schedule capacity.Schedule
 	lanes    []*laneRun // by lane of the pool; nil for those that are not replayed
 	busy     []int      // lanes with anything to do in this minute
-	claims   []capacity.Claim
+	claims   capacity.Claims
 }
 
 func newEngine(period history.Period, epochs []capacity.Epoch, lanes []*laneRun) *engine {
-	return &engine{period: period, schedule: capacity.NewSchedule(epochs), lanes: lanes, claims: make([]capacity.Claim, 0, len(lanes))}
+	return &engine{period: period, schedule: capacity.NewSchedule(epochs), lanes: lanes, claims: make(capacity.Claims, 0, len(lanes))}
 }
 
 // members returns the lanes that are replayed.
@@ -85,7 +85,7 @@ func (e *engine) coast(start int64, minute int) bool {
 		if l.awake {
 			return false
 		}
-		e.claim(i, float64(l.peaks[minute])/l.perSlot, 1)
+		e.claims.Add(i, float64(l.peaks[minute])/l.perSlot, 1)
 	}
 	sharer := e.schedule.At(start)
 	if rationed := sharer.Share(e.claims); rationed && len(e.claims) > 1 || !e.schedule.Lasts(start+history.Minute) ||
@@ -104,13 +104,6 @@ func (e *engine) coast(start int64, minute int) bool {
 		}
 	}
 	return true
-}
-
-// claim adds one in place: appending a whole value stalls the processor here.
-func (e *engine) claim(lane int, demand float64, projects int) {
-	e.claims = e.claims[:len(e.claims)+1]
-	c := &e.claims[len(e.claims)-1]
-	c.Lane, c.Demand, c.Projects = lane, demand, projects
 }
 
 func (e *engine) stepMinute(start int64) {
@@ -134,11 +127,11 @@ func (e *engine) step(second int64, ofMinute int) {
 		l := e.lanes[i]
 		if l.awake {
 			l.admit(now)
-			e.claim(i, l.measure(), len(l.active))
+			e.claims.Add(i, l.measure(), len(l.active))
 			continue
 		}
 		// Which lanes are idle is as good as random, so each claims and those withdraw, with no branch.
-		e.claim(i, float64(l.minute[ofMinute])/l.perSlot, int(l.minuteProjects[ofMinute]))
+		e.claims.Add(i, float64(l.minute[ofMinute])/l.perSlot, int(l.minuteProjects[ofMinute]))
 		e.claims = e.claims[:len(e.claims)-int((uint64(l.minute[ofMinute])-1)>>63)]
 	}
 	if len(e.claims) == 0 {
@@ -202,7 +195,7 @@ func (e *engine) drain() {
 	e.claims = e.claims[:0]
 	for i, l := range e.lanes {
 		if l != nil && (len(l.active) > 0 || l.queued > 0) {
-			e.claim(i, math.MaxInt32, len(l.active))
+			e.claims.Add(i, math.MaxInt32, len(l.active))
 		}
 	}
 	e.schedule.At(second).Share(e.claims)

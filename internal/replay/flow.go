@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -105,7 +106,7 @@ func (f *flow) shape(in *Input, burstiness float64, cells []uint32) {
 		s.shape(source, cells, j)
 		j.atPeak, j.coarse = atPeak.Count(source.Span()) > 0, source.Coarse && burstiness > 1
 		j.class = uint8(min(history.WorkClass(source.SlotMs()/1000)/2, handoverClasses-1))
-		j.correction, j.observed = prior[j.class], uint32(min(max(0, source.EndedMs-source.CreatedMs), 1<<32-1))
+		j.correction, j.observed = prior[j.class], uint32(min(max(0, source.EndedMs-source.CreatedMs), math.MaxUint32))
 		if source.EndedMs == 0 || !s.window.Contains(source.CreatedMs/1000) {
 			j.weight = 0
 		}

@@ -27,7 +27,7 @@ type lane struct {
 	observed capacity.Levels // what it really used, metered from zero; only beside others
 	ranking  *ranking        // nil unless a scenario uses the lane
 
-	// Of *[]effect and *[]jobEffect: fresh memory costs a tenth of a replay.
+	// Of *[]effect and *[]jobEffect: a search replays often, and would allocate them each time.
 	spareEffects, spareLists sync.Pool
 
 	demand        *history.Series // never short of slots; fixed load included

@@ -35,7 +35,7 @@ const roundingSlots = 0.5
 
 // Settle accounts for a pool's observed usage, second by second.
 func Settle(window history.Window, epochs []capacity.Epoch, lanes []Lane) []Account {
-	l := ledger{window: window, schedule: capacity.NewSchedule(epochs), books: make([]book, len(lanes)), claims: make([]capacity.Claim, 0, len(lanes))}
+	l := ledger{window: window, schedule: capacity.NewSchedule(epochs), books: make([]book, len(lanes)), claims: make(capacity.Claims, 0, len(lanes))}
 	for i, lane := range lanes {
 		l.books[i] = book{lane: lane, meter: capacity.Meter{Fluid: lane.Fluid}}
 		l.books[i].AtPeak = NewSeconds(window.Period)
@@ -57,7 +57,7 @@ type ledger struct {
 	schedule capacity.Schedule
 	books    []book
 	busy     []int
-	claims   []capacity.Claim
+	claims   capacity.Claims
 }
 
 // book is an account being written.
@@ -83,10 +83,7 @@ func (l *ledger) settleMinute(start int64) {
 		l.claims = l.claims[:0]
 		for _, i := range l.busy {
 			if slotMs := l.books[i].minute[k]; slotMs > 0 {
-				// Appending a whole value would stall the processor here.
-				l.claims = l.claims[:len(l.claims)+1]
-				c := &l.claims[len(l.claims)-1]
-				c.Lane, c.Demand = i, float64(slotMs)/1000
+				l.claims.Add(i, float64(slotMs)/1000, 0)
 			}
 		}
 		if second := start + int64(k); len(l.claims) > 0 {

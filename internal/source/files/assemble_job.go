@@ -17,7 +17,7 @@ func (a *assembler) readJob(job *history.Job, d *draft, place place) bool {
 		}
 		return a.words[d.facts[c]]
 	}
-	// A literal would be built aside and then copied, which stalls the processor for longer than all the rest takes.
+	// A literal would be built aside and then copied, once for every job.
 	var f history.Facts
 	f.JobType, f.StatementType, f.ErrorReason = word(jobType), word(statementType), strings.ToLower(word(errorReason))
 	f.Own, f.CacheHit = bytes.HasPrefix(d.id, []byte(history.OwnJobPrefix)), d.facts[cacheHit] == 1

@@ -41,7 +41,7 @@ func (c *coverage) observe(d *draft, slotMs []uint32, exported history.Period) {
 	if d.rows.End > whole.End+2 {
 		c.overrun++
 	}
-	life := history.Period{Start: max(whole.Start, exported.Start), End: min(whole.End, exported.End)}
+	life := whole.Overlap(exported)
 	if d.facts[totalSlotMs] != null && life == whole {
 		c.listedMs += float64(d.facts[totalSlotMs])
 		for _, used := range slotMs {

@@ -8,9 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/spool"
 )
 
 // steady returns 41 jobs that start on whole minutes, with the rows that keep accepts.

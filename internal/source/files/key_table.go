@@ -1,6 +1,6 @@
 package files
 
-// keyTable numbers keys in the order in which they come. They are hashes already, which makes it thrice as quick as a map.
+// keyTable numbers keys in the order in which they come. They are hashes already, which a map would hash again.
 type keyTable struct {
 	keys  []uint64
 	slots []int32 // one more than a key's number

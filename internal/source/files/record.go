@@ -45,10 +45,8 @@ func timelineBytes(t *history.Timeline) int { return 4 * (len(t.SlotMs) + len(t.
 
 // appendTimeline copies memory as it is: no record leaves the machine that wrote it.
 func appendTimeline(to []byte, t *history.Timeline) []byte {
-	if to = append(to, unsafecast.Slice[byte](t.SlotMs)...); len(t.Runnable) > 0 {
-		to = append(to, unsafecast.Slice[byte](t.Runnable)...)
-	}
-	return to
+	to = append(to, unsafecast.Slice[byte](t.SlotMs)...)
+	return append(to, unsafecast.Slice[byte](t.Runnable)...)
 }
 
 // viewTimeline makes a timeline of what appendTimeline wrote, without a copy.
