@@ -42,9 +42,9 @@ func TestAJobInTwoPartitionsCountsOnceTowardTheLimit(t *testing.T) {
 func TestTheLimitOnSecondsBlamesTheLongJobs(t *testing.T) {
 	short := "job_id,project_id,creation_time,end_time,total_slot_ms\n"
 	for i := range 2000 {
-		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, stripeStart, stripeStart+900_000)
+		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, stripeStart, stripeStart+445_000)
 	}
-	// The long jobs pass the limit only with the short ones, so any partition may be the one that does.
+	// The long jobs pass the limit only with nearly all the short ones, so a partition of short ones tips it.
 	for _, ids := range []string{"abcd", "efgh", "ijkl"} {
 		long := longJobsAt(stripeStart+21*history.Day*1000, strings.Split(ids, "")...)
 		wantRefusal(t, numbered(short, long).config(t), "export-1", "longer in all")
