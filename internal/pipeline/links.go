@@ -15,14 +15,18 @@ type Span struct {
 	EndedMs   int64 // zero if unfinished
 }
 
-const quarterMs = 15 * history.Minute * 1000
+const (
+	quarterMs      = 15 * history.Minute * 1000
+	quartersPerDay = history.Day * 1000 / quarterMs
+)
+
+func quarterOf(ms int64) int { return int(uint64(ms) / quarterMs % quartersPerDay) }
 
 // linker finds the links of one submitter after another, in the same memory.
 type linker struct {
 	ends      []end
 	creations []creation
 	after     []int
-	quarters  [history.Day * 1000 / quarterMs][]creation
 }
 
 // links returns, for each of a submitter's jobs in the order of creation,
@@ -33,32 +37,52 @@ type linker struct {
 func (l *linker) links(spans []Span, deviations float64) []int {
 	l.ends = endsOf(spans, l.ends)
 	l.creations = creationsOf(spans, l.ends, l.creations)
-	ends, creations, quarters := l.ends, l.creations, &l.quarters
+	ends, creations := l.ends, l.creations
 	l.after = slices.Grow(l.after[:0], len(spans))
 	after := l.after[:len(spans)]
 	for i := range after {
 		after[i] = NoJob
 	}
-	if evidence := score(creations, deviations); evidence.IsPipeline() {
+	var all tally
+	var quarters [quartersPerDay]tally
+	for i := range creations {
+		quarters[quarterOf(creations[i].ms)].add(&creations[i])
+	}
+	for i := range quarters {
+		if quarters[i].jobs > 0 {
+			all.addAll(&quarters[i])
+		}
+	}
+	if evidence := all.evidence(deviations).unlessOnTimer(creations); evidence.IsPipeline() {
 		link(after, creations, ends, evidence.GapMs)
 		return after
 	}
-	if len(spans) <= strictDeviations*strictDeviations {
-		return after // So few jobs cannot lie that far beyond chance.
-	}
+	var evidence [quartersPerDay]Evidence
 	for i := range quarters {
-		quarters[i] = quarters[i][:0]
+		if quarters[i].jobs > strictDeviations*strictDeviations { // Fewer jobs cannot lie that far beyond chance.
+			evidence[i] = quarters[i].evidence(strictDeviations)
+		}
 	}
-	for _, c := range creations {
-		quarter := &quarters[uint64(c.ms/quarterMs)%uint64(len(quarters))]
-		*quarter = append(*quarter, c)
-	}
-	for _, quarter := range quarters {
-		if evidence := score(quarter, strictDeviations); evidence.IsPipeline() {
-			link(after, quarter, ends, evidence.GapMs)
+	for i, some := range inLikelyQuarters(creations, &evidence) {
+		if evidence[i].unlessOnTimer(some).IsPipeline() {
+			link(after, some, ends, evidence[i].GapMs)
 		}
 	}
 	return after
+}
+
+// inLikelyQuarters returns the creations of each quarter of an hour that has evidence of a pipeline.
+func inLikelyQuarters(creations []creation, evidence *[quartersPerDay]Evidence) [][]creation {
+	if !slices.ContainsFunc(evidence[:], Evidence.IsPipeline) {
+		return nil
+	}
+	quarters := make([][]creation, quartersPerDay)
+	for _, c := range creations {
+		if i := quarterOf(c.ms); evidence[i].IsPipeline() {
+			quarters[i] = append(quarters[i], c)
+		}
+	}
+	return quarters
 }
 
 // link finds the end that each of some creations followed, within twice the gap that scored best.

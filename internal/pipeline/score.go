@@ -35,7 +35,12 @@ func (e Evidence) IsPipeline() bool { return e.GapMs > 0 }
 
 // Score weighs all the jobs of one submitter, in the order of creation.
 func Score(spans []Span) Evidence {
-	return score(creationsOf(spans, endsOf(spans, nil), nil), leastDeviations)
+	creations := creationsOf(spans, endsOf(spans, nil), nil)
+	var all tally
+	for i := range creations {
+		all.add(&creations[i])
+	}
+	return all.evidence(leastDeviations).unlessOnTimer(creations)
 }
 
 // gapStepMs divides every gap.
@@ -54,18 +59,36 @@ func leastGap(ms int64) int {
 	return leastGaps[min((uint64(ms)+gapStepMs-1)/gapStepMs, uint64(len(leastGaps)-1))]
 }
 
-func score(creations []creation, deviations float64) (best Evidence) {
-	var after, before, both [len(gapsMs) + 1]float64 // by the least gap that covers them
-	for _, c := range creations {
-		since, until := leastGap(c.sinceMs), leastGap(c.untilMs)
-		after[since]++
-		before[until]++
-		both[max(since, until)]++
+// tally counts creations by the least gap that covers their distance from an end.
+type tally struct {
+	after, before, both [len(gapsMs) + 1]int32
+	jobs                int32
+}
+
+func (t *tally) add(c *creation) {
+	since, until := leastGap(c.sinceMs), leastGap(c.untilMs)
+	t.after[since]++
+	t.before[until]++
+	t.both[max(since, until)]++
+	t.jobs++
+}
+
+func (t *tally) addAll(other *tally) {
+	for i := range t.after {
+		t.after[i] += other.after[i]
+		t.before[i] += other.before[i]
+		t.both[i] += other.both[i]
 	}
-	jobs := float64(len(creations))
+	t.jobs += other.jobs
+}
+
+// evidence goes by the counts alone, which a timer can also cause.
+func (t *tally) evidence(deviations float64) (best Evidence) {
+	jobs := float64(t.jobs)
 	var soonAfter, soonBefore, soonBoth float64
 	for i, gap := range gapsMs {
-		soonAfter, soonBefore, soonBoth = soonAfter+after[i], soonBefore+before[i], soonBoth+both[i]
+		soonAfter, soonBefore = soonAfter+float64(t.after[i]), soonBefore+float64(t.before[i])
+		soonBoth += float64(t.both[i])
 		excess := soonAfter - soonBefore
 		deviation := math.Sqrt(soonAfter + soonBefore - 2*soonBoth)
 		plain := excess > leastScore*jobs && excess > deviations*deviation
@@ -75,8 +98,13 @@ func score(creations []creation, deviations float64) (best Evidence) {
 			best = Evidence{excess / jobs, gap}
 		}
 	}
-	if best.IsPipeline() && onTimer(creations, best.GapMs) {
+	return best
+}
+
+// unlessOnTimer returns the evidence of some creations, or none if a timer explains it.
+func (e Evidence) unlessOnTimer(creations []creation) Evidence {
+	if e.IsPipeline() && onTimer(creations, e.GapMs) {
 		return Evidence{}
 	}
-	return best
+	return e
 }
