@@ -75,7 +75,7 @@ func (e *Estimator) lastResize(ctx context.Context, s *subject) (*result.Resized
 // observedPeriod returns what the scope's one reservation cost, and how fast it was.
 func (s *subject) observedPeriod(settings history.Settings) result.ResizePeriod {
 	var ms int64
-	for duration, jobs := range s.finished() {
+	for duration, jobs := range s.finished().All {
 		ms += duration * jobs
 	}
 	bill := s.paid()

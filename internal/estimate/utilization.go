@@ -153,21 +153,15 @@ func (s *subject) addCapacity(u *result.Utilization, limits usage.Limits, slotMs
 }
 
 // finished counts the scope's finished jobs by their duration.
-func (s *subject) finished() usage.Durations {
-	if len(s.streams) == 1 {
-		return s.data.totals.Streams[s.streams[0]].Durations
-	}
-	durations := usage.Durations{}
+func (s *subject) finished() (durations history.Durations) {
 	for _, stream := range s.streams {
-		for ms, jobs := range s.data.totals.Streams[stream].Durations {
-			durations[ms] += jobs
-		}
+		durations.AddAll(s.data.totals.Streams[stream].Durations)
 	}
 	return durations
 }
 
 func (s *subject) durations() *result.Durations {
-	at := s.finished().Percentiles(50, 90, 95, 99)
+	at := usage.DurationPercentiles(s.finished(), 50, 90, 95, 99)
 	if at == nil {
 		return nil
 	}

@@ -14,8 +14,8 @@ import (
 // observedProject is what one project's jobs show that their totals do not.
 type observedProject struct {
 	durationsMs []int64
-	weights     []uint32
-	jobs        int64 // the sum of the weights
+	weights     []uint32 // nil where no job stands for others
+	jobs        int64    // the sum of the weights
 	peakSlotMs  float64
 }
 
@@ -25,16 +25,17 @@ func (s *subject) observeProjects(jobs *jobHistory) (byID map[string]*observedPr
 	projects := make([]*observedProject, len(workloads))
 	for k, w := range workloads {
 		room := s.data.totalsOf(w).Jobs / max(1, jobs.sampling.OneIn)
-		byID[w.project] = cmp.Or(byID[w.project], &observedProject{
-			durationsMs: make([]int64, 0, room), weights: make([]uint32, 0, room),
-		})
+		byID[w.project] = cmp.Or(byID[w.project], &observedProject{durationsMs: make([]int64, 0, room)})
 		projects[k] = byID[w.project]
 	}
 	for k, job := range jobs.of(workloads) {
 		project, weight := projects[k], jobs.sampling.Weight(job)
 		if job.EndedMs != 0 && window.Contains(job.CreatedMs/1000) {
 			project.durationsMs = append(project.durationsMs, max(0, job.EndedMs-job.CreatedMs))
-			project.weights, project.jobs = append(project.weights, uint32(weight)), project.jobs+weight
+			project.jobs += weight
+			if !jobs.sampling.KeepsAll() {
+				project.weights = append(project.weights, uint32(weight))
+			}
 		}
 		atPeak := float64(weight * peaks.SlotMsOf(job))
 		project.peakSlotMs, peakSlotMs = project.peakSlotMs+atPeak, peakSlotMs+atPeak

@@ -66,6 +66,6 @@ func (s *StreamTotals) add(job *Job, project *ProjectTotals, w *Window) {
 		project.ModelBytes += max(0, job.OnDemandBytes)
 	}
 	if job.EndedMs != 0 {
-		s.Durations[RoundDuration(job.EndedMs-job.CreatedMs)]++
+		s.Durations.Add(job.EndedMs-job.CreatedMs, 1)
 	}
 }

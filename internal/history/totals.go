@@ -37,8 +37,8 @@ func MinutesIn(w Window, minutes []BilledMinute) (within []BilledMinute) {
 // StreamTotals sums one stream. Slot time counts by the second in which it was
 // used; everything else, by the job's creation.
 type StreamTotals struct {
-	Load           *Series         // over the window's period; excluded seconds are idle
-	Durations      map[int64]int64 // finished jobs, by RoundDuration of their milliseconds
+	Load           *Series // over the window's period; excluded seconds are idle
+	Durations      Durations
 	Projects       map[string]*ProjectTotals
 	ExternalSlotMs int64
 	CoarseSlotMs   int64
@@ -78,16 +78,6 @@ func (c *WorkClasses) Add(other *WorkClasses) {
 // WorkClass returns the number of binary digits in a job's whole work.
 func WorkClass(slotMs int64) int { return bits.Len64(uint64(slotMs)) }
 
-// RoundDuration rounds half up to four significant digits, which bounds the
-// size of a histogram and moves no value by more than 0.05%.
-func RoundDuration(ms int64) int64 {
-	unit := int64(1)
-	for ms >= 10_000*unit {
-		unit *= 10
-	}
-	return (ms + unit/2) / unit * unit
-}
-
 // NewTotals returns the totals of no jobs.
 func NewTotals() *Totals {
 	return &Totals{Streams: map[Stream]*StreamTotals{}, Billed: map[string][]BilledMinute{}}
@@ -96,9 +86,7 @@ func NewTotals() *Totals {
 // Stream returns a stream's totals, adding it if it is new.
 func (t *Totals) Stream(stream Stream, w Window) *StreamTotals {
 	if t.Streams[stream] == nil {
-		t.Streams[stream] = &StreamTotals{
-			Load: NewSeries(w.Period), Durations: map[int64]int64{}, Projects: map[string]*ProjectTotals{},
-		}
+		t.Streams[stream] = &StreamTotals{Load: NewSeries(w.Period), Projects: map[string]*ProjectTotals{}}
 	}
 	return t.Streams[stream]
 }
@@ -135,9 +123,7 @@ func (t *Totals) Absorb(other *Totals) {
 			continue
 		}
 		whole.Load.absorb(part.Load)
-		for duration, jobs := range part.Durations {
-			whole.Durations[duration] += jobs
-		}
+		whole.Durations.AddAll(part.Durations)
 		for id, project := range part.Projects {
 			*whole.Project(id) = whole.Project(id).Plus(*project)
 		}

@@ -47,8 +47,14 @@ func TestAnHourSkipsExcludedSeconds(t *testing.T) {
 }
 
 func TestDurationsAreNearestRank(t *testing.T) {
-	got := Durations{1000: 50, 2000: 45, 9000: 5}.Percentiles(50, 51, 95, 96)
-	if !slices.Equal(got, []float64{1, 2, 2, 9}) || (Durations{}).Percentiles(50) != nil {
+	var durations history.Durations
+	if got := DurationPercentiles(durations, 50); got != nil {
+		t.Errorf("no jobs have the median %v", got)
+	}
+	durations.Add(1000, 50)
+	durations.Add(123_450, 5)
+	durations.Add(2000, 45)
+	if got := DurationPercentiles(durations, 50, 51, 95, 96); !slices.Equal(got, []float64{1, 2, 2, 123.5}) {
 		t.Errorf("got %v", got)
 	}
 }

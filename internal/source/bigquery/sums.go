@@ -119,7 +119,7 @@ func (s *streamSums) addTo(totals *history.StreamTotals, w history.Window) {
 	}
 	for _, some := range s.durations {
 		if w.Contains(some.created) {
-			totals.Durations[some.ms] += some.jobs
+			totals.Durations.Add(some.ms, some.jobs)
 		}
 	}
 }
