@@ -109,7 +109,6 @@ func (g *rowGroup) read(ctx context.Context, w *worker, file *parquet.File, grou
 	for leaf, c := range columns {
 		if c != Unread {
 			column := &w.columns[c]
-			column.pages.pageBuffers = &w.pages
 			column.open(c, g.row.layout, file, group, leaf)
 			g.row.parquet[c], g.open = column, append(g.open, column)
 		}

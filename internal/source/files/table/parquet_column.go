@@ -28,7 +28,7 @@ type parquetColumn struct {
 	dictionary, own values
 
 	pageStart           int64
-	ahead               []run // those after the current one
+	next                int // in runs
 	runs, levels, spare []run
 	numbers, expanded   []int64 // of each of the page's rows in a varying column, and the buffer for that
 	flawedRow           int64   // the first that is unreadable, if the page has one
@@ -36,7 +36,7 @@ type parquetColumn struct {
 
 func (c *parquetColumn) open(column Column, layout *Layout, file *parquet.File, group, leaf int) {
 	c.varying, c.lists, c.groupRows = nil, nil, file.RowGroups()[group].NumRows()
-	c.end, c.ahead, c.flawedRow = 0, nil, math.MaxInt64
+	c.end, c.runs, c.flawedRow = 0, c.runs[:0], math.MaxInt64
 	if i := slices.IndexFunc(layout.Varying, func(v Varying) bool { return v.Column == column }); i >= 0 {
 		c.varying = &layout.Varying[i]
 	}
@@ -50,10 +50,11 @@ func (c *parquetColumn) open(column Column, layout *Layout, file *parquet.File, 
 
 // nextRun reports whether the page has another.
 func (c *parquetColumn) nextRun() bool {
-	if len(c.ahead) == 0 {
+	if c.next >= len(c.runs) {
 		return false
 	}
-	c.end, c.index, c.ahead = c.pageStart+int64(c.ahead[0].end), c.ahead[0].index, c.ahead[1:]
+	next := c.runs[c.next]
+	c.end, c.index, c.next = c.pageStart+int64(next.end), next.index, c.next+1
 	return true
 }
 
@@ -71,7 +72,7 @@ func (c *parquetColumn) nextPage(row *Row) (err error) {
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
-	c.ahead = c.runs
+	c.next = 0
 	return err
 }
 

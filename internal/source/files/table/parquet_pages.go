@@ -30,11 +30,10 @@ type pageReader struct {
 	fileSize int64
 	optional bool
 	content  bufio.Reader
-	*pageBuffers
-}
 
-// pageBuffers serve all the columns of a worker, since each decodes a page before the next is read.
-type pageBuffers struct{ stored, unpacked []byte }
+	stored, unpacked []byte // of the latest page
+	dictionary       []byte // unpacked, for as long as the chunk is read
+}
 
 var errPageSize = errors.New("a page is not of the size stated")
 
@@ -44,7 +43,7 @@ func (p *pageReader) open(file *parquet.File, chunk *format.ColumnMetaData, opti
 	p.content.Reset(io.NewSectionReader(file, start, chunk.TotalCompressedSize))
 }
 
-// next returns a page that lasts until its buffers are used again.
+// next returns a page that lasts until the next of its kind is read.
 func (p *pageReader) next() (found page, err error) {
 	var header format.PageHeader
 	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(&p.content)).Decode(&header); err != nil {
@@ -64,14 +63,14 @@ func (p *pageReader) next() (found page, err error) {
 	switch {
 	case header.Type == format.DictionaryPage && header.DictionaryPageHeader.Valid:
 		found = page{isDictionary: true, rows: header.DictionaryPageHeader.V.NumValues, encoding: format.Plain}
-		found.values, err = p.unpack(p.stored, size)
+		found.values, err = p.unpack(&p.dictionary, p.stored, size)
 	case header.Type == format.DataPage && header.DataPageHeader.Valid:
 		own := &header.DataPageHeader.V
 		if p.optional && own.DefinitionLevelEncoding != format.RLE {
 			return found, fmt.Errorf("its NULLs have the obsolete encoding %s", own.DefinitionLevelEncoding)
 		}
 		found = page{rows: own.NumValues, encoding: own.Encoding}
-		found.values, err = p.unpack(p.stored, size)
+		found.values, err = p.unpack(&p.unpacked, p.stored, size)
 		if p.optional && err == nil {
 			found.levels, found.values = cutSized(found.values)
 		}
@@ -80,7 +79,7 @@ func (p *pageReader) next() (found page, err error) {
 		from, to := own.RepetitionLevelsByteLength, own.RepetitionLevelsByteLength+own.DefinitionLevelsByteLength
 		found = page{rows: own.NumValues, encoding: own.Encoding, levels: p.stored[from:to], values: p.stored[to:]}
 		if (!own.IsCompressed.Valid || own.IsCompressed.V) && len(found.values) > 0 {
-			found.values, err = p.unpack(found.values, size-to)
+			found.values, err = p.unpack(&p.unpacked, found.values, size-to)
 		}
 	default:
 		err = fmt.Errorf("a page of type %s is out of place", header.Type)
@@ -88,12 +87,12 @@ func (p *pageReader) next() (found page, err error) {
 	return found, err
 }
 
-func (p *pageReader) unpack(packed []byte, size int32) (_ []byte, err error) {
-	p.unpacked, err = parquet.LookupCompressionCodec(p.chunk.Codec).Decode(padded(p.unpacked, size), packed)
-	if err == nil && len(p.unpacked) != int(size) {
+func (p *pageReader) unpack(buffer *[]byte, packed []byte, size int32) (_ []byte, err error) {
+	*buffer, err = parquet.LookupCompressionCodec(p.chunk.Codec).Decode(padded(*buffer, size), packed)
+	if err == nil && len(*buffer) != int(size) {
 		err = errPageSize
 	}
-	return slices.Grow(p.unpacked, bitpack.PaddingInt32), err
+	return slices.Grow(*buffer, bitpack.PaddingInt32), err
 }
 
 // padded returns a buffer of some size, with room for the bytes beyond that bitpack reads.

@@ -116,13 +116,16 @@ func (v *values) decode(typ parquet.Type, how format.Encoding, encoded []byte, c
 	if count == 0 {
 		return nil
 	}
-	data, err := typ.Decode(typ.NewValues(v.decoded[:0], v.decodedOffsets[:0]), encoded, parquet.LookupEncoding(how))
-	if err != nil {
-		return err
+	data := typ.NewValues(slices.Clip(encoded), nil)
+	if how != format.Plain || typ.Kind() != parquet.Int64 { // Plain numbers are used where they lie.
+		decoded, err := typ.Decode(typ.NewValues(v.decoded[:0], v.decodedOffsets[:0]), encoded, parquet.LookupEncoding(how))
+		if err != nil {
+			return err
+		}
+		v.decoded, v.decodedOffsets = decoded.Data()
+		// A count that is too high must not reach what an earlier page left in the buffers.
+		data = typ.NewValues(slices.Clip(v.decoded), slices.Clip(v.decodedOffsets))
 	}
-	v.decoded, v.decodedOffsets = data.Data()
-	// A count that is too high must not reach what an earlier page left in the buffers.
-	data = typ.NewValues(slices.Clip(v.decoded), slices.Clip(v.decodedOffsets))
 	scale := 0
 	if logical := typ.LogicalType(); logical != nil {
 		if decimal, ok := logical.Value.(*format.DecimalType); ok {

@@ -133,7 +133,6 @@ type worker struct {
 	index   int
 	text    []byte
 	columns [maxColumns]parquetColumn
-	pages   pageBuffers
 }
 
 // NewReader returns a reader for files of some total size, of which it reports its progress.
