@@ -1,7 +1,7 @@
 package files
 
 import (
-	"cmp"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -30,20 +30,14 @@ type arenaCursor struct {
 func (a *arena[T]) take(cursor *arenaCursor, size uint32) address {
 	const pageSize = 1 << 14
 	if size > pageSize/4 {
-		return a.newPage(size)
+		return a.addPage(int(size))
 	}
 	if size > cursor.left {
-		*cursor = arenaCursor{a.newPage(pageSize), pageSize}
+		*cursor = arenaCursor{a.addPage(pageSize), pageSize}
 	}
 	taken := cursor.next
 	cursor.next.offset, cursor.left = taken.offset+size, cursor.left-size
 	return taken
-}
-
-func (a *arena[T]) newPage(size uint32) address {
-	at := a.addPage(int(size))
-	clear(a.slice(at, size)) // Fresh memory that is read before it is written takes two page faults.
-	return at
 }
 
 // addPage cuts pages from blocks that grow with the arena.
@@ -51,7 +45,9 @@ func (a *arena[T]) addPage(size int) address {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if size > len(a.spare) {
-		a.spare = hugepage.Make[T](max(size, a.taken/2))
+		const largestBlockBytes = 8 << 20 // The runtime may clear all of a block, even what nobody will take.
+		largest := largestBlockBytes / int(reflect.TypeFor[T]().Size())
+		a.spare = hugepage.Make[T](max(size, min(a.taken/2, largest)))
 	}
 	page := a.spare[:size]
 	a.spare, a.taken = a.spare[size:], a.taken+size
@@ -66,17 +62,6 @@ func (a *arena[T]) addPage(size int) address {
 
 func (a *arena[T]) slice(at address, size uint32) []T {
 	return (*a.pages.Load())[at.page][at.offset:][:size:size]
-}
-
-// all yields the elements of every page, even those that nobody has taken.
-func (a *arena[T]) all(yield func(*T) bool) {
-	for _, page := range *cmp.Or(a.pages.Load(), new([][]T)) {
-		for i := range page {
-			if !yield(&page[i]) {
-				return
-			}
-		}
-	}
 }
 
 func (a *arena[T]) at(at address) *T { return &a.slice(at, 1)[0] }

@@ -63,16 +63,21 @@ func (c *coverage) observe(j *jobRecord, failed bool, stored []uint32, exported 
 	if j.slotMs != null && life == whole {
 		c.listedMs += float64(j.slotMs)
 		for _, used := range stored {
-			c.timedMs += float64(used)
+			if used != absent {
+				c.timedMs += float64(used)
+			}
 		}
 	}
 	if failed || !j.ranLong() || life.Seconds() == 0 {
 		return
 	}
 	missing := func(p history.Period) int64 {
-		known, count := p.Overlap(rows), p.Seconds()
-		for at := known.Start; at < known.End; at++ {
-			count -= int64(min(1, stored[at-rows.Start]))
+		spanned := p.Overlap(rows)
+		count := p.Seconds() - spanned.Seconds()
+		for at := spanned.Start; j.hasBlanks && at < spanned.End; at++ {
+			if stored[at-rows.Start] == absent {
+				count++
+			}
 		}
 		return count
 	}

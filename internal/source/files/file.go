@@ -15,11 +15,12 @@ import (
 type file struct {
 	*listedFile
 	table.Summary
-	index    int32
-	view     *view // nil if it has neither rows nor a header
-	traits   atomic.Uint32
-	mutex    sync.Mutex
-	coverage coverage // known once the jobs are complete
+	index       int32
+	view        *view          // nil if it has neither rows nor a header
+	kindColumns []table.Column // those that it may have
+	traits      atomic.Uint32
+	mutex       sync.Mutex
+	coverage    coverage // known once the jobs are complete
 }
 
 // trait is something that at least one row of a file has.

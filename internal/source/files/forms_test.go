@@ -34,7 +34,7 @@ func TestWorkedExample(t *testing.T) {
 		},
 		Set: history.JobSet{
 			Projects:     []string{"etl-prod"},
-			Reservations: []string{history.OnDemand, "etl"},
+			Reservations: []string{"etl"},
 			Jobs: []history.Job{
 				{
 					CreatedMs:     (start + 7) * 1000,
@@ -42,7 +42,6 @@ func TestWorkedExample(t *testing.T) {
 					EndedMs:       (start + 11) * 1000,
 					FirstSecond:   start + 7,
 					OnDemandBytes: 1 << 30,
-					Reservation:   1,
 					Timeline: history.TimelineOf(
 						[]history.Second{
 							{SlotMs: 360_000},

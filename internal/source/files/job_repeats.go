@@ -22,15 +22,22 @@ func (s *jobStore) mayHaveRepeats() bool {
 	}
 	const bits = 1 << 24
 	once, twice := bitset.New(bits), bitset.New(bits)
-	keys := make([]uint64, 0, s.records.taken)
-	for j := range s.all {
-		keys = append(keys, j.key)
-		if once.Test(uint(j.key % bits)) {
-			twice.Set(uint(j.key % bits))
+	for _, shard := range s.shards {
+		for _, key := range shard.keys {
+			if once.Test(uint(key % bits)) {
+				twice.Set(uint(key % bits))
+			}
+			once.Set(uint(key % bits))
 		}
-		once.Set(uint(j.key % bits))
 	}
-	suspects := slices.DeleteFunc(keys, func(key uint64) bool { return !twice.Test(uint(key % bits)) })
+	var suspects []uint64
+	for _, shard := range s.shards {
+		for _, key := range shard.keys {
+			if twice.Test(uint(key % bits)) {
+				suspects = append(suspects, key)
+			}
+		}
+	}
 	slices.Sort(suspects)
 	return len(slices.Compact(suspects)) < len(suspects)
 }
@@ -42,7 +49,7 @@ func (b *jobBuilder) joinRepeats(ctx context.Context) error {
 		created int64
 	}
 	byKey, byID, cursor := map[uint64]*jobRecord{}, map[identity]*jobRecord{}, new(arenaCursor)
-	for j := range b.inParts {
+	for j := range b.inOrder {
 		project := b.kinds[j.kind].project
 		id := identity{j.key - projectKey(project), j.createdMs / 1000}
 		if err := cmp.Or(ctx.Err(), b.join(byKey[j.key], j, cursor)); err != nil {
@@ -55,7 +62,7 @@ func (b *jobBuilder) joinRepeats(ctx context.Context) error {
 			}
 		}
 	}
-	for j := range b.inParts {
+	for j := range b.inOrder {
 		if err := cmp.Or(ctx.Err(), b.join(byID[identity{j.key, j.createdMs / 1000}], j, cursor)); err != nil {
 			return err
 		}
@@ -76,7 +83,7 @@ func (s *jobStore) join(into, j *jobRecord, cursor *arenaCursor) (err error) {
 		}
 		rows, timeline := &secondRows{from: int64(j.from), to: int64(j.to)}, s.timeline(j)
 		for i, stored := range timeline.SlotMs {
-			rows.add(rows.from+int64(i), int64(stored)-1, int64(timeline.RunnableAt(i)))
+			rows.add(rows.from+int64(i), int64(int32(stored)), int64(timeline.RunnableAt(i)))
 		}
 		conflict, _, err = s.addSeconds(into, rows, cursor)
 		into.sampled, into.sparse, into.hasRunnable = j.sampled, j.sparse, j.hasRunnable

@@ -30,10 +30,11 @@ type jobReader struct {
 	location string // if one was chosen
 	records  arenaCursor
 	seconds  arenaCursor
-	shards   map[int64]*jobShard // those of the store that it has met
+	shards   [1 << 15]*jobShard  // those that it has met, by number: enough for the 180 days that BigQuery keeps
 	kinds    map[uint64]readKind // by the hash of their cells
 	recent   [1 << 12]recentJob  // far more than run at once, for rows in order of time
 	samples  recordList
+	rows     secondRows
 
 	periods    history.Period // that its timeline rows span
 	latestMs   int64
@@ -58,7 +59,6 @@ func newJobReader(store *jobStore, location string) *jobReader {
 	fields := [3]table.Column{sampleElapsedMs, sampleSlotMs, sampleRunnable}
 	return &jobReader{
 		store: store, location: strings.ToLower(location), kinds: map[uint64]readKind{}, periods: noSeconds,
-		shards:  map[int64]*jobShard{},
 		samples: recordList{list: samples, fields: fields, largest: largestSlotMs, keys: map[string]int{}},
 	}
 }
@@ -80,10 +80,11 @@ func (w *jobReader) add(f *file, r *table.Row) error {
 		defer job.shard.Unlock()
 		return w.addSeconds(f, r, job.record)
 	}
-	id, kind := r.RequiredText(jobID), w.readKind(f, r)
+	id := r.RequiredText(jobID)
+	kind := w.readKind(f, r, bytes.HasPrefix(id, []byte(history.OwnJobPrefix)))
 	read := jobRecord{key: xxh3.Hash(id) + kind.key, kind: kind.number, file: f.index}
 	w.readFacts(f, r, &read.jobFacts, kind)
-	read.own, read.unfinished = bytes.HasPrefix(id, []byte(history.OwnJobPrefix)), read.endedMs == null
+	read.unfinished = read.endedMs == null
 	if parent := r.Text(parentJobID); parent != nil {
 		read.parent = xxh3.Hash(parent) + kind.key
 	}
@@ -110,23 +111,18 @@ func (w *jobReader) add(f *file, r *table.Row) error {
 
 func (w *jobReader) shardOf(createdMs int64) *jobShard {
 	number := shardNumber(createdMs)
-	shard := w.shards[number]
-	if shard == nil {
-		shard = w.store.shard(number, min(w.shardSize, 1000))
-		w.shards[number] = shard
+	known := &w.shards[uint64(number)%uint64(len(w.shards))]
+	if *known == nil || (*known).number != number {
+		*known = w.store.shard(number, min(w.shardSize*5/4, 1000))
 	}
-	return shard
+	return *known
 }
 
 // addJob returns the job's record, with what was read merged into it.
 func (w *jobReader) addJob(r *table.Row, shard *jobShard, read *jobRecord) (*jobRecord, error) {
 	s := w.store
-	slot := uint32(read.key)
-	for ; shard.places[slot] != 0; slot++ {
-		record := s.records.at(shard.addresses[shard.places[slot]-1])
-		if record.key != read.key {
-			continue
-		}
+	if at, found := shard.find(read.key, read.createdMs/1000); found {
+		record := s.records.at(at)
 		if c := s.merge(record, read); c != 0 {
 			return nil, contradiction(s.files[read.file], s.files[record.file], jobName(r), c)
 		}
@@ -134,13 +130,17 @@ func (w *jobReader) addJob(r *table.Row, shard *jobShard, read *jobRecord) (*job
 	}
 	at := s.records.take(&w.records, 1)
 	record := s.records.at(at)
-	*record, shard.addresses = *read, append(shard.addresses, at)
-	shard.places[slot], w.shardSize = uint32(len(shard.addresses)), len(shard.addresses)
+	*record = *read
+	shard.add(read.key, at)
+	w.shardSize = len(shard.keys)
 	return record, nil
 }
 
-func (w *jobReader) readKind(f *file, r *table.Row) readKind {
-	cells := r.Hash(kindColumns) + uint64(f.index)
+func (w *jobReader) readKind(f *file, r *table.Row, own bool) readKind {
+	cells := r.Hash(f.kindColumns) + uint64(f.index)
+	if own {
+		cells = ^cells
+	}
 	if known, ok := w.kinds[cells]; ok {
 		return known
 	}
@@ -148,7 +148,7 @@ func (w *jobReader) readKind(f *file, r *table.Row) readKind {
 		project: string(r.Text(projectID)), location: strings.ToLower(string(r.Text(jobLocation))),
 		jobType: readWord[string](r, jobType), statementType: readWord[string](r, statementType),
 		errorReason: readErrorReason(r), reservation: readReservationID(r),
-		cacheHit: r.Boolean(cacheHit) + 1, continuous: r.Boolean(continuous) + 1,
+		cacheHit: r.Boolean(cacheHit) + 1, continuous: r.Boolean(continuous) + 1, own: own,
 	}
 	if account := r.Text(submitter); account != nil {
 		kind.submitter = xxh3.Hash(bytes.ToLower(account))
@@ -208,7 +208,8 @@ func (w *jobReader) readFacts(f *file, r *table.Row, j *jobFacts, kind readKind)
 }
 
 func (w *jobReader) addSeconds(f *file, r *table.Row, j *jobRecord) error {
-	rows := secondRows{atMs: r.Values[0], slotMs: r.Values[1], runnable: r.Values[2]}
+	rows := &w.rows
+	rows.atMs, rows.slotMs, rows.runnable = r.Values[0], r.Values[1], r.Values[2]
 	rows.findSpan()
 	lastSecond := j.endedMs/1000 + maxStraySeconds
 	if j.endedMs == null {
@@ -227,7 +228,7 @@ func (w *jobReader) addSeconds(f *file, r *table.Row, j *jobRecord) error {
 	if j.sampled {
 		j.dropSeconds()
 	}
-	c, second, err := w.store.addSeconds(j, &rows, &w.seconds)
+	c, second, err := w.store.addSeconds(j, rows, &w.seconds)
 	if c != 0 {
 		err = contradiction(f, w.store.files[max(j.file, j.rowsFile)], jobName(r)+" at "+history.Format(second), c)
 		if !f.shows(periodHasSeconds) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -17,9 +16,9 @@ import (
 // jobBuilder turns the store's records into a sorted JobSet.
 type jobBuilder struct {
 	*jobStore
-	parts []*part // in the order of creation
-	set   history.JobSet
-	span  history.Period // of all the jobs in the location, even those that do not count
+	batches []*batch // in the order of creation
+	set     history.JobSet
+	span    history.Period // of all the jobs in the location, even those that do not count
 
 	resolved []resolvedKind // by kind
 	abroad   []bool         // by file
@@ -34,39 +33,23 @@ type resolvedKind struct {
 	name                            string // of the reservation, as a JobSet has it
 	project, reservation, submitter uint32
 	abroad, mayBeExternal           bool
+	counts, countsAsQuery           bool
 	used                            atomic.Bool
-}
-
-// part is the records of some consecutive shards, which one task takes.
-type part struct {
-	addresses []address // by creation; once they are selected, only those that count
-	extent
-}
-
-// extent is the time that some jobs take.
-type extent struct {
-	span        history.Period
-	first, last *file // that have the span's ends
-	seconds     int64 // the sum of the lives of those that count
 }
 
 func buildJobs(
 	ctx context.Context, store *jobStore, readers []*jobReader, admin *adminProject, assigned assignmentsByName,
 ) (*jobBuilder, error) {
 	progress.Report(ctx, "sorting the jobs", 0, 0)
-	b := &jobBuilder{jobStore: store, periods: noSeconds}
+	b := &jobBuilder{jobStore: store, batches: store.batches(), periods: noSeconds}
 	b.labeled = slices.ContainsFunc(b.files, func(f *file) bool { return f.has(submitter, parentJobID) })
 	for _, reader := range readers {
 		b.periods, b.latestMs = cover(b.periods, reader.periods), max(b.latestMs, reader.latestMs)
 	}
-	if err := b.arrange(ctx); err != nil {
+	if err := b.arrange(ctx, admin, assigned); err != nil {
 		return nil, err
 	}
-	b.resolveKinds(admin, assigned)
 	b.findChildlessScripts()
-	if err := b.eachPart(ctx, b.selectJobs); err != nil {
-		return nil, err
-	}
 	if err := b.checkLimits(); err != nil {
 		return nil, err
 	}
@@ -78,81 +61,35 @@ func buildJobs(
 }
 
 // arrange puts the jobs in order, with one record for each.
-func (b *jobBuilder) arrange(ctx context.Context) error {
+func (b *jobBuilder) arrange(ctx context.Context, admin *adminProject, assigned assignmentsByName) error {
 	repeats := make(chan bool, 1)
 	go func() { repeats <- b.mayHaveRepeats() }()
-	b.divide()
-	if err := b.eachPart(ctx, b.sort); !<-repeats || err != nil {
+	b.resolveKinds(admin, assigned)
+	if err := b.eachBatch(ctx, b.survey); !<-repeats || err != nil {
 		return err
 	}
 	if err := b.joinRepeats(ctx); err != nil {
 		return err
 	}
-	return b.eachPart(ctx, b.sort) // A job may have gained the fraction of its creation.
-}
-
-func (b *jobBuilder) sort(_ int, p *part) {
-	slices.SortFunc(p.addresses, func(one, other address) int {
-		x, y := b.records.at(one), b.records.at(other)
-		if x.createdMs == y.createdMs && b.labeled {
-			return cmp.Compare(x.key, y.key)
-		}
-		return cmp.Compare(x.createdMs, y.createdMs)
-	})
-}
-
-func (b *jobBuilder) divide() {
-	const jobsPerPart = 1 << 13
-	var waiting [][]address
-	jobs := 0
-	for i, number := range slices.Sorted(maps.Keys(b.shards)) {
-		shard := b.shards[number]
-		waiting, jobs = append(waiting, shard.addresses), jobs+len(shard.addresses)
-		shard.addresses, shard.places = nil, nil
-		if jobs >= jobsPerPart || i == len(b.shards)-1 {
-			b.parts = append(b.parts, &part{slices.Concat(waiting...), extent{span: noSeconds}})
-			waiting, jobs = waiting[:0], 0
-		}
-	}
-}
-
-// eachPart runs a task for each part, on every core. It passes the number of records in the parts before.
-func (b *jobBuilder) eachPart(ctx context.Context, task func(before int, p *part)) error {
-	group, _ := newGroup(ctx)
-	records := 0
-	for i := 0; i < len(b.parts) && ctx.Err() == nil; i++ {
-		before := records
-		records += len(b.parts[i].addresses)
-		group.Go(func() error {
-			task(before, b.parts[i])
-			return nil
-		})
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
-}
-
-// inParts is all, in the order of creation.
-func (b *jobBuilder) inParts(yield func(*jobRecord) bool) {
-	for _, p := range b.parts {
-		for _, at := range p.addresses {
-			if j := b.records.at(at); j.createdMs != 0 && !yield(j) {
-				return
-			}
-		}
-	}
+	// A joined job may be of a new kind, and may have gained the fraction of its creation.
+	b.resolveKinds(admin, assigned)
+	return b.eachBatch(ctx, b.survey)
 }
 
 func (b *jobBuilder) resolveKinds(admin *adminProject, assigned assignmentsByName) {
-	for _, f := range b.files {
-		b.abroad = append(b.abroad, admin.isAbroad(mention{file: f}))
+	b.abroad, b.resolved = make([]bool, len(b.files)), make([]resolvedKind, len(b.kinds))
+	for i, f := range b.files {
+		b.abroad[i] = admin.isAbroad(mention{file: f})
 	}
-	b.resolved = make([]resolvedKind, len(b.kinds))
 	for i, k := range b.kinds {
 		r := &b.resolved[i]
 		r.facts = history.Facts{
 			JobType: k.jobType, StatementType: k.statementType, ErrorReason: k.errorReason, CacheHit: k.cacheHit == isTrue,
-			FreePipeline: k.reservation.FreePipeline, Reserved: k.reservation.Name != "",
+			FreePipeline: k.reservation.FreePipeline, Reserved: k.reservation.Name != "", Own: k.own,
 		}
+		asQuery := r.facts
+		asQuery.JobType = "QUERY"
+		r.counts, r.countsAsQuery = r.facts.Counts(), asQuery.Counts()
 		r.name = k.reservation.NameIn(admin.project)
 		r.abroad = cmp.Or(k.reservation.Location, k.location, admin.location) != admin.location
 		r.mayBeExternal = r.facts.TrainsModel() &&
@@ -162,10 +99,15 @@ func (b *jobBuilder) resolveKinds(admin *adminProject, assigned assignmentsByNam
 
 func (b *jobBuilder) factsOf(j *jobRecord, facts *history.Facts) {
 	*facts = b.resolved[j.kind].facts
-	facts.Own, facts.BytesBilled, facts.BytesProcessed = j.own, j.bytesBilled, j.bytesProcessed
-	if facts.JobType == "" && !b.files[j.file].Present[jobType] {
+	facts.BytesBilled, facts.BytesProcessed = j.bytesBilled, j.bytesProcessed
+	if b.isUntyped(j) {
 		facts.JobType = "QUERY"
 	}
+}
+
+// isUntyped reports whether a job is taken for a query, because its export has no job_type.
+func (b *jobBuilder) isUntyped(j *jobRecord) bool {
+	return b.resolved[j.kind].facts.JobType == "" && !b.files[j.file].Present[jobType]
 }
 
 // spreadEndMs lets an unfinished job run until the export ends, but no faster than an on-demand project can.
@@ -189,44 +131,21 @@ func (b *jobBuilder) lifeOf(j *jobRecord) history.Period {
 	return history.Period{Start: j.createdMs / 1000, End: max(int64(j.to), history.CeilTo(endMs, 1000)/1000)}
 }
 
-func (s *extent) widen(span history.Period, first, last *file) {
-	if span.Start < s.span.Start {
-		s.span.Start, s.first = span.Start, first
-	}
-	if span.End > s.span.End {
-		s.span.End, s.last = span.End, last
-	}
+func (b *jobBuilder) isAbroad(j *jobRecord) bool {
+	return b.resolved[j.kind].abroad || b.abroad[j.file]
 }
 
-// selectJobs keeps the records of the jobs that count.
-func (b *jobBuilder) selectJobs(_ int, p *part) {
-	var facts history.Facts
-	p.addresses = slices.DeleteFunc(p.addresses, func(at address) bool {
-		j := b.records.at(at)
-		kind := &b.resolved[j.kind]
-		if j.createdMs == 0 || kind.abroad || b.abroad[j.file] {
-			return true
-		}
-		life := b.lifeOf(j)
-		p.widen(life, b.files[j.file], b.files[j.file])
-		b.factsOf(j, &facts)
-		if !facts.Counts() {
-			return true
-		}
-		if !kind.used.Load() { // A write would stall the other cores.
-			kind.used.Store(true)
-		}
-		p.seconds += life.Seconds()
-		return false
-	})
+func (b *jobBuilder) counts(j *jobRecord) bool {
+	kind := &b.resolved[j.kind]
+	return (kind.counts || kind.countsAsQuery && b.isUntyped(j)) && !b.isAbroad(j)
 }
 
-// checkLimits also finds the span of all the parts.
+// checkLimits also finds the span of all the batches.
 func (b *jobBuilder) checkLimits() error {
 	all := extent{span: noSeconds}
-	for _, p := range b.parts {
-		all.widen(p.span, p.first, p.last)
-		all.seconds += p.seconds
+	for _, some := range b.batches {
+		all.widen(some.span, some.first, some.last)
+		all.seconds += some.seconds
 	}
 	if all.span != noSeconds {
 		b.span = all.span
@@ -243,7 +162,8 @@ func (b *jobBuilder) checkLimits() error {
 	if all.seconds <= allowed {
 		return nil
 	}
-	longest := slices.MaxFunc(slices.Collect(b.inParts), func(x, y *jobRecord) int {
+	counted := slices.DeleteFunc(slices.Collect(b.inOrder), func(j *jobRecord) bool { return !b.counts(j) })
+	longest := slices.MaxFunc(counted, func(x, y *jobRecord) int {
 		return cmp.Compare(b.lifeOf(x).Seconds(), b.lifeOf(y).Seconds())
 	})
 	return b.files[longest.file].blame(fmt.Errorf("the jobs last longer in all than the limit: %d seconds, plus %d "+
@@ -253,7 +173,7 @@ func (b *jobBuilder) checkLimits() error {
 
 // nameTables sorts the names, so that the order of reading changes no index.
 func (b *jobBuilder) nameTables() {
-	projects, reservations := map[string]bool{}, map[string]bool{history.OnDemand: true}
+	projects, reservations := map[string]bool{}, map[string]bool{}
 	for i, k := range b.kinds {
 		if b.resolved[i].used.Load() {
 			projects[cmp.Or(k.project, history.UnknownProject)], reservations[b.resolved[i].name] = true, true
@@ -279,12 +199,14 @@ func (b *jobBuilder) label(ctx context.Context) error {
 		}
 		return labels[hash]
 	}
-	for _, p := range b.parts {
+	for _, some := range b.batches {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		for _, at := range p.addresses {
-			j := b.records.at(at)
+		for j := range b.recordsOf(some.shards...) {
+			if !b.counts(j) {
+				continue
+			}
 			if kind := &b.resolved[j.kind]; kind.submitter == 0 {
 				kind.submitter = number(submitters, b.kinds[j.kind].submitter)
 			}
@@ -296,27 +218,23 @@ func (b *jobBuilder) label(ctx context.Context) error {
 	return nil
 }
 
-// manyJobs is the count from which garbage is collected before the jobs get their memory. A collection that this
-// allocation sets off reads all of it while it is still empty, and a million jobs then took as long as DuckDB.
-const manyJobs = 250_000
-
 func (b *jobBuilder) fill(ctx context.Context) error {
 	count := 0
-	for _, p := range b.parts {
-		count += len(p.addresses)
-	}
-	if count > manyJobs {
-		runtime.GC()
+	for _, some := range b.batches {
+		count += some.jobs
 	}
 	b.set.Jobs = hugepage.Make[history.Job](count)
-	return b.eachPart(ctx, func(before int, p *part) {
-		jobs, tied, covered := b.set.Jobs[before:][:len(p.addresses)], b.set, &fileCoverage{file: b.files[0]}
+	return b.eachBatch(ctx, func(before int, some *batch) {
+		jobs, tied, covered := b.set.Jobs[before:before], b.set, &fileCoverage{file: b.files[0]}
 		defer covered.flush()
-		for i, at := range p.addresses {
-			if i%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
+		for j := range b.recordsOf(some.shards...) {
+			if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
 				return
 			}
-			jobs[i] = b.jobOf(b.records.at(at), covered)
+			if b.counts(j) {
+				jobs = jobs[:len(jobs)+1]
+				b.describe(&jobs[len(jobs)-1], j, covered)
+			}
 		}
 		for first, end := 0, 0; first < len(jobs); first = end {
 			for end < len(jobs) && jobs[end].CreatedMs == jobs[first].CreatedMs {
@@ -330,7 +248,8 @@ func (b *jobBuilder) fill(ctx context.Context) error {
 	})
 }
 
-func (b *jobBuilder) jobOf(j *jobRecord, covered *fileCoverage) (job history.Job) {
+// describe fills an empty job from its record.
+func (b *jobBuilder) describe(job *history.Job, j *jobRecord, covered *fileCoverage) {
 	var facts history.Facts
 	b.factsOf(j, &facts)
 	kind := &b.resolved[j.kind]
@@ -344,7 +263,7 @@ func (b *jobBuilder) jobOf(j *jobRecord, covered *fileCoverage) (job history.Job
 	}
 	if j.to == 0 {
 		job.Spread(max(0, j.slotMs), b.spreadEndMs(j), new([]uint32))
-		return job
+		return
 	}
 	job.FirstSecond, job.Timeline = int64(j.from), b.timeline(j)
 	if j.sampled {
@@ -353,9 +272,12 @@ func (b *jobBuilder) jobOf(j *jobRecord, covered *fileCoverage) (job history.Job
 		job.NoRunnable = j.runnableAt.page == 0 && !b.files[j.rowsFile].shows(hasRunnable)
 		covered.of(b.files[j.rowsFile]).observe(j, facts.ErrorReason != "", job.Timeline.SlotMs, b.periods)
 	}
-	for i, stored := range job.Timeline.SlotMs {
-		job.Timeline.SlotMs[i] = max(1, stored) - 1
+	for i := 0; j.hasBlanks && i < job.Timeline.Len(); i++ {
+		if job.Timeline.SlotMs[i] == absent {
+			job.Timeline.SlotMs[i] = 0
+		}
 	}
-	job.Trim()
-	return job
+	if j.hasBlanks || job.Timeline.Runnable != nil { // The seconds of other jobs need not be fetched from memory.
+		job.Trim()
+	}
 }

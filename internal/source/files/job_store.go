@@ -20,6 +20,7 @@ type jobKind struct {
 	reservation                                            history.ReservationID
 	submitter                                              uint64 // a hash, which stays in this package
 	cacheHit, continuous                                   int64  // one more than Row.Boolean
+	own                                                    bool   // The provider ran the job.
 }
 
 // jobFacts are a job's own times and amounts, or null, in the order of their columns.
@@ -34,13 +35,13 @@ type jobRecord struct {
 	kind           int32
 	file, rowsFile int32 // the first file that describes it, and the last with some of its seconds
 
-	// Its seconds lie in the arena. Slot time is stored one too high, so that zero means NULL or no row.
+	// Its seconds lie in the arena.
 	slotMsAt, runnableAt address
 	firstSecond, size    uint32
 	from, to             uint32 // the seconds that its rows span; both zero without any
 
-	own                 bool // The provider ran it.
 	unfinished          bool // in some download, whose amounts may have grown since
+	hasBlanks           bool // Some of the seconds that its rows span may be absent, or have no slot time.
 	sampled             bool // Its seconds are from the timeline array of JOBS.
 	sparse, hasRunnable bool // of those samples
 }
@@ -66,33 +67,11 @@ type jobStore struct {
 	mentions    map[mention]bool
 }
 
-// jobShard has the jobs that were created in ten minutes. Its lock also guards their records.
-type jobShard struct {
-	sync.Mutex
-	addresses []address
-	places    map[uint32]uint32 // in addresses from one, by the low half of a key or the next free number
-}
-
 func newJobStore(files []*file, bytes int64, limits sizeLimits) *jobStore {
 	return &jobStore{
 		files: files, limits: limits, bytes: bytes, shards: map[int64]*jobShard{},
 		kindNumbers: map[jobKind]int32{}, projects: map[string]bool{}, mentions: map[mention]bool{},
 	}
-}
-
-// shardNumber goes by creation, because the rows that are read together then share a small map, which stays in the
-// processor's cache. Shards by key took 0.4 s more for a million jobs from Parquet, which was slower than
-// DuckDB. A job whose rows differ on its creation may get two records, until joinRepeats.
-func shardNumber(createdMs int64) int64 { return createdMs / (10 * history.Minute * 1000) }
-
-// shard makes a new one with room for some jobs.
-func (s *jobStore) shard(number int64, jobs int) *jobShard {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.shards[number] == nil {
-		s.shards[number] = &jobShard{addresses: make([]address, 0, jobs), places: make(map[uint32]uint32, jobs)}
-	}
-	return s.shards[number]
 }
 
 // kindNumber needs the mutex.
@@ -233,49 +212,80 @@ func (r *secondRows) findSpan() {
 	r.from, r.to, r.consecutive = firstMs/1000, lastMs/1000+1, strays == 0
 }
 
+// absent is the stored slot time of a second that has no row, or one with NULL.
+const absent = math.MaxUint32
+
 // addSeconds stores rows. If one contradicts what is there, it returns that row's column and second.
 func (s *jobStore) addSeconds(j *jobRecord, rows *secondRows, cursor *arenaCursor) (table.Column, int64, error) {
 	if err := s.reserve(j, rows.from, rows.to, cursor); err != nil {
 		return 0, 0, err
 	}
-	fresh := rows.from >= int64(j.to)
-	j.from, j.to = min(cmp.Or(j.from, math.MaxUint32), uint32(rows.from)), max(j.to, uint32(rows.to))
+	if j.to == 0 {
+		j.from, j.to = uint32(rows.from), uint32(rows.from)
+	}
+	if rows.consecutive && rows.from == int64(j.to) {
+		s.appendSeconds(j, rows, cursor)
+		return 0, 0, nil
+	}
 	stored, firstMs := s.seconds.slice(j.slotMsAt, j.size), int64(j.firstSecond)*1000
-	slotMs, runnable := rows.slotMs[:len(rows.atMs)], rows.runnable[:len(rows.atMs)]
-	if fresh && rows.consecutive { // Rows that come job by job need no search for contradictions.
-		var anyRunnable int64
-		to := stored[rows.from-int64(j.firstSecond):][:len(slotMs)]
-		for i, used := range slotMs {
-			to[i], anyRunnable = uint32(used+1), max(anyRunnable, runnable[i])
-		}
-		if anyRunnable == 0 {
-			return 0, 0, nil
-		}
+	for ; int64(j.from) > rows.from; j.from-- {
+		stored[j.from-1-j.firstSecond], j.hasBlanks = absent, true
+	}
+	for ; int64(j.to) < rows.to; j.to++ {
+		stored[j.to-j.firstSecond], j.hasBlanks = absent, true
 	}
 	for i, ms := range rows.atMs {
 		at := uint64(ms-firstMs) / 1000
-		if !setSecond(&stored[at], uint32(slotMs[i]+1)) && !j.unfinished {
+		if !setSecond(&stored[at], uint32(rows.slotMs[i]), absent) && !j.unfinished {
 			return periodSlotMs, ms / 1000, nil
 		}
-		if runnable[i] <= 0 {
+		if rows.runnable[i] <= 0 {
 			continue
 		}
-		if j.runnableAt.page == 0 {
-			j.runnableAt = s.seconds.take(cursor, j.size)
-		}
-		units := uint32(min(runnable[i], math.MaxUint32))
-		if !setSecond(&s.seconds.slice(j.runnableAt, j.size)[at], units) && !j.unfinished {
+		if !setSecond(&s.runnableOf(j, cursor)[at], storedUnits(rows.runnable[i]), 0) && !j.unfinished {
 			return runnableUnits, ms / 1000, nil
 		}
 	}
 	return 0, 0, nil
 }
 
-// setSecond keeps the larger value, and reports whether the two agree. Zero agrees with any.
-func setSecond(stored *uint32, value uint32) bool {
+// appendSeconds stores the rows that come next in a job's life, which can contradict nothing.
+func (s *jobStore) appendSeconds(j *jobRecord, rows *secondRows, cursor *arenaCursor) {
+	var signs, mostRunnable int64
+	at, runnable := j.to-j.firstSecond, rows.runnable[:len(rows.slotMs)]
+	stored := s.seconds.slice(j.slotMsAt, j.size)[at:][:len(rows.slotMs)]
+	for i, used := range rows.slotMs {
+		stored[i], signs, mostRunnable = uint32(used), signs|(used-1), max(mostRunnable, runnable[i])
+	}
+	j.to, j.hasBlanks = uint32(rows.to), j.hasBlanks || signs < 0
+	if mostRunnable > 0 {
+		stored = s.runnableOf(j, cursor)[at:][:len(runnable)]
+		for i, units := range runnable {
+			stored[i] = storedUnits(units)
+		}
+	}
+}
+
+// runnableOf returns the room for a job's runnable units, which most jobs never need.
+func (s *jobStore) runnableOf(j *jobRecord, cursor *arenaCursor) []uint32 {
+	if j.runnableAt.page == 0 {
+		j.runnableAt = s.seconds.take(cursor, j.size)
+	}
+	return s.seconds.slice(j.runnableAt, j.size)
+}
+
+func storedUnits(runnable int64) uint32 { return uint32(min(max(0, runnable), math.MaxUint32)) }
+
+// setSecond keeps the larger of two known values, and reports whether they agree.
+func setSecond(stored *uint32, value, unknown uint32) bool {
 	had := *stored
-	*stored = max(had, value)
-	return had == 0 || had == value || value == 0
+	switch {
+	case had == unknown:
+		*stored = value
+	case value != unknown:
+		*stored = max(had, value)
+	}
+	return had == unknown || had == value || value == unknown
 }
 
 // timeline returns the seconds that a job's rows span, as they are stored.
@@ -290,17 +300,8 @@ func (s *jobStore) timeline(j *jobRecord) (t history.Timeline) {
 
 // dropSeconds forgets a job's seconds, for better ones.
 func (j *jobRecord) dropSeconds() {
-	j.slotMsAt, j.runnableAt, j.sampled = address{}, address{}, false
+	j.slotMsAt, j.runnableAt, j.sampled, j.hasBlanks = address{}, address{}, false, false
 	j.firstSecond, j.size, j.from, j.to = 0, 0, 0, 0
-}
-
-// all yields the records that were not joined to another, in no order.
-func (s *jobStore) all(yield func(*jobRecord) bool) {
-	for j := range s.records.all {
-		if j.createdMs != 0 && !yield(j) {
-			return
-		}
-	}
 }
 
 // projectKey is added to the hash of a job's id. It is zero for no project.

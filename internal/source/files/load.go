@@ -96,6 +96,9 @@ func (l *loader) bind(f *file, header *table.Header) (*table.Layout, error) {
 		return nil, err
 	}
 	f.view = v
+	f.kindColumns = slices.DeleteFunc(slices.Clone(kindColumns), func(c table.Column) bool {
+		return header.Complete && !header.Present[c]
+	})
 	layout := &table.Layout{Fixed: v.fixed, Varying: v.varying, Secret: submitter, Name: v.nameOf}
 	if v == jobsTimeline || v == reservationsTimeline {
 		layout.Identity = []table.Column{jobID, projectID, reservationName, reservationID}

@@ -13,17 +13,17 @@ func (b *jobBuilder) findChildlessScripts() {
 	}
 	isScript := func(j *jobRecord) bool { return b.resolved[j.kind].facts.StatementType == "SCRIPT" }
 	parents := map[uint64]bool{}
-	for j := range b.all {
+	for j := range b.inOrder {
 		parents[j.parent] = true
 	}
 	childless := map[int64][]*jobRecord{} // by slot time
-	for j := range b.inParts {
+	for j := range b.inOrder {
 		if isScript(j) && j.slotMs > 0 && !parents[j.key] && namesParents(b.files[j.file]) && !b.resolved[j.kind].abroad {
 			childless[j.slotMs] = append(childless[j.slotMs], j)
 		}
 	}
 	var allMs, childlessMs float64
-	for j := range b.inParts {
+	for j := range b.inOrder {
 		if isScript(j) {
 			continue
 		}

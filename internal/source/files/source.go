@@ -129,11 +129,7 @@ func (s *source) Jobs(ctx context.Context, request history.Request, kept history
 	if err != nil {
 		return nil, err
 	}
-	selected := 0
-	for range recorded.Set.Selected(request) {
-		selected++
-	}
-	if kept.KeepsAll() && selected == len(recorded.Set.Jobs) { // This spares a list of a million jobs.
+	if kept.KeepsAll() && recorded.Set.IsAllSelected(request) { // This spares a list of a million jobs.
 		return &recorded.Set, nil
 	}
 	return recorded.Jobs(ctx, request, kept)

@@ -101,7 +101,6 @@ func TestPendingAndSkippedSeconds(t *testing.T) {
 			StartedMs:     (start + 8) * 1000,
 			FirstSecond:   start + 8,
 			OnDemandBytes: 1 << 30,
-			Reservation:   1,
 			Timeline: history.TimelineOf(
 				[]history.Second{{SlotMs: 360_001, Runnable: 1}, {}, {SlotMs: 360_003, Runnable: 3}}...),
 		},

@@ -13,8 +13,8 @@ const size = 2 << 20
 func Make[T any](length int) []T {
 	slice := make([]T, length)
 	start := reflect.ValueOf(slice).Pointer()
-	from, to := (start+size-1)/size*size, (start+uintptr(length)*reflect.TypeFor[T]().Size())/size*size
-	if from < to {
+	from, to := start/size*size, (start+uintptr(length)*reflect.TypeFor[T]().Size()+size-1)/size*size
+	if from+size < to {
 		advise(from, to-from)
 	}
 	return slice
