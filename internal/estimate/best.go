@@ -83,6 +83,7 @@ func (found *solution) leverProblem(sim *simulation) (p *sizing.Problem, recomme
 	}
 	p = new(*found.problem)
 	p.Location, p.Base, p.Reservations, recommended = &location, sim.base, nil, sim.base.Sizes()
+	p.AssignmentsBeforeMove = nil // A proposal makes its moves together with its resizes.
 	for i, r := range sim.base.Reservations {
 		reservation := neighborOf(sim.data.reservation(r.Name))
 		if k := indexOf(found.sim.base, r.Name); k >= 0 && found.problem.Reservations[k].Free {

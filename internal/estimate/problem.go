@@ -45,7 +45,8 @@ func (s *subject) problem(
 	p := &sizing.Problem{
 		Location: sim.location, Base: sim.base, Edition: s.edition, ProjectTargets: map[string]sizing.Target{},
 		Alone: s.scope.Edition == "", MinSavingsPercent: query.MinSavingsPercent,
-		Pending: spareCommitments(s.data.inventory, s.edition, history.Pending),
+		Pending:               spareCommitments(s.data.inventory, s.edition, history.Pending),
+		AssignmentsBeforeMove: sim.assignmentsBeforeMove(),
 	}
 	if !s.scope.OnDemand {
 		p.Pending, p.Lapsing = s.pool().commitments(history.Pending), s.pool().lapsingSlots(s.data)
@@ -84,6 +85,17 @@ func (s *subject) problem(
 		p.MaybeCommitted = p.Current().Pool(s.edition).Baseline()
 	}
 	return p, findings, nil
+}
+
+// assignmentsBeforeMove returns where each workload ran, or nil if the simulation has every one there.
+func (sim *simulation) assignmentsBeforeMove() (assignments []int) {
+	for index := range sim.base.Assignments {
+		assignments = append(assignments, placeIn(sim.base, sim.data.placeIfEmptied(sim.workload(index)), false))
+	}
+	if slices.Equal(assignments, sim.base.Assignments) {
+		return nil
+	}
+	return assignments
 }
 
 // slotsBesides returns the maximums, summed over every edition, that reservations other than some will have.

@@ -121,6 +121,9 @@ func (found *solution) limitFindings(missed []int) (findings []finding.Finding) 
 	if raised := where(p.Free(), func(i int) bool { return p.Reservations[i].Raised }); len(raised) > 0 {
 		findings = append(findings, finding.RecentlyRaised(found.named(raised)))
 	}
+	for _, i := range found.advice.SlowedByMove {
+		findings = append(findings, finding.MoveSlowsNeighbor(p.Base.Reservations[i].Name))
+	}
 	withoutPipeline := where(sortedKeys(p.ProjectTargets), func(id string) bool {
 		figures := found.projectFigures(found.before, id)
 		return p.ProjectTargets[id].PipelineMinutes != nil && figures.hasJobs && figures.longestMinutes == 0

@@ -8,6 +8,7 @@ var (
 	pipelineNotFound  = define("pipeline_not_found", Weakens)
 	boundsSlowJobs    = define("bounds_slow_jobs", Weakens)
 	growthSlowsJobs   = define("growth_slows_jobs", Weakens)
+	moveSlowsNeighbor = define("move_slows_neighbor", Weakens)
 	overQuota         = define("over_quota", Weakens)
 	overDefaultQuota  = define("over_default_quota", Weakens)
 	renewalTooLarge   = define("renewal_too_large", Weakens)
@@ -156,6 +157,12 @@ func FasterAvailable(s Subject, percent int) Finding {
 func LeansOnNeighbors(s Subject, edition string) Finding {
 	return leansOnNeighbors.say("%s borrows from its neighbors' baselines, and these figures count on those staying. "+
 		"Size them together, with edition = %q.", s, edition)
+}
+
+// MoveSlowsNeighbor says that the projects which move in take idle slots that another reservation needs.
+func MoveSlowsNeighbor(neighbor string) Finding {
+	return moveSlowsNeighbor.say("The projects that move in would use idle slots that %q borrows today, and slow its "+
+		"jobs. Model the move as a proposal, and give %[1]q more slots of its own.", neighbor)
 }
 
 // RecentlyRaised says that a maximum is not undercut.

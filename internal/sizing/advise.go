@@ -19,6 +19,8 @@ type Advice struct {
 	Losing    []int    // likewise, once the commitments that are about to lapse have gone
 	Unmet     []int    // free reservations whose rules Chosen breaks likewise
 	Tried     []*Trial // without a purchase
+	// SlowedByMove is the neighbors that the work which moves in slows past their rules, under Chosen.
+	SlowedByMove []int
 }
 
 // adviser holds what every search of one problem starts from.
@@ -26,6 +28,7 @@ type adviser struct {
 	problem    *Problem
 	benchmarks *benchmarks
 	rules      rules
+	beforeMove rules // as in search
 	current    *Trial
 	broken     []int // as in Advice
 	losing     []int // likewise
@@ -40,9 +43,13 @@ func (p *Problem) adviser(ctx context.Context) (*adviser, error) {
 	if err != nil {
 		return nil, err
 	}
+	beforeMove, err := p.rulesBeforeMove(ctx)
+	if err != nil {
+		return nil, err
+	}
 	all := b.rulesFor(p.Base)
 	losing, err := p.slowedByLapse(ctx, b)
-	return &adviser{p, b, all, current, all.centrally().broken(current.Outcome, p.Free()), losing}, err
+	return &adviser{p, b, all, beforeMove, current, all.centrally().broken(current.Outcome, p.Free()), losing}, err
 }
 
 // Advise sizes the free reservations, with the commitments that they have and with more of some plans.
@@ -74,6 +81,7 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 		return nil, s.err
 	}
 	advice.Unmet = a.rules.centrally().broken(advice.Chosen.Outcome, p.Free())
+	advice.SlowedByMove = a.slowedByMove(advice.Chosen)
 	advice.Shortfall = a.shortfall(s, advice.Chosen)
 	advice.Purchases = p.thatPay(purchases, advice)
 	return advice, nil
@@ -110,6 +118,7 @@ func (a *adviser) cheapest(ctx context.Context, p *Problem, t terms, start []Siz
 
 func (a *adviser) search(ctx context.Context, p *Problem, t terms, all rules, start []Size) (_ *search, err error) {
 	s := p.newSearch(t.base, t.plan, all)
+	s.beforeMove = a.beforeMove
 	s.worst, err = p.worstCaseRules(ctx, a.benchmarks, p.Base)
 	if err != nil {
 		return nil, err

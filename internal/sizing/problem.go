@@ -14,6 +14,8 @@ type Problem struct {
 	Base           Setup
 	Reservations   []Reservation // as in Base
 	ProjectTargets map[string]Target
+	// AssignmentsBeforeMove are those of Base while the work that moves in is where it ran. They are nil if none does.
+	AssignmentsBeforeMove []int
 
 	Edition history.Edition // of the reservations that are sized
 	Pending []history.CommitmentChange

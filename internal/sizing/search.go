@@ -25,6 +25,8 @@ type search struct {
 	bounds  []Bounds
 	rules   rules
 	worst   rules // for the worst case; nil where there is none
+	// beforeMove is the neighbors' rules while the work that moves in is still where it ran. It may be nil.
+	beforeMove rules
 
 	// onlyRaisesFluid leaves the maximum of a fluid reservation that keeps its rules, since a cut would barely save.
 	onlyRaisesFluid bool
@@ -100,6 +102,9 @@ func (s *search) judgeAll(ctx context.Context, batch ...[]Size) []*candidate {
 			if s.worst != nil {
 				s.effort.add(s.problem.worstCase(s.base.Resized(batch[k])))
 			}
+			if s.beforeMove != nil {
+				s.effort.add(s.problem.beforeMove(s.base.Resized(batch[k])))
+			}
 		}
 		if s.best == nil || c.betterThan(s.best) {
 			s.best = c
@@ -125,6 +130,9 @@ func (s *search) assess(ctx context.Context, setup Setup) (*candidate, error) {
 	c := &candidate{Trial: trial, excesses: s.rules.excesses(trial.Outcome)}
 	c.overQuota = s.problem.Quota != nil && setup.Total().Max > *s.problem.Quota
 	if err := s.judgeWorstCase(ctx, setup, c); err != nil {
+		return nil, err
+	}
+	if err := s.judgeBeforeMove(ctx, setup, c); err != nil {
 		return nil, err
 	}
 	for _, excess := range c.excesses {

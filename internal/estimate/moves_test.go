@@ -1,0 +1,55 @@
+package estimate
+
+import (
+	"testing"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
+)
+
+func etlTakingIn(project string) RecommendationQuery {
+	return asking(Scope{Reservation: "etl", Projects: []string{project}, Days: 7}, Limits{})
+}
+
+// lendingToBI has a neighbor with no slots but etl's idle ones.
+func lendingToBI() *sketch.History {
+	return week(sketch.Alone(500, 1000)).Run(hourly("etl", 50)).
+		Reserve("bi", history.Settings{MaxSlots: 1000, Mode: history.IdleSlotsOnly})
+}
+
+func atHalfPast(in, project string, slots float64) sketch.Jobs {
+	return sketch.Jobs{In: in, Project: project, At: 1800, Every: history.Hour, Seconds: 120, Slots: slots, Bytes: 1 << 30}
+}
+
+func TestANeighborKeepsItsIdleSlotsUntilAProjectHasLeftIt(t *testing.T) {
+	for name, coarse := range map[string]bool{"with timelines": false, "without": true} {
+		t.Run(name, func(t *testing.T) {
+			staying, leaving := atHalfPast("bi", "dashboards", 20), atHalfPast("bi", "dbt", 400)
+			staying.Coarse, leaving.Coarse, leaving.At = coarse, coarse, 900
+			h := lendingToBI().Run(staying).Run(leaving)
+			got := recommend(t, h, etlTakingIn("dbt"))
+			model := must(modelOver(t, h, 7, result.Proposal{Reservations: map[string]result.ProposedReservation{
+				"etl": {BaselineSlots: &got.BaselineSlots, AutoscaleMaxSlots: &got.AutoscaleMaxSlots},
+			}}))
+			before, after := model.Before.Reservations["bi"].TotalJobHours, model.After.Reservations["bi"].TotalJobHours
+			if after > 1.05*before {
+				t.Errorf("a baseline of %d takes bi from %v job hours to %v", got.BaselineSlots, before, after)
+			}
+		})
+	}
+}
+
+func TestANeighborWhoseOnlyProjectIsToLeaveIsNotCutOff(t *testing.T) {
+	got := recommend(t, lendingToBI().Run(atHalfPast("bi", "dbt", 400)), etlTakingIn("dbt"))
+	expectAnswer(t, got, result.Resize, 400, 400)
+}
+
+func TestAMoveSaysWhichNeighborItSlows(t *testing.T) {
+	for slots, want := range map[float64]bool{50: false, 1000: true} {
+		h := lendingToBI().Run(atHalfPast("bi", "dashboards", 400)).Run(atHalfPast(history.OnDemand, "dbt", slots))
+		if got := recommend(t, h, etlTakingIn("dbt")); has(got.Findings, "move_slows_neighbor") != want {
+			t.Errorf("moving %v slots gives %v", slots, got.Findings)
+		}
+	}
+}
