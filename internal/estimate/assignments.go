@@ -67,6 +67,22 @@ func (d *dataset) placeToday(jobs *jobHistory, w workload) string {
 	return w.reservation
 }
 
+// assignedPlace returns where a project's assignment sends its jobs, given where each workload runs today. Unless it
+// is assigned by name, that is where its largest workload runs. Assigning it there again would move none of its jobs.
+func (d *dataset) assignedPlace(jobs *jobHistory, project string, placeOf placement) string {
+	place, assigned := d.assignedReservation(project)
+	if assigned {
+		return place
+	}
+	var most int64
+	for _, stream := range d.totals.SortedStreams() {
+		if work := d.totals.Streams[stream].Projects[project]; work != nil && work.SlotMs >= most {
+			place, most = placeOf(jobs, workload{stream.Reservation, project}), work.SlotMs
+		}
+	}
+	return place
+}
+
 // departureFindings say if a notable part of a reservation's load is of projects that are assigned elsewhere today.
 // It is still sized for that load, since their jobs may go on naming it.
 func (r *reservation) departureFindings() []finding.Finding {

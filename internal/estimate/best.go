@@ -57,13 +57,20 @@ func (found *solution) locationLayout(location *dataset) layout {
 			setup.Reservations = append(setup.Reservations, simulated)
 		}
 	}
-	// An assignment moves a whole project, so one that runs only some of its jobs on demand stays as it is.
 	reserved, _ := location.projects(location.streams(func(stream history.Stream) bool {
 		return s.scope.OnDemand && stream.Reservation != history.OnDemand
 	}))
-	moved := s.movedStreams()
+	movesIn := func(jobs *jobHistory, w workload) bool {
+		stream := location.streamOf(w)
+		if s.scope.OnDemand {
+			// An assignment moves a whole project, so one that runs only some of its jobs on demand stays as it is.
+			_, stays := reserved[w.project]
+			return !stays && slices.Contains(s.streams, stream)
+		}
+		return stream.Chosen && location.assignedPlace(jobs, w.project, location.placeToday) != s.targetName()
+	}
 	place := func(jobs *jobHistory, w workload) string {
-		if _, stays := reserved[w.project]; !stays && slices.Contains(moved, location.streamOf(w)) {
+		if movesIn(jobs, w) || s.hasMovedIn(w) {
 			return s.targetName()
 		}
 		return location.placeToday(jobs, w)
@@ -107,8 +114,11 @@ func (found *solution) restrict(sim *simulation, index int, into *sizing.Workloa
 	cannotMove := w.project == history.UnknownProject || servesMoreThanQueries(ranIn, w.project) ||
 		traits.continuous || traits.external
 	costUnknown := sim.base.Assignments[index] == replay.LeftOut || w.reservation == history.OnDemand && !priced
-	hasMoved := sim.data.placeToday(sim.jobs, w) != w.reservation
-	into.Pinned = outOfScope || cannotMove || costUnknown || hasMoved
+	today := sim.data.placeToday(sim.jobs, w)
+	into.Pinned = outOfScope || cannotMove || costUnknown || today != w.reservation
+	if assigned := sim.data.assignedPlace(sim.jobs, w.project, sim.data.placeToday); assigned != today {
+		into.Bypasses = new(placeIn(sim.base, assigned, true))
+	}
 }
 
 // addBest adds the cheapest proposal that the levers allow, and the steps towards it.
@@ -130,7 +140,7 @@ func (e *Estimator) addBest(
 		return nil, err
 	}
 	p, recommended := found.leverProblem(sim)
-	today, err := p.Location.Try(ctx, found.asToday(sim, sim.base, true))
+	today, err := p.Location.Try(ctx, found.locationToday(sim))
 	if err != nil {
 		return nil, err
 	}

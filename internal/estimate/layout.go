@@ -15,11 +15,13 @@ type layout struct {
 	scope   Scope
 	streams []history.Stream // whose jobs are loaded
 	setup   sizing.Setup     // without assignments
-	// place returns the name of a workload's reservation, or history.OnDemand. The
-	// workload is left out if that is not in the setup, or if it is on demand and onDemand is false.
-	place    func(jobs *jobHistory, w workload) string
+	// A workload is left out if its place is not in the setup, or if it is on demand and onDemand is false.
+	place    placement
 	onDemand bool
 }
+
+// placement returns the name of a workload's reservation, or history.OnDemand.
+type placement func(jobs *jobHistory, w workload) string
 
 // simulated returns a reservation with some settings, or with those that stand for its schedule.
 func (r *reservation) simulated(settings history.Settings, scope Scope) replay.Reservation {

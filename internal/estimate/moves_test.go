@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -51,5 +52,38 @@ func TestAMoveSaysWhichNeighborItSlows(t *testing.T) {
 		if got := recommend(t, h, etlTakingIn("dbt")); has(got.Findings, "move_slows_neighbor") != want {
 			t.Errorf("moving %v slots gives %v", slots, got.Findings)
 		}
+	}
+}
+
+// inTwoPlaces has a project that runs in etl and, less so, in bi, all week.
+func inTwoPlaces() *sketch.History {
+	return week(sketch.Alone(0, 1000)).Reserve("bi", sketch.Alone(0, 1000)).
+		Run(hourly("etl", 100)).Run(atHalfPast("etl", "dbt", 420)).Run(atHalfPast("bi", "dbt", 20))
+}
+
+func TestBestAndTheModelMoveAProjectOnlyIfItsAssignmentChanges(t *testing.T) {
+	for name, c := range map[string]struct {
+		history *sketch.History
+		want    map[string]string
+	}{
+		"no known assignment":    {inTwoPlaces(), nil},
+		"assigned to the target": {inTwoPlaces().Assign("etl", "dbt"), nil},
+		"assigned elsewhere":     {inTwoPlaces().Assign("bi", "dbt"), map[string]string{"dbt": "etl"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			best := recommend(t, c.history, etlTakingIn("dbt")).Best
+			if !maps.Equal(best.Proposal.Assignments, c.want) {
+				t.Errorf("best assigns %v, want %v", best.Proposal.Assignments, c.want)
+			}
+			model := must(modelOver(t, c.history, 7, best.Proposal))
+			expect(t, "the cost before", *model.Before.MonthlyCost, best.CurrentMonthlyCost)
+			expect(t, "the cost after", *model.After.MonthlyCost, best.MonthlyCost)
+		})
+	}
+}
+
+func TestAProposalThatRepeatsAnAssignmentMovesNothing(t *testing.T) {
+	if got := must(modelOver(t, inTwoPlaces().Assign("bi", "dbt"), 7, moving("dbt", "bi"))); len(got.Changes) > 0 {
+		t.Errorf("got %v", got.Changes)
 	}
 }

@@ -58,17 +58,30 @@ func forRandomLocations(t *testing.T, check func(*testing.T, *sketch.History, Re
 	}
 }
 
+func expectBestAtItsPrice(t *testing.T, h *sketch.History, query RecommendationQuery) {
+	t.Helper()
+	got := recommend(t, h, query)
+	model := must(modelOver(t, h, randomDays, got.Best.Proposal))
+	expect(t, "the cost before", *model.Before.MonthlyCost, got.Best.CurrentMonthlyCost)
+	expect(t, "the cost after", *model.After.MonthlyCost, got.Best.MonthlyCost)
+	cost := got.Best.MonthlyCost
+	for _, step := range got.Opportunities {
+		cost += step.MonthlySavings
+	}
+	expect(t, "the best cost with each step's savings", cost, got.Best.CurrentMonthlyCost)
+}
+
 func TestTheModelAcceptsTheBestProposalAtItsPrice(t *testing.T) {
+	forRandomLocations(t, expectBestAtItsPrice)
+}
+
+func TestTheModelAcceptsTheBestProposalForAProjectInSeveralPlaces(t *testing.T) {
 	forRandomLocations(t, func(t *testing.T, h *sketch.History, query RecommendationQuery) {
-		got := recommend(t, h, query)
-		model := must(modelOver(t, h, randomDays, got.Best.Proposal))
-		expect(t, "the cost before", *model.Before.MonthlyCost, got.Best.CurrentMonthlyCost)
-		expect(t, "the cost after", *model.After.MonthlyCost, got.Best.MonthlyCost)
-		cost := got.Best.MonthlyCost
-		for _, step := range got.Opportunities {
-			cost += step.MonthlySavings
+		for _, in := range []string{"etl", history.OnDemand} {
+			h.Run(atHalfPast(in, "shared", 2))
 		}
-		expect(t, "the best cost with each step's savings", cost, got.Best.CurrentMonthlyCost)
+		query.Scope = Scope{Reservation: "etl", Projects: []string{"shared"}, Days: randomDays}
+		expectBestAtItsPrice(t, h, query)
 	})
 }
 

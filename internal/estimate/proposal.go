@@ -22,21 +22,21 @@ func (e *Estimator) modelProposal(ctx context.Context, s *subject, query ModelQu
 	if err != nil {
 		return nil, err
 	}
+	place := func(jobs *jobHistory, w workload) string {
+		// Deleting a project's assignment is how most are moved on demand, and leaves nothing else to show it.
+		if strings.EqualFold(proposal.Assignments[w.project], result.NoReservation) && d.unassigned(w) {
+			return history.OnDemand
+		}
+		return d.placeToday(jobs, w)
+	}
 	sim, err := e.simulate(ctx, layout{
-		data: d, scope: s.scope, streams: s.streams, setup: today, onDemand: true,
-		place: func(jobs *jobHistory, w workload) string {
-			// Deleting a project's assignment is how most are moved on demand, and leaves nothing else to show it.
-			if strings.EqualFold(proposal.Assignments[w.project], result.NoReservation) && d.unassigned(w) {
-				return history.OnDemand
-			}
-			return d.placeToday(jobs, w)
-		},
+		data: d, scope: s.scope, streams: s.streams, setup: today, onDemand: true, place: place,
 	})
 	if err != nil {
 		return nil, err
 	}
 	proposed.Assignments = sim.base.Assignments
-	proposed, moves, err := sim.withProposedAssignments(proposed, proposal.Assignments)
+	proposed, moves, err := sim.withProposedAssignments(proposed, proposal.Assignments, place)
 	if err != nil {
 		return nil, err
 	}

@@ -16,13 +16,12 @@ import (
 
 // withProposedAssignments returns a setup with some projects moved, and which of them really move.
 func (sim *simulation) withProposedAssignments(
-	setup sizing.Setup, assignments map[string]string,
+	setup sizing.Setup, assignments map[string]string, today placement,
 ) (_ sizing.Setup, moves []string, _ error) {
 	byProject := map[string][]int{}
 	for index, w := range sim.replayer.Workloads {
 		byProject[w.Project] = append(byProject[w.Project], index)
 	}
-	places := sim.mainPlaces(sim.base)
 	for _, project := range sortedKeys(assignments) {
 		attribute, name := fmt.Sprintf("assignments[%q]", project), strings.ToLower(assignments[project])
 		to := indexOf(setup, name)
@@ -34,7 +33,7 @@ func (sim *simulation) withProposedAssignments(
 			to = replay.OnDemand
 		}
 		workloads := byProject[project]
-		from, assigned := sim.data.assignedReservation(project)
+		_, assigned := sim.data.assignedReservation(project)
 		if len(workloads) == 0 && !assigned {
 			return setup, nil, refused(attribute, "names a project that has no job in the window and no assignment. "+
 				"Check its id, or leave it out until it has run some. These have jobs: %s.", finding.Quoted(sortedKeys(byProject)))
@@ -42,10 +41,7 @@ func (sim *simulation) withProposedAssignments(
 		if err := sim.checkMove(attribute, workloads, setup, to); err != nil {
 			return setup, nil, err
 		}
-		from = cmp.Or(from, result.NoReservation)
-		if len(workloads) > 0 {
-			from = placeName(sim.base, places[project])
-		}
+		from := cmp.Or(sim.data.assignedPlace(sim.jobs, project, today), result.NoReservation)
 		// A project that is where it should be keeps the jobs that it sends elsewhere on purpose.
 		if from != name {
 			setup = setup.Assigning(workloads, to)

@@ -12,7 +12,7 @@ import (
 // tryToday replays the pool as it is today, and returns how fast the scope's jobs are today.
 func (found *solution) tryToday(ctx context.Context) (today *sizing.Trial, before *replay.Outcome, err error) {
 	sim := found.sim
-	today, err = sim.location.Try(ctx, found.asToday(sim, found.problem.Current(), false))
+	today, err = sim.location.Try(ctx, found.poolToday())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -23,35 +23,56 @@ func (found *solution) tryToday(ctx context.Context) (today *sizing.Trial, befor
 	return today, before, err
 }
 
-// asToday returns a setup in which the scope's reservations have their live sizes.
-// One that does not exist has no slots, and work that has yet to move is where it ran.
-func (found *solution) asToday(sim *simulation, setup sizing.Setup, onDemand bool) sizing.Setup {
-	s := found.subject
+// withLiveSizes returns a setup in which the scope's reservations have their live sizes, or no slots if they are new.
+func (found *solution) withLiveSizes(setup sizing.Setup) sizing.Setup {
 	for _, r := range found.all {
 		i := indexOf(setup, r.name)
 		if r.live != nil {
-			setup = withSettings(setup, i, r.known.simulated(*r.known.Live, s.scope).Settings)
+			setup = withSettings(setup, i, r.known.simulated(*r.known.Live, found.subject.scope).Settings)
 			continue
 		}
 		setup = setup.WithSize(i, sizing.Size{})
 	}
+	return setup
+}
+
+// poolToday returns the scope's pool as it is today, with the work that has yet to move where it ran.
+func (found *solution) poolToday() sizing.Setup {
+	s, setup := found.subject, found.withLiveSizes(found.problem.Current())
 	if !s.yetToMove() {
 		return setup
 	}
-	setup.Assignments = slices.Clone(setup.Assignments)
 	moved := s.movedStreams()
+	setup.Assignments = slices.Clone(setup.Assignments)
 	for index := range setup.Assignments {
-		w := sim.workload(index)
-		if !slices.Contains(moved, s.data.streamOf(w)) {
-			continue
+		if w := found.sim.workload(index); slices.Contains(moved, s.data.streamOf(w)) {
+			setup.Assignments[index] = placeIn(setup, w.reservation, false)
 		}
-		place := w.reservation
-		if onDemand {
-			place = sim.data.placeToday(sim.jobs, w)
-		}
-		setup.Assignments[index] = placeIn(setup, place, onDemand)
 	}
 	return setup
+}
+
+// locationToday returns a simulation's whole location as it is today, which is where a proposal starts from.
+func (found *solution) locationToday(sim *simulation) sizing.Setup {
+	setup := found.withLiveSizes(sim.base)
+	setup.Assignments = slices.Clone(setup.Assignments)
+	for index := range setup.Assignments {
+		if w := sim.workload(index); !found.subject.hasMovedIn(w) {
+			setup.Assignments[index] = placeIn(setup, sim.data.placeToday(sim.jobs, w), true)
+		}
+	}
+	return setup
+}
+
+// hasMovedIn reports whether the jobs alone show that a workload has moved into the scope's
+// reservation. Where its project is assigned by name, that assignment says where it runs.
+func (s *subject) hasMovedIn(w workload) bool {
+	stream := s.data.streamOf(w)
+	if !stream.Chosen || !slices.Contains(s.movedStreams(), stream) {
+		return false
+	}
+	_, assigned := s.data.assignedReservation(w.project)
+	return !assigned && !s.yetToMove() && !s.data.ranLately(stream)
 }
 
 // yetToMove reports whether some of the scope's work still runs elsewhere.

@@ -37,6 +37,8 @@ type Workload struct {
 	Pinned       bool    // no lever may move its project
 	NeedsSlots   bool    // it cannot run on demand, or what that would cost is unknown
 	TrainsModels bool    // the Standard edition cannot run it
+	// Bypasses is the place that its project is assigned to, if it runs elsewhere. No move can bring it there.
+	Bypasses *int
 }
 
 // Elsewhere is the editions that a setup leaves out, which draw on the same spend commitment.

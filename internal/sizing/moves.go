@@ -110,6 +110,9 @@ func (l *leverSearch) moveTogether(ctx context.Context, projects []*movable, pla
 		if !l.canGoOn() {
 			break
 		}
+		if slices.ContainsFunc(projects, func(m *movable) bool { return l.bypasses(m, to) }) {
+			continue
+		}
 		setup := l.moved(projects, to)
 		if to != replay.OnDemand && setup.Reservations[to].Edition == history.Standard && l.trainsModels(setup, to) {
 			continue
@@ -120,6 +123,14 @@ func (l *leverSearch) moveTogether(ctx context.Context, projects []*movable, pla
 		}
 	}
 	return l.keep(cheapest)
+}
+
+// bypasses reports whether a project is assigned to a place already, and runs some jobs elsewhere all the same.
+func (l *leverSearch) bypasses(m *movable, place int) bool {
+	return slices.ContainsFunc(m.workloads, func(workload int) bool {
+		bypassed := l.problem.Location.Workloads[workload].Bypasses
+		return bypassed != nil && *bypassed == place
+	})
 }
 
 // moveToOnDemand tries the projects that read few bytes for their slot time. Then it tries those that may still
