@@ -67,7 +67,7 @@ func (found *solution) performance(ctx context.Context) (p performance, err erro
 func (found *solution) outgrown() []int {
 	return where(found.advice.Unmet, func(i int) bool {
 		r := &found.problem.Reservations[i]
-		atCeiling := found.advice.Chosen.Setup.Reservations[i].MaxSlots >= r.Bounds.Ceiling
+		atCeiling := r.Bounds.Caps(found.advice.Chosen.Setup.Reservations[i].MaxSlots)
 		return found.query.GrowthPercent > 0 && !found.problem.Targeted(i) && !atCeiling
 	})
 }

@@ -133,7 +133,7 @@ func (s *subject) freed(
 	)
 	free.Open = s.openToMovedWork(free.TakenIn, sim.base.Reservations[i].Growth)
 	raiseFloor := func(slots int64) {
-		free.Bounds.Floor = max(free.Bounds.Floor, min(history.CeilTo(slots, capacity.Step), free.Bounds.Ceiling))
+		free.Bounds.Floor = max(free.Bounds.Floor, min(slots, free.Bounds.Ceiling))
 	}
 	live := valueOr(free.Live, sizing.Size{})
 	if queries := sim.continuousQueries(r.name); queries > 0 || takesContinuous(listed) {
@@ -153,7 +153,7 @@ func (s *subject) freed(
 		raiseFloor(live.Max)
 	}
 	if c.keepBaseline[r.name] {
-		free.Bounds.BaselineFloor = max(free.Bounds.BaselineFloor, history.CeilTo(live.Baseline, capacity.Step))
+		free.Bounds.BaselineFloor = max(free.Bounds.BaselineFloor, live.Baseline)
 	}
 	free.Pinned = free.Pinned || inherits(listed) || !takesOnlyQueries(listed) ||
 		free.Bounds.Floor > 0 || free.Bounds.BaselineFloor > 0

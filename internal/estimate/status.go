@@ -107,7 +107,7 @@ func (found *solution) limitFindings(missed []int) (findings []finding.Finding) 
 	p := found.problem
 	if len(missed) > 0 {
 		capped := p.Quota != nil || slices.ContainsFunc(missed, func(i int) bool {
-			return found.advice.Chosen.Setup.Reservations[i].MaxSlots >= p.Reservations[i].Bounds.Ceiling
+			return p.Reservations[i].Bounds.Caps(found.advice.Chosen.Setup.Reservations[i].MaxSlots)
 		})
 		findings = append(findings, finding.TargetUnreachable(found.named(missed), capped))
 	}

@@ -209,7 +209,9 @@ func (s *subject) keep(r sized) (settings history.Settings, err error) {
 		settings.Baseline, settings.MaxSlots = fallback.BaselineSlots, fallback.BaselineSlots+fallback.AutoscaleMaxSlots
 	}
 	if r.excludes(settings) {
-		size := r.bounds.Nearest(sizing.SizeOf(settings), s.edition, settings.Mode)
+		bounds := r.bounds
+		bounds.BaselineFloor = max(bounds.BaselineFloor, settings.Baseline)
+		size := bounds.Nearest(sizing.SizeOf(settings), s.edition, settings.Mode)
 		settings.Baseline, settings.MaxSlots = size.Baseline, size.Max
 	}
 	return capacity.InEdition(s.edition, settings), nil

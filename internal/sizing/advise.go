@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -132,6 +131,7 @@ func (a *adviser) search(ctx context.Context, p *Problem, t terms, all rules, st
 		return nil, err
 	}
 	s.polish(ctx)
+	s.tryOddLiveSizes(ctx)
 	return s, s.err
 }
 
@@ -165,7 +165,7 @@ func (p *Problem) abovePastRaises(t *Trial) (raised *Problem, undercut bool) {
 			continue
 		}
 		r.Raised = false
-		r.Bounds.Floor = max(r.Bounds.Floor, min(history.CeilTo(r.Live.Max, capacity.Step), r.Bounds.Ceiling))
+		r.Bounds.Floor = max(r.Bounds.Floor, min(r.Live.Max, r.Bounds.Ceiling))
 		if r.Live.Baseline > atEnd.Baseline {
 			r.Bounds.BaselineFloor = max(r.Bounds.BaselineFloor, r.Live.Baseline)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // fitting says what happens to the baselines while the maximums are fitted.
@@ -26,9 +27,11 @@ func (s *search) fit(ctx context.Context, sizes []Size, baselines fitting) *cand
 	follows := func(i int) bool { return baselines == baselineFollows && s.cannotAutoscale(i) }
 	brackets := make([]bracket, len(sizes))
 	open := func(i int, least int64) {
-		enough := max(least, s.ample(i)+headroom(s.base.Reservations[i].Mode))
-		most := s.nearest(i, Size{sizes[i].Baseline, enough}).Max
-		brackets[i] = newBracket(min(least, most), most, sizes[i].Max)
+		// A bracket counts in whole steps, so above a baseline of 120 a probe of 550 stands for a maximum of 520.
+		whole := func(slots int64) int64 { return history.CeilTo(slots, capacity.Step) }
+		enough := s.ample(i) + headroom(s.base.Reservations[i].Mode) + sizes[i].Baseline%capacity.Step
+		most := s.nearest(i, Size{sizes[i].Baseline, max(least, enough)}).Max
+		brackets[i] = newBracket(whole(min(least, most)), whole(most), whole(sizes[i].Max))
 	}
 	for _, i := range s.free {
 		if follows(i) {
@@ -43,10 +46,11 @@ func (s *search) fit(ctx context.Context, sizes []Size, baselines fitting) *cand
 	for repairs := 0; ; {
 		settled := true
 		for _, i := range s.free {
-			sizes[i].Max, settled = brackets[i].probe, settled && brackets[i].done()
+			probe := brackets[i].probe
 			if follows(i) {
-				sizes[i] = s.nearest(i, Size{sizes[i].Max - capacity.Step, sizes[i].Max})
+				sizes[i].Baseline = probe - capacity.Step
 			}
+			sizes[i], settled = s.nearest(i, Size{sizes[i].Baseline, probe}), settled && brackets[i].done()
 		}
 		c := s.judge(ctx, sizes)
 		if s.err != nil {
@@ -83,19 +87,20 @@ func (s *search) withinQuota(ctx context.Context, c *candidate) *candidate {
 		return c
 	}
 	wanted, sizes := c.Setup.Sizes(), c.Setup.Sizes()
-	for over := c.Setup.Total().Max - *s.problem.Quota; over > 0; over -= capacity.Step {
+	for over := c.Setup.Total().Max - *s.problem.Quota; over > 0; {
 		cut, largestShare := -1, 0.0
 		var smaller Size
 		for _, i := range s.free {
 			slots := sizes[i].Max - capacity.Step
 			next := s.nearest(i, Size{min(sizes[i].Baseline, slots-headroom(s.base.Reservations[i].Mode)), slots})
-			if share := float64(slots) / float64(wanted[i].Max); next.Max == slots && share > largestShare {
+			if share := float64(slots) / float64(wanted[i].Max); next.Max < sizes[i].Max && share > largestShare {
 				cut, largestShare, smaller = i, share, next
 			}
 		}
 		if cut < 0 {
 			break
 		}
+		over -= sizes[cut].Max - smaller.Max
 		sizes[cut] = smaller
 	}
 	return s.judge(ctx, sizes)

@@ -49,7 +49,7 @@ type Reservation struct {
 	Pinned      bool // it must stay in use and in its edition, whatever the levers
 }
 
-// Bounds beat every rule. They are whole steps.
+// Bounds beat every rule. One that keeps a live figure need not be a whole step.
 type Bounds struct{ Floor, Ceiling, BaselineFloor int64 }
 
 // Target is how fast some jobs must be. The zero value keeps performance similar.
@@ -58,15 +58,29 @@ type Target struct{ SlowdownPercent, P95Seconds, PipelineMinutes *float64 }
 // Given reports whether there is a target.
 func (t Target) Given() bool { return t != Target{} }
 
-// Nearest returns the size nearest to another that the bounds and the service allow.
+// Nearest returns the size nearest to another that the bounds and the service allow. The baseline is
+// whole steps unless it is at its floor, and the maximum is always whole steps above the baseline.
 func (b Bounds) Nearest(size Size, edition history.Edition, mode history.ScalingMode) Size {
 	if !capacity.HasBaselines(edition) {
 		b.Ceiling, b.BaselineFloor, size.Baseline = min(b.Ceiling, capacity.StandardMaxSlots), 0, 0
 	}
-	baseline := max(0, min(max(size.Baseline, b.BaselineFloor), b.Ceiling-headroom(mode)))
-	baseline = history.FloorTo(baseline, capacity.Step)
-	least := max(baseline+headroom(mode), b.Floor, capacity.Step)
-	return Size{baseline, min(max(history.FloorTo(max(0, size.Max), capacity.Step), least), b.Ceiling)}
+	leastAbove := func(baseline int64) int64 {
+		return history.CeilTo(max(headroom(mode), b.Floor-baseline, capacity.Step-baseline), capacity.Step)
+	}
+	baseline := max(history.FloorTo(size.Baseline, capacity.Step), b.BaselineFloor)
+	if baseline+leastAbove(baseline) > b.Ceiling {
+		most := history.FloorTo(max(0, b.Ceiling-headroom(mode)), capacity.Step)
+		baseline = min(history.CeilTo(baseline, capacity.Step), most)
+	}
+	above := max(history.FloorTo(size.Max-baseline, capacity.Step), leastAbove(baseline))
+	return Size{baseline, baseline + min(above, history.FloorTo(b.Ceiling-baseline, capacity.Step))}
+}
+
+// Caps reports whether the ceiling leaves no room for another step above a maximum.
+func (b Bounds) Caps(maxSlots int64) bool { return maxSlots+capacity.Step > b.Ceiling }
+
+func (b Bounds) contain(size Size) bool {
+	return size.Baseline >= b.BaselineFloor && size.Max >= max(b.Floor, capacity.Step) && size.Max <= b.Ceiling
 }
 
 // headroom returns how far the maximum must be above the baseline.
@@ -91,8 +105,9 @@ func (p *Problem) bounds() []Bounds {
 	for i, r := range p.Reservations {
 		all[i] = r.Bounds
 		if r.Open > 0 && !p.Targeted(i) {
-			least := max(r.Bounds.Floor, r.Bounds.BaselineFloor+headroom(p.Base.Reservations[i].Mode), capacity.Step)
-			all[i].Ceiling = min(r.Bounds.Ceiling, max(history.FloorTo(r.Open, capacity.Step), least))
+			// The floors win, and must be within reach of the least baseline and of any in whole steps.
+			least := r.Bounds.Nearest(Size{}, p.Base.Reservations[i].Edition, p.Base.Reservations[i].Mode)
+			all[i].Ceiling = min(r.Bounds.Ceiling, max(r.Open, least.Max, history.CeilTo(r.Bounds.Floor, capacity.Step)))
 		}
 	}
 	return all

@@ -188,9 +188,18 @@ func (s *search) nearest(reservation int, size Size) Size {
 func (s *search) allowed(sizes []Size) []Size {
 	sizes = slices.Clone(sizes)
 	for _, i := range s.free {
-		sizes[i] = s.nearest(i, sizes[i])
+		if !s.mayKeep(i, sizes[i]) {
+			sizes[i] = s.nearest(i, sizes[i])
+		}
 	}
 	return sizes
+}
+
+// mayKeep reports whether a size is a reservation's live one and within its bounds. It need not be whole steps.
+func (s *search) mayKeep(reservation int, size Size) bool {
+	live := s.problem.Reservations[reservation].Live
+	return live != nil && size == *live && s.bounds[reservation].contain(size) &&
+		s.base.Reservations[reservation].Edition == s.problem.Edition
 }
 
 // ample returns a maximum beyond which a reservation's jobs get no faster.

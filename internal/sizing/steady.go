@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+// tryOddLiveSizes tries each live size that lies between whole steps, where no search comes by itself.
+func (s *search) tryOddLiveSizes(ctx context.Context) {
+	for _, i := range s.free {
+		if live := s.problem.Reservations[i].Live; live != nil && s.mayKeep(i, *live) && s.nearest(i, *live) != *live {
+			s.judge(ctx, s.best.Setup.WithSize(i, *live).Sizes())
+		}
+	}
+}
+
 // withoutNeedlessGrowth leaves a reservation at its live maximum where only the pessimistic bound asks for more.
 func (a *adviser) withoutNeedlessGrowth(ctx context.Context, s *search) *Trial {
 	best, doubted := s.best, a.rules.broken(a.current.Outcome, s.free)

@@ -91,7 +91,7 @@ func (s *search) judgeWorstCase(ctx context.Context, setup Setup, c *candidate) 
 	excesses := s.worst.excesses(outcome)
 	for _, i := range s.free {
 		// What the bounds force is not held against a size.
-		if setup.Reservations[i].MaxSlots < s.bounds[i].Ceiling {
+		if !s.bounds[i].Caps(setup.Reservations[i].MaxSlots) {
 			c.excesses[i] = max(c.excesses[i], excesses[i])
 		}
 	}
