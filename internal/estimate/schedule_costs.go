@@ -4,14 +4,19 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
 // schedules returns what it takes to bill the reservations that timers resize.
 func (sim *simulation) schedules(ctx context.Context, scope Scope) (map[history.Edition]sizing.Schedule, error) {
 	schedules := map[history.Edition]sizing.Schedule{}
+	replayed := sync.OnceValues(func() (*replay.Outcome, error) {
+		return sim.replayer.Run(ctx, withGrowth(sim.base, 1).Scenario())
+	})
 	for _, p := range sim.data.pools {
 		timers := map[int]sizing.Timer{}
 		for _, r := range p.reservations {
@@ -20,7 +25,7 @@ func (sim *simulation) schedules(ctx context.Context, scope Scope) (map[history.
 			if i < 0 || !scheduled || settings != sim.base.Reservations[i].Settings {
 				continue
 			}
-			outcome, err := sim.replayer.Run(ctx, withGrowth(sim.base, 1).Scenario())
+			outcome, err := replayed()
 			if err != nil {
 				return nil, err
 			}
