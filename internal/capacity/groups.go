@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// group is a node in the tree of reservation groups. Members share idle slots
+// group is a node in the tree of reservation groups. Its children share idle slots
 // among themselves first, and compete for others as one claimant.
 type group struct {
 	name         string
-	members      []*group
+	children     []*group
 	reservations []*group // of the root: each reservation's leaf
 
 	unallocated float64
@@ -23,14 +23,14 @@ func newGroups(pool Pool) *group {
 	for _, reservation := range pool.Reservations {
 		parent := root
 		for name := range strings.FieldsFuncSeq(reservation.Group, func(r rune) bool { return r == '/' }) {
-			i := slices.IndexFunc(parent.members, func(g *group) bool { return g.name == name })
+			i := slices.IndexFunc(parent.children, func(g *group) bool { return g.name == name })
 			if i < 0 {
-				i, parent.members = len(parent.members), append(parent.members, &group{name: name})
+				i, parent.children = len(parent.children), append(parent.children, &group{name: name})
 			}
-			parent = parent.members[i]
+			parent = parent.children[i]
 		}
 		leaf := &group{}
-		parent.members, root.reservations = append(parent.members, leaf), append(root.reservations, leaf)
+		parent.children, root.reservations = append(parent.children, leaf), append(root.reservations, leaf)
 	}
 	return root
 }
@@ -50,10 +50,10 @@ func (g *group) ration(claims []Claim, rules []rule) {
 }
 
 func (g *group) total() float64 {
-	if len(g.members) > 0 {
+	if len(g.children) > 0 {
 		g.need = 0
-		for _, member := range g.members {
-			g.need += member.total()
+		for _, child := range g.children {
+			g.need += child.total()
 		}
 	}
 	return g.need
@@ -62,12 +62,12 @@ func (g *group) total() float64 {
 func (g *group) handOut(fromOutside float64) {
 	g.got, g.shares = fromOutside, g.shares[:0]
 	supply := fromOutside
-	for _, member := range g.members {
-		supply += max(0, -member.need)
-		g.shares = append(g.shares, share{want: max(0, member.need), weight: 1})
+	for _, child := range g.children {
+		supply += max(0, -child.need)
+		g.shares = append(g.shares, share{want: max(0, child.need), weight: 1})
 	}
 	split(g.shares, supply)
-	for i, member := range g.members {
-		member.handOut(g.shares[i].got)
+	for i, child := range g.children {
+		child.handOut(g.shares[i].got)
 	}
 }

@@ -27,7 +27,7 @@ func (r *reservation) largest() (found *history.Settings) {
 }
 
 // benchmark returns the size whose speed counts as similar performance, or nil for a new reservation.
-// It is the largest size, with at least the latest baseline, since neighbors may have come to live on that.
+// It is the largest size, with at least the latest baseline, since neighbors may depend on borrowing that.
 func (r *reservation) benchmark() *sizing.Size {
 	largest := r.largest()
 	if largest == nil {

@@ -20,18 +20,18 @@ type cautions struct {
 
 func (s *subject) cautions(sim *simulation, all []sized) cautions {
 	c := cautions{keepMaximum: map[string]bool{}, keepBaseline: map[string]bool{}}
-	var blind []string
+	var hidingShortage []string
 	for _, r := range where(all, func(r sized) bool { return r.free() && r.live != nil }) {
 		if s.hidesShortage(r.known) {
-			blind = append(blind, r.written)
+			hidingShortage = append(hidingShortage, r.written)
 		}
-		doubts := finding.Accept(sim.doubts(r.known), s.scope.AcceptFindings)
-		c.findings = append(c.findings, doubts...)
+		failed := finding.Accept(sim.exportChecks(r.known), s.scope.AcceptFindings)
+		c.findings = append(c.findings, failed...)
 		c.keepMaximum[r.name] = s.hidesShortage(r.known) || s.unreliable(sim, r) ||
-			slices.ContainsFunc(doubts, func(f finding.Finding) bool { return f.Gravity != finding.Informs })
+			slices.ContainsFunc(failed, func(f finding.Finding) bool { return f.Gravity != finding.Informs })
 	}
-	if len(blind) > 0 {
-		c.findings = append(c.findings, finding.MaximumKept(blind))
+	if len(hidingShortage) > 0 {
+		c.findings = append(c.findings, finding.MaximumKept(hidingShortage))
 	}
 	borrowers := s.unseenBorrowers(c.keepMaximum)
 	mayBeCommitted := !s.data.inventory.CommitmentsKnown && !s.scope.accepts(finding.CommitmentsUnknownCode)
@@ -68,8 +68,8 @@ func (s *subject) unreliable(sim *simulation, r sized) bool {
 		len(s.data.gaps(s.data.load(s.streamsOf(r)))) > 0 && !s.scope.accepts(finding.HistoryGapCode)
 }
 
-// doubts are the signs that a replay cannot show what a smaller size would do to a reservation's jobs.
-func (sim *simulation) doubts(r *reservation) (findings []finding.Finding) {
+// exportChecks returns what an export lacks for a replay to show how a smaller size would treat a reservation's jobs.
+func (sim *simulation) exportChecks(r *reservation) (findings []finding.Finding) {
 	unnamed := sim.data.totalsOf(workload{r.Name, history.UnknownProject})
 	if percent(float64(unnamed.SlotMs), float64(sim.data.work(r.streams()).SlotMs)) > notablePercent {
 		findings = append(findings, finding.NoProjectID(r.Name))

@@ -14,9 +14,9 @@ const (
 	unexplainedPercent = 2
 	// aboveCapacityPercent is the share of its slot time from which usage beyond a reservation's capacity matters.
 	aboveCapacityPercent = 1
-	// A project has just moved in if it ran under this share of its slot time in the reservation...
+	// A project has just moved in if it ran under movedInPercent of its slot time in the reservation.
 	movedInPercent = 20
-	// ...and it matters if the rest is this share of the reservation's.
+	// notablePercent is the share of a reservation's slot time from which some of its work can affect its size.
 	notablePercent = 5
 )
 

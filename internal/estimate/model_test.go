@@ -107,7 +107,7 @@ func TestOnDemandWorkWasHeldToItsLimit(t *testing.T) {
 	expect(t, "job hours at 3,000", m.Scenarios[1].TotalJobHours, 28*2.0/3)
 }
 
-func TestBoundsWidenWithDoubt(t *testing.T) {
+func TestBoundsWidenWithUncertainty(t *testing.T) {
 	width := func(jobs sketch.Jobs, code string) float64 {
 		jobs.In, jobs.Every, jobs.Seconds, jobs.Slots = "etl", history.Hour, 300, 600
 		m := model(t, week(sketch.Alone(0, 1000)).Run(jobs), ModelQuery{Scope: etl, CandidateMaxSlots: []int64{400}})

@@ -80,15 +80,15 @@ func resizeText(before, after sizing.Setup) string {
 	const shown = 3
 	var changes []string
 	for i, to := range after.Reservations {
-		var parts []string
+		var clauses []string
 		if from := before.Reservations[i]; from.Baseline != to.Baseline {
-			parts = append(parts, "baseline "+humanize.Comma(from.Baseline)+" to "+humanize.Comma(to.Baseline))
+			clauses = append(clauses, "baseline "+humanize.Comma(from.Baseline)+" to "+humanize.Comma(to.Baseline))
 		}
 		if from := before.Reservations[i]; from.MaxSlots != to.MaxSlots {
-			parts = append(parts, "maximum "+humanize.Comma(from.MaxSlots)+" to "+humanize.Comma(to.MaxSlots))
+			clauses = append(clauses, "maximum "+humanize.Comma(from.MaxSlots)+" to "+humanize.Comma(to.MaxSlots))
 		}
-		if len(parts) > 0 {
-			changes = append(changes, fmt.Sprintf("%q (%s)", to.Name, strings.Join(parts, ", ")))
+		if len(clauses) > 0 {
+			changes = append(changes, fmt.Sprintf("%q (%s)", to.Name, strings.Join(clauses, ", ")))
 		}
 	}
 	if len(changes) > shown {

@@ -155,12 +155,12 @@ func (found *solution) commitmentCosts(
 	rates, from := p.Location.Prices.Rates(p.Edition), pricing.Slots(owned)
 	var points []sizing.CurvePoint
 	if len(p.Pending) == 0 {
-		points = append(points, sizing.CurvePoint{Slots: from, Beyond: chosen.Bill.Total() - chosen.Bill.Commitments})
+		points = append(points, sizing.CurvePoint{Slots: from, UncommittedCost: chosen.UncommittedCost()})
 	}
 	most := from
 	for _, plan := range sizing.Plans {
 		if t := found.advice.Purchases[plan]; t != nil {
-			points = append(points, sizing.CurvePoint{Slots: from + t.Purchase, Beyond: t.Bill.Total() - t.Bill.Commitments})
+			points = append(points, sizing.CurvePoint{Slots: from + t.Purchase, UncommittedCost: t.UncommittedCost()})
 			most = max(most, from+t.Purchase)
 		}
 	}
@@ -168,7 +168,7 @@ func (found *solution) commitmentCosts(
 	for _, point := range append(points, more...) {
 		cost := func(plan history.Plan) float64 {
 			bought := append(slices.Clone(owned), history.CommitmentChange{Slots: point.Slots - from, Plan: plan})
-			return result.Money(rates.Bill(bought, 0, 0).Total() + point.Beyond)
+			return result.Money(rates.Bill(bought, 0, 0).Total() + point.UncommittedCost)
 		}
 		if !slices.ContainsFunc(costs, func(c result.CommitmentCost) bool { return c.Slots == point.Slots }) {
 			costs = append(costs, result.CommitmentCost{

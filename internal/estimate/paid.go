@@ -31,7 +31,7 @@ func (r *reservation) paid() pricing.Bill {
 	}))
 }
 
-// paid returns what a pool cost a month, with its commitments beyond the baselines.
+// paid returns what a pool cost a month, including committed slots that no baseline uses.
 func (d *dataset) paid(p *pool) pricing.Bill {
 	rates := d.prices.Rates(p.edition)
 	bill := d.overWindow(p, func(epoch capacity.Epoch) pricing.Bill {

@@ -171,7 +171,7 @@ func (s *subject) freed(
 }
 
 // openToMovedWork returns the slots that were open to work that moves in from elsewhere.
-// Nobody chose the on-demand limit, so it grows with the work.
+// The on-demand limit is Google's and not a budget of the user's, so expected growth raises it.
 func (s *subject) openToMovedWork(workloads []int, growth float64) int64 {
 	if len(workloads) == 0 {
 		return 0

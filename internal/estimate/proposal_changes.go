@@ -128,13 +128,13 @@ func proposed(r replay.Reservation, exists bool, p result.ProposedReservation) r
 // describeChange says how a reservation's settings change, in the words of a proposal's reader.
 func describeChange(before, after replay.Reservation, exists bool) string {
 	from, to := result.SizeOf(before.Settings), result.SizeOf(after.Settings)
-	var parts []string
+	var clauses []string
 	note := func(what, was, is string) {
 		switch {
 		case !exists && (was != is || what == "edition"):
-			parts = append(parts, what+" "+is)
+			clauses = append(clauses, what+" "+is)
 		case was != is:
-			parts = append(parts, fmt.Sprintf("%s %s to %s", what, was, is))
+			clauses = append(clauses, fmt.Sprintf("%s %s to %s", what, was, is))
 		}
 	}
 	onOff := map[bool]string{true: "on", false: "off"}
@@ -146,9 +146,9 @@ func describeChange(before, after replay.Reservation, exists bool) string {
 	note("fluid scaling", onOff[before.Fluid], onOff[after.Fluid])
 	note("concurrency target", concurrencyText(before.Concurrency), concurrencyText(after.Concurrency))
 	if !exists {
-		return after.Name + " is new: " + strings.Join(parts, ", ")
+		return after.Name + " is new: " + strings.Join(clauses, ", ")
 	}
-	return after.Name + ": " + strings.Join(parts, ", ")
+	return after.Name + ": " + strings.Join(clauses, ", ")
 }
 
 func concurrencyText(target int64) string {

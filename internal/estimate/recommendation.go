@@ -137,7 +137,7 @@ func (s *subject) addSettings(out *result.Recommendation, all []sized, settings 
 	}
 }
 
-// addEstimates adds what the advice costs and does, and what else could be done. Each part fills fields of its own.
+// addEstimates adds what the advice costs and does, and what else could be done. Each goroutine fills its own fields.
 func (e *Estimator) addEstimates(
 	ctx context.Context,
 	out *result.Recommendation,

@@ -122,8 +122,8 @@ func TestSizingRules(t *testing.T) {
 }
 
 func TestMissingDataNeverShrinks(t *testing.T) {
-	doubted := week(sketch.Alone(500, 2000)).Run(hourly("etl", 400))
-	doubted.Inventory().Reservation("etl").Findings = []finding.Finding{finding.BorrowingExceedsJobs("etl")}
+	incomplete := week(sketch.Alone(500, 2000)).Run(hourly("etl", 400))
+	incomplete.Inventory().Reservation("etl").Findings = []finding.Finding{finding.BorrowingExceedsJobs("etl")}
 	empty := week(sketch.Alone(500, 2000))
 	empty.Inventory().JobSpan = history.Period{}
 	large := sketch.Alone(500, 2000)
@@ -142,7 +142,7 @@ func TestMissingDataNeverShrinks(t *testing.T) {
 		"only unfinished jobs":         only(sketch.Jobs{Seconds: sketch.Week, Slots: 100, Unfinished: true}),
 		"a hole in the files":          only(sketch.Jobs{Every: 6 * history.Day, Seconds: 60, Slots: 100}),
 		"a bill without jobs":          only(sketch.Jobs{Every: history.Day, Seconds: 60, Slots: 600}).Bill("etl", 6000),
-		"hidden projects":              doubted,
+		"hidden projects":              incomplete,
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := recommend(t, h, asking(etl, slowdown(50)))

@@ -79,21 +79,22 @@ func likelyPlan(c *history.Commitment) history.Plan {
 }
 
 // renewalChoices prices letting a commitment lapse, and renewing the slots that pay on each plan,
-// beside some that stay.
+// given the other commitments that stay.
 func (found *solution) renewalChoices(
 	ctx context.Context, curves renewalCurves, c *history.Commitment, staying []history.CommitmentChange,
 ) (map[string]result.RenewalChoice, error) {
 	rates, others := found.subject.data.prices.Rates(found.subject.edition), pricing.Slots(staying)
-	// The curve has sizes of its own, which must not make today's commitments look dearer than they are.
+	// The curve chooses its own sizes. Where they cost more than the recommended ones, it is shifted down to match.
 	chosen := found.advice.Chosen
-	today, err := curves.costs.Beyond(ctx, chosen.Setup.Pool(found.subject.edition).Committed)
+	today, err := curves.costs.UncommittedCost(ctx, chosen.Setup.Pool(found.subject.edition).Committed)
 	if err != nil {
 		return nil, err
 	}
-	shift := min(0, chosen.Bill.Total()-chosen.Bill.Commitments-today)
+	shift := min(0, chosen.UncommittedCost()-today)
 	cost := func(slots int64, plan history.Plan) (float64, error) {
-		beyond, err := curves.costs.Beyond(ctx, others+slots)
-		return max(0, beyond+shift) + rates.Bill(staying, 0, 0).Total() + pricing.Monthly(float64(slots), rates.Of(plan)), err
+		uncommitted, err := curves.costs.UncommittedCost(ctx, others+slots)
+		committed := rates.Bill(staying, 0, 0).Total() + pricing.Monthly(float64(slots), rates.Of(plan))
+		return max(0, uncommitted+shift) + committed, err
 	}
 	renewing := c.Slots
 	if renewalPlan(c) == history.NoPlan {

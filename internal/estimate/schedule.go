@@ -97,7 +97,7 @@ func (r *reservation) scheduleFindings() []finding.Finding {
 	return []finding.Finding{finding.ResizedOnSchedule(r.Name, lowest, settings.MaxSlots)}
 }
 
-// timer returns the settings that stand for a schedule, unless the user wants one size in its place.
+// timer is schedule, unless the user has accepted the finding about it and so asks for one fixed size.
 func (r *reservation) timer(scope Scope) (_ history.Settings, scheduled bool) {
 	if scope.accepts(finding.ResizedOnScheduleCode) {
 		return history.Settings{}, false

@@ -71,23 +71,23 @@ func (found *solution) projectFigures(outcome *replay.Outcome, id string) (figur
 func (found *solution) worstOff() (worst *result.WorstOff) {
 	chosen := found.advice.Chosen
 	for i, outcome := range chosen.Outcome.Reservations {
-		consider := func(kind sizing.PartKind, index int) {
-			part := sizing.Part{Kind: kind, Places: []int{i}, Index: index}
-			from, to := part.Performance(found.before, i), part.Performance(chosen.Outcome, i)
+		consider := func(kind sizing.ClassKind, index int) {
+			class := sizing.JobClass{Kind: kind, Places: []int{i}, Index: index}
+			from, to := class.Performance(found.before, i), class.Performance(chosen.Outcome, i)
 			if from == nil || to == nil || to.Seconds-from.Seconds < sizing.ExemptSeconds {
 				return
 			}
 			change := result.Round(percent(to.Seconds-from.Seconds, from.Seconds))
 			if worst == nil || change > worst.ChangePercent {
-				worst = &result.WorstOff{Part: found.describe(part), ChangePercent: change}
+				worst = &result.WorstOff{Part: found.describe(class), ChangePercent: change}
 			}
 		}
 		for _, w := range outcome.Workloads {
-			consider(sizing.ProjectPart, w.Workload)
-			consider(sizing.PipelinePart, w.Workload)
+			consider(sizing.ProjectJobs, w.Workload)
+			consider(sizing.PipelineJobs, w.Workload)
 		}
 		for day := range outcome.Days {
-			consider(sizing.DayPart, day)
+			consider(sizing.DayJobs, day)
 		}
 	}
 	return worst
@@ -99,25 +99,25 @@ func (found *solution) shortfall() *result.Shortfall {
 		return nil
 	}
 	return &result.Shortfall{
-		Part: found.describe(s.Part), MaxSlots: s.MaxSlots,
+		Part: found.describe(s.JobClass), MaxSlots: s.MaxSlots,
 		SlowdownPercent: result.Round(s.SlowdownPercent), Seconds: result.Round(s.Seconds),
 	}
 }
 
-// describe names a part of one reservation.
-func (found *solution) describe(part sizing.Part) (named result.Part) {
+// describe names a job class of one reservation.
+func (found *solution) describe(class sizing.JobClass) (named result.Part) {
 	if !found.subject.scope.OnDemand {
-		named.Reservation = found.sim.base.Reservations[part.Places[0]].Name
+		named.Reservation = found.sim.base.Reservations[class.Places[0]].Name
 	}
-	switch part.Kind {
-	case sizing.ProjectPart:
-		named.Kind, named.Name = result.ProjectPart, found.sim.workload(part.Index).project
-	case sizing.PipelinePart:
-		named.Kind, named.Name = result.PipelinePart, found.sim.workload(part.Index).project
-	case sizing.DayPart:
-		day := found.subject.data.window().Start + int64(part.Index)*history.Day
+	switch class.Kind {
+	case sizing.ProjectJobs:
+		named.Kind, named.Name = result.ProjectPart, found.sim.workload(class.Index).project
+	case sizing.PipelineJobs:
+		named.Kind, named.Name = result.PipelinePart, found.sim.workload(class.Index).project
+	case sizing.DayJobs:
+		day := found.subject.data.window().Start + int64(class.Index)*history.Day
 		named.Kind, named.Name = result.DayPart, history.Format(day)[:len(time.DateOnly)]
-	case sizing.CrowdedPart:
+	case sizing.CrowdedJobs:
 		named.Kind = result.CrowdedPart
 	}
 	return named

@@ -86,5 +86,5 @@ func (a advice) defaultTargetFact() fact {
 	}
 	return newFact("Targets", fmt.Sprintf(
 		"None set. The default lets jobs slow by %d%%, and a project, pipeline or day by %d%%.",
-		sizing.SimilarPercent, sizing.SimilarPercent*sizing.PartAllowance))
+		sizing.SimilarPercent, sizing.SimilarPercent*sizing.ClassAllowance))
 }

@@ -141,15 +141,15 @@ func (p *Problem) mayStay(reservation int) bool {
 	return r.Live != nil && !r.OutOfBounds && p.Quota == nil
 }
 
-// closestRules widens the rules that even the best sizes break. Whoever asks for a
-// time that cannot be had must not be given slower jobs than today's.
+// closestRules loosens the rules that even the best sizes break. A target in seconds
+// that is out of reach must not lead to slower jobs than today's.
 func (a *adviser) closestRules(best *Trial, unmet []int) rules {
 	closest := a.rules.closest(best.Outcome)
 	for _, i := range unmet {
 		if a.problem.mayStay(i) && a.problem.Targeted(i) && a.problem.Reservations[i].Target.SlowdownPercent == nil {
-			part := Part{Places: []int{i}}
-			today, _ := part.read(a.current.Outcome)
-			asToday := rule{Part: part, limits: []reading{today.noSlower(noSlowerPercent)}}
+			class := JobClass{Places: []int{i}}
+			today, _ := class.read(a.current.Outcome)
+			asToday := rule{JobClass: class, limits: []reading{today.noSlower(noSlowerPercent)}}
 			closest = append(closest, asToday.centrally())
 		}
 	}

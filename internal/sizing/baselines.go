@@ -55,7 +55,7 @@ func (s *search) placeBaselines(ctx context.Context) {
 }
 
 // keepNeededBaselines handles baselines that break the rules at every maximum, as where a neighbor that is not
-// being sized lives on them. It halves the way back to baselines that were larger, and fits the maximums at each.
+// being sized borrows them. It bisects between those and larger ones, and fits the maximums at each.
 func (s *search) keepNeededBaselines(ctx context.Context, tooLow, larger []Size) {
 	enough := s.fit(ctx, larger, baselinesStay)
 	for s.err == nil && enough.violation == 0 {
@@ -87,7 +87,7 @@ func (s *search) improveBaselines(ctx context.Context) {
 
 // guessMaximums saves the fit some replays: a borrower needs less by about the idle slots that it gains.
 func (s *search) guessMaximums(fitted, changed Setup) []Size {
-	const mostShare = 0.25 // of its maximum, since a small borrower can use only a part of them
+	const mostShare = 0.25 // of its maximum, since a small borrower cannot use them all
 	sizes := changed.Sizes()
 	lent := func(setup Setup, i int) int64 {
 		return setup.Pool(s.problem.Edition).Standing() - setup.Reservations[i].Baseline

@@ -65,7 +65,7 @@ func (a *adviser) slowedByMove(t *Trial) []int {
 	// The totals of a neighbor that loses work are of other jobs afterwards, so only its projects can be compared.
 	unchanged := slices.DeleteFunc(a.beforeMove.centrally(), func(r rule) bool {
 		losesWork := !slices.Equal(before.WorkloadsIn(r.Places[0]), p.Base.WorkloadsIn(r.Places[0]))
-		return losesWork && (r.Kind == ReservationPart || r.Kind == DayPart)
+		return losesWork && (r.Kind == AllJobs || r.Kind == DayJobs)
 	})
 	return unchanged.broken(t.Outcome, p.borrowingNeighbors())
 }

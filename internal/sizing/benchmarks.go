@@ -19,9 +19,9 @@ type benchmarks struct {
 	atEnd      *replay.Outcome // the sizes at the window's end
 	observed   *replay.Outcome
 
-	// targetsToo lets largest stand beside the targets as well.
+	// targetsToo lets a job class miss its target if it is no slower than in largest.
 	targetsToo bool
-	// accepted are outcomes that every part may match, whatever its target.
+	// accepted are outcomes that every job class may match, whatever its target.
 	accepted []*replay.Outcome
 }
 
@@ -80,12 +80,12 @@ func (b *benchmarks) targetOf(place int) Target {
 	return Target{}
 }
 
-// bars returns the outcomes that a part of the base setup may be as slow as, where it has no target.
-func (b *benchmarks) bars(part Part) []*replay.Outcome {
-	place := part.Places[0]
+// bars returns the outcomes that a job class of the base setup may be as slow as, where it has no target.
+func (b *benchmarks) bars(class JobClass) []*replay.Outcome {
+	place := class.Places[0]
 	r := b.origin(place)
 	switch {
-	case place == replay.OnDemand || len(part.Places) > 1:
+	case place == replay.OnDemand || len(class.Places) > 1:
 		return []*replay.Outcome{b.largest}
 	case !r.Free:
 		return []*replay.Outcome{b.allLargest, b.atEnd}
@@ -93,23 +93,23 @@ func (b *benchmarks) bars(part Part) []*replay.Outcome {
 		return []*replay.Outcome{b.largest}
 	}
 	// Work that moves in must not slow down, nor slow the reservation's own work.
-	observed, _ := part.read(b.observed)
-	largest, _ := part.read(b.largest)
+	observed, _ := class.read(b.observed)
+	largest, _ := class.read(b.largest)
 	if r.Largest == nil || observed.central.total < largest.central.total {
 		return []*replay.Outcome{b.observed}
 	}
 	return []*replay.Outcome{b.largest}
 }
 
-// similarTo returns the limits of being no slower than some outcomes. A part may also lose under a minute.
-func similarTo(part Part, outcomes []*replay.Outcome) (limits []reading) {
+// similarTo returns the limits of being no slower than some outcomes. A job class may also lose under a minute.
+func similarTo(class JobClass, outcomes []*replay.Outcome) (limits []reading) {
 	for _, outcome := range outcomes {
-		bar, unthrottled := part.read(outcome)
-		if part.Kind == ReservationPart || part.Kind == CrowdedPart {
+		bar, unthrottled := class.read(outcome)
+		if class.Kind == AllJobs || class.Kind == CrowdedJobs {
 			limits = append(limits, bar.noSlower(noSlowerPercent))
 			continue
 		}
-		limits = append(limits, bar.noSlower(partNoSlowerPercent))
+		limits = append(limits, bar.noSlower(classNoSlowerPercent))
 		if unthrottled > 0 {
 			limits = append(limits, bar.losingAtMost(100*ExemptSeconds/unthrottled))
 		}
@@ -117,14 +117,14 @@ func similarTo(part Part, outcomes []*replay.Outcome) (limits []reading) {
 	return limits
 }
 
-// targeted returns the limits of a part that has a target.
-func (b *benchmarks) targeted(part Part, target reading) []reading {
+// targeted returns the limits of a job class that has a target.
+func (b *benchmarks) targeted(class JobClass, target reading) []reading {
 	limits := []reading{target}
 	if b.targetsToo {
-		limits = append(limits, similarTo(part, b.bars(part))...)
+		limits = append(limits, similarTo(class, b.bars(class))...)
 	}
 	for _, outcome := range b.accepted {
-		got, _ := part.read(outcome)
+		got, _ := class.read(outcome)
 		limit := got.noSlower(noSlowerPercent)
 		limit.central.seconds = max(target.central.seconds, got.central.seconds)
 		limit.pessimistic.seconds = max(target.pessimistic.seconds, got.pessimistic.seconds)
@@ -133,32 +133,32 @@ func (b *benchmarks) targeted(part Part, target reading) []reading {
 	return limits
 }
 
-// similar returns the limits of a part that has none: a small slowdown, or none beyond what it had.
-func (b *benchmarks) similar(part Part, slowdownPercent float64) []reading {
-	return append([]reading{limitOf(&slowdownPercent, nil)}, similarTo(part, append(b.bars(part), b.accepted...))...)
+// similar returns the limits of a job class without a target: a small slowdown, or none beyond what it had.
+func (b *benchmarks) similar(class JobClass, slowdownPercent float64) []reading {
+	return append([]reading{limitOf(&slowdownPercent, nil)}, similarTo(class, append(b.bars(class), b.accepted...))...)
 }
 
 // reservationLimits returns the limits of all the jobs of a place in the base setup.
 func (b *benchmarks) reservationLimits(place int) []reading {
-	part := Part{Places: []int{place}}
+	class := JobClass{Places: []int{place}}
 	if target := b.targetOf(place); target.Given() {
-		return b.targeted(part, limitOf(target.SlowdownPercent, target.P95Seconds))
+		return b.targeted(class, limitOf(target.SlowdownPercent, target.P95Seconds))
 	}
-	return b.similar(part, SimilarPercent)
+	return b.similar(class, SimilarPercent)
 }
 
-// partLimits returns the limits that keep a project, a pipeline or a day from being the victim.
-func (b *benchmarks) partLimits(part Part) (limits []reading) {
-	target := b.targetOf(part.Places[0])
+// classLimits returns the limits of a project, a pipeline or a day, whose slowdown an average could hide.
+func (b *benchmarks) classLimits(class JobClass) (limits []reading) {
+	target := b.targetOf(class.Places[0])
 	if target.SlowdownPercent == nil {
-		limits = b.similar(part, PartAllowance*SimilarPercent)
+		limits = b.similar(class, ClassAllowance*SimilarPercent)
 	} else {
-		limits = b.targeted(part, limitOf(new(PartAllowance**target.SlowdownPercent), nil))
+		limits = b.targeted(class, limitOf(new(ClassAllowance**target.SlowdownPercent), nil))
 	}
-	if target.SlowdownPercent == nil && target.P95Seconds != nil && part.Kind == ProjectPart {
-		limits = append(limits, limitOf(nil, new(PartAllowance**target.P95Seconds)))
+	if target.SlowdownPercent == nil && target.P95Seconds != nil && class.Kind == ProjectJobs {
+		limits = append(limits, limitOf(nil, new(ClassAllowance**target.P95Seconds)))
 	}
-	if _, unthrottled := part.read(b.largest); unthrottled > 0 {
+	if _, unthrottled := class.read(b.largest); unthrottled > 0 {
 		limits = append(limits, reading{}.losingAtMost(100*ExemptSeconds/unthrottled))
 	}
 	return limits

@@ -75,7 +75,7 @@ func (b *bracket) stepDown(larger int64, roomThere float64) {
 func (b *bracket) interpolate() {
 	width, share := b.passes-b.fails, 0.5
 	narrowing := b.lastWidth == 0 || 2*width <= b.lastWidth
-	if guess := b.excess / (b.excess + b.room); narrowing && b.room > partNoSlowerPercent && guess < 1 {
+	if guess := b.excess / (b.excess + b.room); narrowing && b.room > classNoSlowerPercent && guess < 1 {
 		share = guess
 	}
 	// Waiting falls about as the inverse of the size.

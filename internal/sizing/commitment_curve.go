@@ -41,15 +41,15 @@ func (c *CommitmentCurve) setup(slots int64) Setup {
 	return c.search.base.Resized(sizes).WithCommitments(c.search.problem.Edition, history.CommitmentChange{Slots: slots})
 }
 
-// Beyond returns the monthly cost of everything but the commitments, with that many slots committed.
-func (c *CommitmentCurve) Beyond(ctx context.Context, slots int64) (float64, error) {
+// UncommittedCost returns the monthly cost of everything but the commitments, with that many slots committed.
+func (c *CommitmentCurve) UncommittedCost(ctx context.Context, slots int64) (float64, error) {
 	if _, known := c.costs[slots]; !known {
 		c.search.effort.add(c.setup(slots))
 		trial, err := c.search.problem.Location.Try(ctx, c.setup(slots))
 		if err != nil {
 			return 0, err
 		}
-		c.costs[slots] = trial.Bill.Total() - trial.Bill.Commitments
+		c.costs[slots] = trial.UncommittedCost()
 	}
 	return c.costs[slots], nil
 }
@@ -61,8 +61,8 @@ func (c *CommitmentCurve) WorthRenewing(ctx context.Context, plan history.Plan, 
 	var failed error
 	// Each step saves less than the one below it.
 	loses := func(below int) bool {
-		without, withoutErr := c.Beyond(ctx, int64(below)*capacity.Step)
-		with, withErr := c.Beyond(ctx, int64(below+1)*capacity.Step)
+		without, withoutErr := c.UncommittedCost(ctx, int64(below)*capacity.Step)
+		with, withErr := c.UncommittedCost(ctx, int64(below+1)*capacity.Step)
 		failed = cmp.Or(failed, withoutErr, withErr)
 		return without-with <= price*(1+1e-9)
 	}
@@ -80,8 +80,8 @@ func (c *CommitmentCurve) WorthRenewing(ctx context.Context, plan history.Plan, 
 
 // CurvePoint is the monthly cost of everything but the commitments, at one number of committed slots.
 type CurvePoint struct {
-	Slots  int64
-	Beyond float64
+	Slots           int64
+	UncommittedCost float64
 }
 
 // Points returns up to ten points from some slots on, for a chart. A large pool that shares idle slots gets fewer.
@@ -95,11 +95,11 @@ func (c *CommitmentCurve) Points(ctx context.Context, from, interesting int64) (
 		if c.search.effort.spent+c.search.effort.of(c.setup(slots)) > limit {
 			continue
 		}
-		beyond, err := c.Beyond(ctx, slots)
+		cost, err := c.UncommittedCost(ctx, slots)
 		if err != nil {
 			return nil, err
 		}
-		points = append(points, CurvePoint{slots, beyond})
+		points = append(points, CurvePoint{slots, cost})
 	}
 	return points, nil
 }

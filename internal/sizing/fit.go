@@ -17,7 +17,7 @@ const (
 	baselineFollows fitting = true
 )
 
-// maxRepairs bounds how often, for each reservation, a fitted maximum is reopened.
+// maxRepairs bounds how often, for each reservation, the search for a maximum starts again.
 const maxRepairs = 3
 
 // fit finds the smallest maximums that keep the rules with some baselines, starting from the maximums
@@ -72,8 +72,8 @@ func (s *search) fit(ctx context.Context, sizes []Size, baselines fitting) *cand
 	}
 }
 
-// excessOf returns how far a free reservation is from being large enough. Sized alone,
-// it also answers for its neighbors, who get its baseline once its own jobs are done.
+// excessOf returns how far a free reservation is from being large enough. If it is sized alone,
+// its neighbors' rules count too, since the sooner its jobs end, the sooner they can borrow its baseline.
 func (s *search) excessOf(c *candidate, reservation int) float64 {
 	if len(s.free) == 1 && c.violation > 0 {
 		return slices.Max(c.excesses)

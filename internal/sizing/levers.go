@@ -34,7 +34,7 @@ type leverSearch struct {
 }
 
 // Best returns the cheapest setup found that keeps the rules with the commitments that there are. It starts
-// from recommended sizes, and every part may stay as slow as it is under those.
+// from recommended sizes, and every job class may stay as slow as it is under those.
 func (p *Problem) Best(ctx context.Context, sizes []Size, levers Levers) (*Trial, error) {
 	b, start, err := p.benchmarksFrom(ctx, sizes)
 	if err != nil {

@@ -5,16 +5,16 @@ import "math"
 const (
 	// SimilarPercent is the slowdown that still counts as similar performance.
 	SimilarPercent = 5
-	// PartAllowance is how many times its reservation's allowance a project, a pipeline or a day has.
-	PartAllowance = 2
-	// ExemptSeconds is the loss, in the whole window, under which a part is never a victim.
+	// ClassAllowance is how many times its reservation's allowance a project, a pipeline or a day has.
+	ClassAllowance = 2
+	// ExemptSeconds is the loss, in the whole window, under which a job class is never a victim.
 	ExemptSeconds = 60
 	// CrowdedPercent is how much job time a shrink may leave with too few slots for each running job.
 	CrowdedPercent = 1
 
-	// These forgive the noise of a replay, far below anything that people notice. A part has more of it.
-	noSlowerPercent     = 0.05
-	partNoSlowerPercent = 0.5
+	// These forgive the noise of a replay, far below anything that people notice. A project or a day is noisier.
+	noSlowerPercent      = 0.05
+	classNoSlowerPercent = 0.5
 	// closeFactor is how near to its best a time must come when its target is out of reach.
 	closeFactor = 1.01
 )

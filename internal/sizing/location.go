@@ -129,6 +129,9 @@ func (l *Location) HourlyCost(t *Trial) []float64 {
 // Cost returns the monthly cost of one reservation.
 func (t *Trial) Cost(reservation int) float64 { return t.Bill.WithSpend(t.Bills[reservation]) }
 
+// UncommittedCost returns the monthly cost of everything but the commitments.
+func (t *Trial) UncommittedCost() float64 { return t.Bill.Total() - t.Bill.Commitments }
+
 // Autoscaled returns the average autoscaled slots of all reservations.
 func (t *Trial) Autoscaled() (slots float64) {
 	for _, outcome := range t.Outcome.Reservations {

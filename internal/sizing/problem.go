@@ -39,7 +39,7 @@ type Reservation struct {
 	// Open is the most slots that were once open to it. Without a target, its maximum stays within that.
 	// Zero sets no such limit.
 	Open int64
-	// TakenIn is the workloads that it gets from elsewhere, for which how they really ran sets the bar.
+	// TakenIn is the workloads that move into it. They must be no slower than they really were.
 	TakenIn []int
 	// HiddenShare is how much more load than the history shows it may have had.
 	HiddenShare float64

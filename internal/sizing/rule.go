@@ -9,9 +9,9 @@ import (
 
 // rule is met by keeping any one of its limits. The first is the one that the user would name.
 type rule struct {
-	Part
+	JobClass
 	limits []reading
-	// relative adds the limit of PartAllowance times the slowdown of the part's whole reservation.
+	// relative adds the limit of ClassAllowance times the slowdown of the job class's whole reservation.
 	relative bool
 }
 
@@ -23,8 +23,8 @@ func (r rule) excess(outcome *replay.Outcome) float64 {
 		least = min(least, got.excess(limit))
 	}
 	if r.relative && least > 0 {
-		whole, _ := Part{Places: r.Places}.read(outcome)
-		allowed := PartAllowance * max(whole.central.total, whole.central.fasterHalf)
+		whole, _ := JobClass{Places: r.Places}.read(outcome)
+		allowed := ClassAllowance * max(whole.central.total, whole.central.fasterHalf)
 		least = min(least, got.central.excess(limitOf(&allowed, nil).central))
 	}
 	return least
@@ -39,7 +39,7 @@ func (r rule) centrally() rule {
 	return r
 }
 
-// closest returns the rule, widened where it must be to what the best allowed settings achieve.
+// closest returns the rule, loosened where it must be to what the best allowed settings achieve.
 func (r rule) closest(best *replay.Outcome) rule {
 	if r.excess(best) <= 0 {
 		return r
@@ -66,8 +66,8 @@ func (all rules) excesses(outcome *replay.Outcome) []float64 {
 	excesses := slices.Repeat([]float64{math.Inf(-1)}, onDemand+1)
 	for _, r := range all {
 		excess := r.excess(outcome)
-		if excess <= 0 && r.Kind == CrowdedPart {
-			continue // Its room says nothing of how far the size can fall.
+		if excess <= 0 && r.Kind == CrowdedJobs {
+			continue // How easily it is kept says nothing of how far the size can fall.
 		}
 		for _, place := range r.Places {
 			if place == replay.OnDemand {

@@ -13,7 +13,7 @@ func (b *benchmarks) rulesFor(setup Setup) (all rules) {
 	for _, place := range setup.Places() {
 		workloads := setup.WorkloadsIn(place)
 		if slices.Equal(workloads, base.WorkloadsIn(place)) {
-			all = append(all, rule{Part: Part{Places: []int{place}}, limits: b.reservationLimits(place)})
+			all = append(all, rule{JobClass: JobClass{Places: []int{place}}, limits: b.reservationLimits(place)})
 			all = append(all, b.dayRules([]int{place})...)
 		} else {
 			exchanged = append(exchanged, place)
@@ -38,12 +38,12 @@ func (b *benchmarks) dayRules(places []int) (all rules) {
 	}
 	target := b.targetOf(places[0])
 	for day := range days {
-		part := Part{DayPart, places, day}
-		r := rule{Part: part, relative: target.SlowdownPercent == nil && target.P95Seconds != nil}
+		class := JobClass{DayJobs, places, day}
+		r := rule{JobClass: class, relative: target.SlowdownPercent == nil && target.P95Seconds != nil}
 		if len(places) > 1 {
-			r = rule{Part: part, limits: b.similar(part, PartAllowance*SimilarPercent)}
+			r = rule{JobClass: class, limits: b.similar(class, ClassAllowance*SimilarPercent)}
 		} else {
-			r.limits = b.partLimits(part)
+			r.limits = b.classLimits(class)
 		}
 		all = append(all, r)
 	}
@@ -61,12 +61,12 @@ func (b *benchmarks) workloadRules(workload, place int) (all rules) {
 	if outcome.Pipelines == nil {
 		target.PipelineMinutes = nil // A deadline that nothing can be held to replaces no limit.
 	}
-	add := func(kind PartKind, seconds *float64) {
-		before := Part{kind, []int{from}, workload}
-		r := rule{Part: Part{kind, []int{place}, workload}}
+	add := func(kind ClassKind, seconds *float64) {
+		before := JobClass{kind, []int{from}, workload}
+		r := rule{JobClass: JobClass{kind, []int{place}, workload}}
 		switch {
 		case !target.Given() || !b.origin(from).Free:
-			r.limits = b.partLimits(before)
+			r.limits = b.classLimits(before)
 		case target.SlowdownPercent == nil && seconds == nil:
 			return
 		default:
@@ -74,13 +74,13 @@ func (b *benchmarks) workloadRules(workload, place int) (all rules) {
 		}
 		all = append(all, r)
 	}
-	add(ProjectPart, target.P95Seconds)
+	add(ProjectJobs, target.P95Seconds)
 	switch {
 	case outcome.Pipelines == nil:
 	case target.PipelineMinutes == nil:
-		add(PipelinePart, nil)
+		add(PipelineJobs, nil)
 	default:
-		add(PipelinePart, new(*target.PipelineMinutes*60))
+		add(PipelineJobs, new(*target.PipelineMinutes*60))
 	}
 	return all
 }
@@ -93,7 +93,7 @@ func (b *benchmarks) mixedRules(place int, workloads []int) rules {
 	p95 := anySpeed.seconds
 	for _, workload := range workloads {
 		from := b.problem.Base.Assignments[workload]
-		before, target := Part{ProjectPart, []int{from}, workload}, b.targetOf(from)
+		before, target := JobClass{ProjectJobs, []int{from}, workload}, b.targetOf(from)
 		allowance := speed{total: SimilarPercent}
 		if target.SlowdownPercent != nil {
 			allowance.total = *target.SlowdownPercent
@@ -120,7 +120,7 @@ func (b *benchmarks) mixedRules(place int, workloads []int) rules {
 	}
 	limit = limit.losingAtMost(noSlowerPercent)
 	limit.central.seconds, limit.pessimistic.seconds = p95, p95
-	return rules{{Part: Part{Places: []int{place}}, limits: []reading{limit}}}
+	return rules{{JobClass: JobClass{Places: []int{place}}, limits: []reading{limit}}}
 }
 
 // crowdingRules keep a reservation that has never queued jobs from shrinking to where it might.
@@ -128,9 +128,9 @@ func (b *benchmarks) crowdingRules(place int) rules {
 	if !b.origin(place).Free || OutcomeOf(b.atEnd, place).QueueKnown {
 		return nil
 	}
-	part := Part{Kind: CrowdedPart, Places: []int{place}}
+	class := JobClass{Kind: CrowdedJobs, Places: []int{place}}
 	limits := []reading{limitOf(new(float64(CrowdedPercent)), nil)}
 	return rules{
-		{Part: part, limits: append(limits, similarTo(part, append([]*replay.Outcome{b.atEnd}, b.accepted...))...)},
+		{JobClass: class, limits: append(limits, similarTo(class, append([]*replay.Outcome{b.atEnd}, b.accepted...))...)},
 	}
 }

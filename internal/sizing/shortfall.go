@@ -8,7 +8,7 @@ import (
 
 // Shortfall is the rule that keeps a reservation from being one step smaller, with its figure at the pessimistic bound.
 type Shortfall struct {
-	Part
+	JobClass
 	MaxSlots        int64
 	SlowdownPercent float64
 	Seconds         float64 // the P95 or the longest run, if that is what breaks the rule; otherwise zero
@@ -44,7 +44,7 @@ func (all rules) mostBroken(t *Trial, reservation int) (worst *Shortfall) {
 		}
 		got, _ := r.read(t.Outcome)
 		most, worst = excess, &Shortfall{
-			Part: r.Part, MaxSlots: t.Setup.Reservations[reservation].MaxSlots,
+			JobClass: r.JobClass, MaxSlots: t.Setup.Reservations[reservation].MaxSlots,
 			SlowdownPercent: max(got.pessimistic.total, got.pessimistic.fasterHalf),
 		}
 		if got.pessimistic.seconds > r.limits[0].pessimistic.seconds {

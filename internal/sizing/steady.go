@@ -16,9 +16,9 @@ func (s *search) tryOddLiveSizes(ctx context.Context) {
 
 // withoutNeedlessGrowth leaves a reservation at its live maximum where only the pessimistic bound asks for more.
 func (a *adviser) withoutNeedlessGrowth(ctx context.Context, s *search) *Trial {
-	best, doubted := s.best, a.rules.broken(a.current.Outcome, s.free)
+	best, slowAtWorst := s.best, a.rules.broken(a.current.Outcome, s.free)
 	sizes := best.Setup.Sizes()
-	for _, i := range doubted {
+	for _, i := range slowAtWorst {
 		live := a.problem.Reservations[i].Live
 		if live != nil && live.Max < sizes[i].Max && !slices.Contains(a.broken, i) && !slices.Contains(a.losing, i) {
 			sizes[i] = s.nearest(i, Size{sizes[i].Baseline, live.Max})
@@ -52,7 +52,7 @@ func (a *adviser) withoutNeedlessCuts(ctx context.Context, s *search, best *Tria
 	return spared.Trial
 }
 
-// keeps reports whether the live sizes stand against the best that was found.
+// keeps reports whether the live sizes should stay, because they keep the rules and the best found saves too little.
 func (a *adviser) keeps(best *Trial) bool {
 	p, scopeCost := a.problem, a.current.Bill.Total()
 	for i, r := range p.Reservations {

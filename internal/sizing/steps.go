@@ -37,7 +37,7 @@ type Step struct {
 func (s Step) Savings() float64 { return s.Before.Bill.Total() - s.After.Bill.Total() }
 
 // Steps splits the way from today's setup to another into steps. It takes the largest saving first, among the steps
-// that break no rule that the ones before them kept. It returns where they end, which may be a needless step short.
+// that break no rule that the ones before them kept. It also returns where they end, which omits a needless last cut.
 func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []Size) (_ []Step, end *Trial, _ error) {
 	b, _, err := p.benchmarksFrom(ctx, recommended)
 	if err != nil {

@@ -59,7 +59,7 @@ func (p *Problem) worstCaseRules(ctx context.Context, b *benchmarks, setup Setup
 	}
 	worst := *b
 	worst.largest, worst.targetsToo = largest, true
-	return slices.DeleteFunc(worst.rulesFor(setup), func(r rule) bool { return r.Kind == CrowdedPart }), nil
+	return slices.DeleteFunc(worst.rulesFor(setup), func(r rule) bool { return r.Kind == CrowdedJobs }), nil
 }
 
 // slowedByLapse returns the free reservations whose live sizes will break their rules when a commitment lapses.
@@ -90,7 +90,7 @@ func (s *search) judgeWorstCase(ctx context.Context, setup Setup, c *candidate) 
 	}
 	excesses := s.worst.excesses(outcome)
 	for _, i := range s.free {
-		// What the bounds force is not held against a size.
+		// A maximum at its ceiling cannot be raised, so it need not pass the worst case.
 		if !s.bounds[i].Caps(setup.Reservations[i].MaxSlots) {
 			c.excesses[i] = max(c.excesses[i], excesses[i])
 		}

@@ -8,22 +8,22 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 )
 
-// PartKind says which jobs a rule is about.
-type PartKind uint8
+// ClassKind says which jobs a rule is about.
+type ClassKind uint8
 
-// The kinds of part.
+// The kinds of job class. The zero value is all the jobs of a place.
 const (
-	ReservationPart PartKind = iota
-	ProjectPart
-	PipelinePart
-	DayPart
-	CrowdedPart // This is a reservation's job time with too few slots for each running job.
+	AllJobs ClassKind = iota
+	ProjectJobs
+	PipelineJobs
+	DayJobs
+	CrowdedJobs // This is a reservation's job time with too few slots for each running job.
 )
 
-// Part is some jobs that a rule protects.
-type Part struct {
-	Kind   PartKind
-	Places []int // where they run: one place, or several whose workloads have been exchanged
+// JobClass is the jobs that one rule protects: those of a reservation, a project, its pipelines or a day.
+type JobClass struct {
+	Kind   ClassKind
+	Places []int // where they run: one place, or all those between which a lever has moved projects
 	Index  int   // the workload of a project or a pipeline, or the day
 }
 
@@ -39,20 +39,20 @@ func WorkloadOf(outcome *replay.Outcome, place, workload int) *replay.WorkloadOu
 	return &all[i]
 }
 
-// Performance returns how fast the part is in one of its places, or nil if it has no jobs there.
-func (p Part) Performance(outcome *replay.Outcome, place int) *replay.Performance {
+// Performance returns how fast the job class is in one of its places, or nil if it has no jobs there.
+func (c JobClass) Performance(outcome *replay.Outcome, place int) *replay.Performance {
 	all := OutcomeOf(outcome, place)
-	switch p.Kind {
-	case DayPart:
-		if p.Index < len(all.Days) {
-			return &all.Days[p.Index]
+	switch c.Kind {
+	case DayJobs:
+		if c.Index < len(all.Days) {
+			return &all.Days[c.Index]
 		}
-	case ProjectPart:
-		if w := WorkloadOf(outcome, place, p.Index); w != nil {
+	case ProjectJobs:
+		if w := WorkloadOf(outcome, place, c.Index); w != nil {
 			return &w.Performance
 		}
-	case PipelinePart:
-		if w := WorkloadOf(outcome, place, p.Index); w != nil && w.Pipelines != nil {
+	case PipelineJobs:
+		if w := WorkloadOf(outcome, place, c.Index); w != nil && w.Pipelines != nil {
 			return &w.Pipelines.Performance
 		}
 	default:
@@ -61,18 +61,18 @@ func (p Part) Performance(outcome *replay.Outcome, place int) *replay.Performanc
 	return nil
 }
 
-// read returns how fast the part is, and the seconds that it takes when it is never short of slots.
-func (p Part) read(outcome *replay.Outcome) (r reading, unthrottled float64) {
+// read returns how fast the job class is, and the seconds that it takes when it is never short of slots.
+func (c JobClass) read(outcome *replay.Outcome) (r reading, unthrottled float64) {
 	var weights float64
-	for _, place := range p.Places {
-		performance := p.Performance(outcome, place)
+	for _, place := range c.Places {
+		performance := c.Performance(outcome, place)
 		if performance == nil || len(OutcomeOf(outcome, place).Workloads) == 0 {
 			continue
 		}
 		if OutcomeOf(outcome, place).Starved {
 			return reading{starvedSpeed, starvedSpeed}, 0
 		}
-		here, weight := p.readingOf(outcome, place, performance), max(performance.UnthrottledSeconds, 1e-9)
+		here, weight := c.readingOf(outcome, place, performance), max(performance.UnthrottledSeconds, 1e-9)
 		weights += weight
 		unthrottled += performance.UnthrottledSeconds
 		r = r.towards(here, weight/weights)
@@ -80,15 +80,15 @@ func (p Part) read(outcome *replay.Outcome) (r reading, unthrottled float64) {
 	return r, unthrottled
 }
 
-func (p Part) readingOf(outcome *replay.Outcome, place int, performance *replay.Performance) reading {
+func (c JobClass) readingOf(outcome *replay.Outcome, place int, performance *replay.Performance) reading {
 	speedOf := func(s replay.Speed) speed { return speed{s.TotalPercent, s.FasterHalfPercent, s.P95Seconds} }
 	r := reading{speedOf(performance.Central), speedOf(performance.Pessimistic)}
-	switch p.Kind {
-	case PipelinePart:
-		pipelines := WorkloadOf(outcome, place, p.Index).Pipelines
+	switch c.Kind {
+	case PipelineJobs:
+		pipelines := WorkloadOf(outcome, place, c.Index).Pipelines
 		r.central.seconds = pipelines.LongestMinutes * history.Minute
 		r.pessimistic.seconds = pipelines.LongestMinutesAtWorst * history.Minute
-	case CrowdedPart:
+	case CrowdedJobs:
 		crowded := speed{total: OutcomeOf(outcome, place).CrowdedPercent}
 		r = reading{crowded, crowded}
 	}
