@@ -79,7 +79,7 @@ func (found *solution) worstOff() (worst *result.WorstOff) {
 			}
 			change := result.Round(percent(to.Seconds-from.Seconds, from.Seconds))
 			if worst == nil || change > worst.ChangePercent {
-				worst = &result.WorstOff{Part: found.describe(class), ChangePercent: change}
+				worst = &result.WorstOff{JobClass: found.describe(class), ChangePercent: change}
 			}
 		}
 		for _, w := range outcome.Workloads {
@@ -99,26 +99,26 @@ func (found *solution) shortfall() *result.Shortfall {
 		return nil
 	}
 	return &result.Shortfall{
-		Part: found.describe(s.JobClass), MaxSlots: s.MaxSlots,
+		JobClass: found.describe(s.JobClass), MaxSlots: s.MaxSlots,
 		SlowdownPercent: result.Round(s.SlowdownPercent), Seconds: result.Round(s.Seconds),
 	}
 }
 
 // describe names a job class of one reservation.
-func (found *solution) describe(class sizing.JobClass) (named result.Part) {
+func (found *solution) describe(class sizing.JobClass) (named result.JobClass) {
 	if !found.subject.scope.OnDemand {
 		named.Reservation = found.sim.base.Reservations[class.Places[0]].Name
 	}
 	switch class.Kind {
 	case sizing.ProjectJobs:
-		named.Kind, named.Name = result.ProjectPart, found.sim.workload(class.Index).project
+		named.Kind, named.Name = result.ProjectJobs, found.sim.workload(class.Index).project
 	case sizing.PipelineJobs:
-		named.Kind, named.Name = result.PipelinePart, found.sim.workload(class.Index).project
+		named.Kind, named.Name = result.PipelineJobs, found.sim.workload(class.Index).project
 	case sizing.DayJobs:
 		day := found.subject.data.window().Start + int64(class.Index)*history.Day
-		named.Kind, named.Name = result.DayPart, history.Format(day)[:len(time.DateOnly)]
+		named.Kind, named.Name = result.DayJobs, history.Format(day)[:len(time.DateOnly)]
 	case sizing.CrowdedJobs:
-		named.Kind = result.CrowdedPart
+		named.Kind = result.CrowdedJobs
 	}
 	return named
 }

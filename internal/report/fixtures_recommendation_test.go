@@ -49,7 +49,7 @@ func (f fixture) recommendation() *result.Recommendation {
 		JobHoursChangePercentLow: new(1.98), JobHoursChangePercentHigh: new(3.41),
 		SlowdownPercent: new(3.3), CurrentSlowdownPercent: new(0.9),
 		WorstOff: &result.WorstOff{
-			Part: result.Part{Kind: result.DayPart, Name: "2026-06-03", Reservation: f.name}, ChangePercent: 6.1,
+			JobClass: result.JobClass{Kind: result.DayJobs, Name: "2026-06-03", Reservation: f.name}, ChangePercent: 6.1,
 		},
 		SelfCheck: &result.SelfCheck{DurationErrorPercent: 0.42}, Options: options(),
 		LoadTrend: &result.LoadTrend{Days: 180, MonthlyChangePercent: 1.4},

@@ -31,26 +31,27 @@ func (a advice) worstOffText() string {
 	if w == nil {
 		return when(len(a.ByProject) > 0, "No project, pipeline or day would get noticeably slower.")
 	}
-	return fmt.Sprintf("Slowed most: %s%s, by %s.", partText(w.Part), a.inReservation(w.Part), percent(w.ChangePercent))
+	return fmt.Sprintf("Slowed most: %s%s, by %s.",
+		classText(w.JobClass), a.inReservation(w.JobClass), percent(w.ChangePercent))
 }
 
-func partText(part result.Part) string {
-	switch part.Kind {
-	case result.ProjectPart:
-		return "project " + projectName(part.Name)
-	case result.PipelinePart:
-		return "the pipeline of " + projectName(part.Name)
-	case result.DayPart:
-		return "one day (" + part.Name + ")"
+func classText(class result.JobClass) string {
+	switch class.Kind {
+	case result.ProjectJobs:
+		return "project " + projectName(class.Name)
+	case result.PipelineJobs:
+		return "the pipeline of " + projectName(class.Name)
+	case result.DayJobs:
+		return "one day (" + class.Name + ")"
 	default:
 		return "its jobs"
 	}
 }
 
-// inReservation says where a part runs, unless that is the scope's one reservation.
-func (a advice) inReservation(part result.Part) string {
-	return when(part.Reservation != "" && !strings.EqualFold(part.Reservation, a.Subject.Reservation),
-		" in "+part.Reservation)
+// inReservation says where a job class runs, unless that is the scope's one reservation.
+func (a advice) inReservation(class result.JobClass) string {
+	return when(class.Reservation != "" && !strings.EqualFold(class.Reservation, a.Subject.Reservation),
+		" in "+class.Reservation)
 }
 
 // shortfallText says why the size is no smaller, since a model of the next size down may look harmless.
@@ -59,16 +60,17 @@ func (a advice) shortfallText() string {
 	if s == nil || a.Status != result.Resize {
 		return ""
 	}
-	effect := fmt.Sprintf("%s could be %s slower than with unlimited slots", partText(s.Part), percent(s.SlowdownPercent))
+	effect := fmt.Sprintf("%s could be %s slower than with unlimited slots",
+		classText(s.JobClass), percent(s.SlowdownPercent))
 	switch {
-	case s.Kind == result.CrowdedPart:
+	case s.Kind == result.CrowdedJobs:
 		effect = "jobs could be queued"
-	case s.Seconds > 0 && s.Kind == result.PipelinePart:
-		effect = partText(s.Part) + " could take " + duration(s.Seconds)
+	case s.Seconds > 0 && s.Kind == result.PipelineJobs:
+		effect = classText(s.JobClass) + " could take " + duration(s.Seconds)
 	case s.Seconds > 0:
-		effect = "the P95 of " + partText(s.Part) + " could reach " + duration(s.Seconds)
+		effect = "the P95 of " + classText(s.JobClass) + " could reach " + duration(s.Seconds)
 	}
-	return fmt.Sprintf("With %s%s, %s.", counted(s.MaxSlots, "slot"), a.inReservation(s.Part), effect)
+	return fmt.Sprintf("With %s%s, %s.", counted(s.MaxSlots, "slot"), a.inReservation(s.JobClass), effect)
 }
 
 // slowdownFact says how far jobs are from having unlimited slots. Beside a change that would read as

@@ -193,9 +193,11 @@ func TestSummarySaysWhyTheSizeIsNoSmaller(t *testing.T) {
 	for want, shortfall := range map[string]result.Shortfall{
 		"With 300 slots, its jobs could be 5.8% slower": {SlowdownPercent: 5.8},
 		"With 300 slots, the pipeline of dbt could take 46.5 min": {
-			Part: result.Part{Kind: result.PipelinePart, Name: "dbt"}, Seconds: 2790,
+			JobClass: result.JobClass{Kind: result.PipelineJobs, Name: "dbt"}, Seconds: 2790,
 		},
-		"the P95 of project bi could reach 12 s": {Part: result.Part{Kind: result.ProjectPart, Name: "bi"}, Seconds: 12},
+		"the P95 of project bi could reach 12 s": {
+			JobClass: result.JobClass{Kind: result.ProjectJobs, Name: "bi"}, Seconds: 12,
+		},
 	} {
 		r := plain.recommendation()
 		shortfall.MaxSlots, r.Shortfall = 300, &shortfall

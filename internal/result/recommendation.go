@@ -98,16 +98,16 @@ type Target struct {
 	Current, New float64 // by the central estimate
 }
 
-// The kinds of part that a change can slow.
+// The kinds of job class that a change can slow.
 const (
-	ProjectPart  = "project"
-	PipelinePart = "pipeline"
-	DayPart      = "day"
-	CrowdedPart  = "crowded" // the job time with too few slots for each running job
+	ProjectJobs  = "project"
+	PipelineJobs = "pipeline"
+	DayJobs      = "day"
+	CrowdedJobs  = "crowded" // the job time with too few slots for each running job
 )
 
-// Part is some of a reservation's jobs.
-type Part struct {
+// JobClass is some of a reservation's jobs.
+type JobClass struct {
 	Kind        string // empty for all of them
 	Name        string // a project's id, or a date
 	Reservation string
@@ -115,13 +115,13 @@ type Part struct {
 
 // WorstOff is the project, pipeline or day that a recommendation slows most against today.
 type WorstOff struct {
-	Part
+	JobClass
 	ChangePercent float64
 }
 
 // Shortfall is what would break the rules, at the pessimistic bound, if a reservation were one step smaller.
 type Shortfall struct {
-	Part
+	JobClass
 	MaxSlots        int64
 	SlowdownPercent float64
 	Seconds         float64 // the P95 or the longest run, if that is what breaks them; otherwise zero
