@@ -44,9 +44,7 @@ const longestRunMs = history.Day * 1000
 func Infer(jobs *history.JobSet, sampling history.Sampling) *Dependencies {
 	d := &Dependencies{jobs: jobs}
 	var linker linker
-	var own tasks
-	for _, indexes := range bySubmitter(jobs) {
-		own.reset(jobs.Jobs, indexes)
+	for _, own := range bySubmitter(jobs) {
 		if sampling.KeepsAll() {
 			d.addRuns(&own, linker.links(own.spans, leastDeviations))
 			continue

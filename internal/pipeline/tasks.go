@@ -1,10 +1,6 @@
 package pipeline
 
-import (
-	"slices"
-
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-)
+import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 
 // tasks are what one submitter starts and then waits for, in the order of
 // creation. Each is one job, or the statements of one script.
@@ -34,16 +30,8 @@ func (t *tasks) statements(task int) []int {
 	return append(t.firsts[task:task+1:task+1], t.later[task]...)
 }
 
-// reset gives the tasks the jobs of another submitter.
-func (t *tasks) reset(jobs []history.Job, indexes []int32) {
-	*t = tasks{spans: slices.Grow(t.spans[:0], len(indexes)), firsts: slices.Grow(t.firsts[:0], len(indexes))}
-	for _, i := range indexes {
-		t.add(int(i), &jobs[i])
-	}
-}
-
-// bySubmitter returns the indexes of each one's jobs. Where submitters are unknown, each project is one.
-func bySubmitter(set *history.JobSet) [][]int32 {
+// bySubmitter goes through the jobs as they lie in memory. Where submitters are unknown, each project is one.
+func bySubmitter(set *history.JobSet) []tasks {
 	type key struct{ project, reservation, submitter uint32 }
 	type numbered struct {
 		key
@@ -63,12 +51,12 @@ func bySubmitter(set *history.JobSet) [][]int32 {
 		ofJob[i] = last.number
 		sizes[last.number]++
 	}
-	all := make([][]int32, len(sizes))
+	all := make([]tasks, len(sizes))
 	for number, size := range sizes {
-		all[number] = make([]int32, 0, size)
+		all[number] = tasks{spans: make([]Span, 0, size), firsts: make([]int, 0, size)}
 	}
 	for i, number := range ofJob {
-		all[number] = append(all[number], int32(i))
+		all[number].add(i, &set.Jobs[i])
 	}
 	return all[1:]
 }
