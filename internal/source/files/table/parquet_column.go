@@ -129,9 +129,12 @@ func (c *parquetColumn) readValues(row *Row, p page, count int32) (err error) {
 		err = errors.New("a page has an encoding that does not fit its type")
 	default:
 		err = c.own.decode(typ, p.encoding, p.values, count)
-		if whole && c.own.areAmounts(c.varying.Largest) {
+		switch {
+		case whole && c.own.areAmounts(c.varying.Largest):
 			c.runs, c.numbers = append(c.runs[:0], run{end: count}), c.own.numbers
-		} else {
+		case whole && err == nil && c.own.convert(row, *c.varying):
+			c.runs, c.numbers = append(c.runs[:0], run{end: count}), c.own.converted[1:]
+		default:
 			c.runs = c.own.findRuns(c.runs)
 		}
 	}

@@ -69,30 +69,48 @@ func (v *values) findRuns(buffer []run) []run {
 // convert reads NULL and each value as a number. It reports whether all the values are readable.
 func (v *values) convert(row *Row, as Varying) bool {
 	v.converted = slices.Grow(v.converted, v.len()+1-len(v.converted))
-	var value cell
-	for i := len(v.converted); i <= v.len(); i++ {
-		if as.Largest == 0 && i > 0 && v.offsets == nil { // Timestamps come by the million.
-			if ms, err := epoch(v.numbers[i-1]); err == nil {
-				v.converted = append(v.converted, ms)
-				continue
+	if len(v.converted) == 0 {
+		v.convertOne(row, as, nullIndex)
+	}
+	if len(v.converted) > v.len() {
+		return !v.flawed
+	}
+	if as.Largest == 0 && v.offsets == nil { // Timestamps come by the million.
+		converted := v.converted
+		for _, n := range v.numbers {
+			ms, err := epoch(n)
+			if err != nil {
+				break
 			}
+			converted = append(converted, ms)
 		}
-		v.fill(&value, int32(i-1))
-		n := row.number(as, &value)
-		if row.err != nil {
-			n, row.err, v.flawed = unreadable, nil, i > 0
-		}
-		v.converted = append(v.converted, n)
+		v.converted = converted
+	}
+	for index := len(v.converted) - 1; index < v.len(); index++ {
+		v.convertOne(row, as, int32(index))
 	}
 	return !v.flawed
 }
 
+func (v *values) convertOne(row *Row, as Varying, index int32) {
+	var value cell
+	v.fill(&value, index)
+	n := row.number(as, &value)
+	if row.err != nil {
+		n, row.err, v.flawed = unreadable, nil, index != nullIndex
+	}
+	v.converted = append(v.converted, n)
+}
+
 func (v *values) areAmounts(largest int64) bool {
+	if largest == 0 || v.offsets != nil {
+		return false
+	}
 	var signs int64
 	for _, n := range v.numbers {
 		signs |= n | (largest - n)
 	}
-	return largest > 0 && v.offsets == nil && signs >= 0
+	return signs >= 0
 }
 
 // hashAll hashes NULL and each value.
