@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
@@ -94,7 +93,7 @@ func (t *Totals) Stream(stream Stream, w Window) *StreamTotals {
 // SortedStreams returns the streams in a fixed order.
 func (t *Totals) SortedStreams() []Stream {
 	return slices.SortedFunc(maps.Keys(t.Streams), func(a, b Stream) int {
-		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
+		return cmp.Or(cmp.Compare(a.Reservation, b.Reservation), compareFlags(a.Chosen, b.Chosen))
 	})
 }
 
