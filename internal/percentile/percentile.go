@@ -4,6 +4,7 @@ package percentile
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -32,9 +33,10 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 		}
 		return int64(weights[i])
 	}
-	counts := make([]int64, band(slices.Max(values))+1)
+	band := bandsFor[V](len(values))
+	counts := make([]int64, band.of(slices.Max(values))+1)
 	for i, value := range values {
-		counts[band(value)] += weightOf(i)
+		counts[band.of(value)] += weightOf(i)
 	}
 
 	wanted := make([]bool, len(counts))
@@ -48,11 +50,11 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 	}
 
 	if weights == nil {
-		return unweighted(values, wanted, counts, bands, within)
+		return unweighted(values, band, wanted, counts, bands, within)
 	}
 	var kept []counted[V]
 	for i, value := range values {
-		if !wanted[band(value)] {
+		if !wanted[band.of(value)] {
 			continue
 		}
 		if last := len(kept) - 1; last >= 0 && kept[last].value == value {
@@ -64,7 +66,7 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 	slices.SortFunc(kept, func(a, b counted[V]) int { return cmp.Compare(a.value, b.value) })
 	for i := range ranks {
 		for _, c := range kept {
-			if within[i] > 0 && band(c.value) == bands[i] {
+			if within[i] > 0 && band.of(c.value) == bands[i] {
 				found[i], within[i] = c.value, within[i]-c.count
 			}
 		}
@@ -73,7 +75,7 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 }
 
 // unweighted sorts the bare values of the wanted bands, and picks a rank within each of some.
-func unweighted[V Value](values []V, wanted []bool, counts []int64, bands []int, ranks []int64) []V {
+func unweighted[V Value](values []V, band banding[V], wanted []bool, counts []int64, bands []int, ranks []int64) []V {
 	starts := make([]int64, len(counts)+1)
 	for b, count := range counts {
 		starts[b+1] = starts[b]
@@ -83,7 +85,7 @@ func unweighted[V Value](values []V, wanted []bool, counts []int64, bands []int,
 	}
 	kept := make([]V, 0, starts[len(counts)])
 	for _, value := range values {
-		if wanted[band(value)] {
+		if wanted[band.of(value)] {
 			kept = append(kept, value)
 		}
 	}
@@ -100,7 +102,15 @@ type counted[V Value] struct {
 	count int64
 }
 
-// band numbers 64 bands in each doubling, by the exponent and leading digits of a floating-point number.
-func band[V Value](value V) int {
-	return int((math.Float64bits(float64(value)+1) - math.Float64bits(1)) >> 46)
+// banding numbers bands by the exponent and leading digits of a floating-point number. It is the bits that it ignores.
+type banding[V Value] uint8
+
+// bandsFor makes the bands narrower the more values there are, up to 1,024 in each doubling.
+func bandsFor[V Value](count int) banding[V] {
+	const oneBand, narrowest = 58, 42
+	return banding[V](max(narrowest, oneBand-bits.Len(uint(count))))
+}
+
+func (b banding[V]) of(value V) int {
+	return int((math.Float64bits(float64(value)+1) - math.Float64bits(1)) >> (b % 64))
 }
