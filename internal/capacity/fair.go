@@ -67,7 +67,7 @@ func split(shares []share, supply float64) {
 		left, weight := supply, 0.0
 		for i := range shares {
 			s := &shares[i]
-			s.got = min(s.want, level*s.weight)
+			s.got = Lesser(s.want, level*s.weight)
 			if s.got < s.want {
 				weight += s.weight
 			} else {

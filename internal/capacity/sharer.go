@@ -146,6 +146,12 @@ func (s *Sharer) Explain(claims []Claim) {
 	}
 }
 
+// Assured returns the slots that are open to a reservation whatever the others use.
+func (s *Sharer) Assured(reservation int) float64 {
+	r := &s.rules[reservation]
+	return Lesser(r.baseline+r.autoscalable, r.ceiling)
+}
+
 // Starves reports whether a reservation can never be given a slot.
 func (s *Sharer) Starves(reservation int) bool {
 	r := &s.rules[reservation]

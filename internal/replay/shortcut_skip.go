@@ -36,6 +36,7 @@ type skipState struct {
 	minuteDemand, minuteProjects *[history.Minute]uint32
 	mostJobs                     int64
 	minuteEnd                    int
+	uncrowded                    bool // even without any idle slots, so its seconds without demand need no claim
 }
 
 var idleMinute [history.Minute]uint32
@@ -55,17 +56,22 @@ func (s *simulation) skipMinute(start int) bool {
 			continue
 		}
 		peak := r.peakIn(start)
-		r.minuteDemand = cmp.Or(r.load.MinuteAt(second), &idleMinute)
-		r.minuteProjects = cmp.Or(r.workingProjects.MinuteAt(second), &idleMinute)
+		busy := peak.jobs > 0 || peak.slotMs > 0
+		r.minuteDemand, r.minuteProjects = &idleMinute, &idleMinute
+		if busy {
+			r.minuteDemand = cmp.Or(r.load.MinuteAt(second), &idleMinute)
+			r.minuteProjects = cmp.Or(r.workingProjects.MinuteAt(second), &idleMinute)
+		}
 		r.mostJobs, r.minuteEnd = int64(peak.jobs), start+history.Minute
 		if !steady && r.hasQueue {
 			r.mostJobs = math.MaxInt32 // The limit may change within the minute.
 		}
+		r.uncrowded = steady && r.hasRoom(0, sharer.Assured(r.index))
 		switch {
 		case !r.skipping:
 		case !s.undisturbed(r, start):
 			s.resume(r, start)
-		case peak.jobs > 0 || peak.slotMs > 0:
+		case busy:
 			s.skipped = append(s.skipped, r)
 			s.claims.Add(r.index, float64(peak.slotMs)/r.perSlot, 1)
 		}
@@ -109,7 +115,9 @@ func (r *reservationState) hasRoom(demand, open float64) bool {
 func (s *simulation) claimForSkipped(now int) {
 	k := uint(now) % history.Minute
 	for _, r := range s.skipped {
-		s.claims.Add(r.index, float64(r.minuteDemand[k])/r.perSlot, int(r.minuteProjects[k]))
+		if slotMs := r.minuteDemand[k]; slotMs > 0 || !r.uncrowded {
+			s.claims.Add(r.index, float64(slotMs)/r.perSlot, int(r.minuteProjects[k]))
+		}
 	}
 }
 
@@ -118,8 +126,8 @@ func (s *simulation) claimForSkipped(now int) {
 func (s *simulation) resumeShort(now int) (resumed bool) {
 	claims := s.claims[len(s.stepped):]
 	for i := len(claims) - 1; i >= 0; i-- {
-		if r := s.skipped[i]; !r.hasRoom(claims[i].Demand, claims[i].Open) {
-			s.skipped = slices.Delete(s.skipped, i, i+1)
+		if r := s.all[claims[i].Reservation]; !r.hasRoom(claims[i].Demand, claims[i].Open) {
+			s.skipped = slices.DeleteFunc(s.skipped, func(other *reservationState) bool { return other == r })
 			s.resume(r, now)
 			s.submit(r, now)
 			s.dequeue(r, now)
