@@ -90,8 +90,9 @@ func (b *jobBuilder) inOrder(yield func(*jobRecord) bool) {
 // processor's cache.
 func (b *jobBuilder) survey(_ int, some *batch) {
 	some.jobs, some.extent = 0, extent{span: noSeconds}
+	var ranked []rankedRecord
 	for _, shard := range some.shards {
-		slices.SortFunc(shard.addresses, b.byCreation)
+		ranked = b.sort(shard, ranked[:0])
 		for j := range b.recordsOf(shard) {
 			if b.isAbroad(j) {
 				continue
@@ -109,10 +110,28 @@ func (b *jobBuilder) survey(_ int, some *batch) {
 	}
 }
 
-func (b *jobBuilder) byCreation(one, other address) int {
-	x, y := b.records.at(one), b.records.at(other)
-	if x.createdMs == y.createdMs && b.labeled {
-		return cmp.Compare(x.key, y.key)
+// rankedRecord is what sorting needs of a record.
+type rankedRecord struct {
+	createdMs int64
+	key       uint64
+	at        address
+}
+
+// sort orders a shard by creation, in a buffer that it returns. Memory serves the
+// records several times faster in one loop than for one comparison after another.
+func (b *jobBuilder) sort(shard *jobShard, ranked []rankedRecord) []rankedRecord {
+	for _, at := range shard.addresses {
+		j := b.records.at(at)
+		ranked = append(ranked, rankedRecord{j.createdMs, j.key, at})
 	}
-	return cmp.Compare(x.createdMs, y.createdMs)
+	slices.SortFunc(ranked, func(x, y rankedRecord) int {
+		if x.createdMs == y.createdMs && b.labeled {
+			return cmp.Compare(x.key, y.key)
+		}
+		return cmp.Compare(x.createdMs, y.createdMs)
+	})
+	for i := range ranked {
+		shard.addresses[i] = ranked[i].at
+	}
+	return ranked
 }

@@ -121,7 +121,7 @@ func (w *jobReader) shardOf(createdMs int64) *jobShard {
 // addJob returns the job's record, with what was read merged into it.
 func (w *jobReader) addJob(r *table.Row, shard *jobShard, read *jobRecord) (*jobRecord, error) {
 	s := w.store
-	if at, found := shard.find(read.key, read.createdMs/1000); found {
+	if at, found := shard.find(read.key); found {
 		record := s.records.at(at)
 		if c := s.merge(record, read); c != 0 {
 			return nil, contradiction(s.files[read.file], s.files[record.file], jobName(r), c)

@@ -110,6 +110,16 @@ func (b *jobBuilder) isUntyped(j *jobRecord) bool {
 	return b.resolved[j.kind].facts.JobType == "" && !b.files[j.file].Present[jobType]
 }
 
+// appendCounted adds the records of a shard's jobs that count. As in sort, one short loop fetches them all.
+func (b *jobBuilder) appendCounted(counted []*jobRecord, shard *jobShard) []*jobRecord {
+	for j := range b.recordsOf(shard) {
+		if b.counts(j) {
+			counted = append(counted, j)
+		}
+	}
+	return counted
+}
+
 // spreadEndMs lets an unfinished job run until the export ends, but no faster than an on-demand project can.
 func (b *jobBuilder) spreadEndMs(j *jobRecord) int64 {
 	const onDemandSlots = 2000
@@ -227,11 +237,13 @@ func (b *jobBuilder) fill(ctx context.Context) error {
 	return b.eachBatch(ctx, func(before int, some *batch) {
 		jobs, tied, covered := b.set.Jobs[before:before], b.set, &fileCoverage{file: b.files[0]}
 		defer covered.flush()
-		for j := range b.recordsOf(some.shards...) {
-			if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
-				return
-			}
-			if b.counts(j) {
+		var counted []*jobRecord
+		for _, shard := range some.shards {
+			counted = b.appendCounted(counted[:0], shard)
+			for _, j := range counted {
+				if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
+					return
+				}
 				jobs = jobs[:len(jobs)+1]
 				b.describe(&jobs[len(jobs)-1], j, covered)
 			}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -14,10 +16,10 @@ type jobShard struct {
 	addresses []address // in the order of reading, until they are sorted
 	keys      []uint64  // in the order of reading
 
-	places       map[uint64]int // in keys
-	indexed      int            // the keys that are in places
-	latestSecond int64          // in which one of its jobs was created
-	latestFrom   int            // No key before this one is of a job of that second.
+	filter  bitset.BitSet  // a Bloom filter of the keys, with one hash
+	places  map[uint64]int // in keys, of the first few
+	indexed int            // the keys that are in places
+	scanned int            // the keys that searches have passed over since
 }
 
 // shardNumber goes by creation, because the rows that are read together then share a small index, which stays in the
@@ -35,30 +37,46 @@ func (s *jobStore) shard(number int64, jobs int) *jobShard {
 	return s.shards[number]
 }
 
-// find returns where a job's record lies, if the shard has it. Jobs that come in the order of creation need no index.
-func (s *jobShard) find(key uint64, createdSecond int64) (at address, found bool) {
-	const fewKeys = 64
-	if createdSecond > s.latestSecond {
-		s.latestSecond, s.latestFrom = createdSecond, len(s.keys)
-	}
-	if latest := s.keys[s.latestFrom:]; createdSecond == s.latestSecond && len(latest) <= fewKeys {
-		if i := slices.Index(latest, key); i >= 0 {
-			return s.addresses[s.latestFrom+i], true
-		}
+// find returns where a job's record lies, if the shard has it. Most rows that ask are of new jobs, which the
+// filter tells at once, so the keys are indexed only when scanning them has cost as much as that would.
+func (s *jobShard) find(key uint64) (at address, found bool) {
+	const scansPerIndexing = 32
+	if len(s.keys) == 0 || !s.filter.Test(s.bitOf(key)) {
 		return address{}, false
-	}
-	if s.places == nil {
-		s.places = make(map[uint64]int, cap(s.keys))
-	}
-	for ; s.indexed < len(s.keys); s.indexed++ {
-		s.places[s.keys[s.indexed]] = s.indexed
 	}
 	if place, found := s.places[key]; found {
 		return s.addresses[place], true
 	}
-	return address{}, false
+	rest := s.keys[s.indexed:]
+	if i := slices.Index(rest, key); i >= 0 {
+		at, found = s.addresses[s.indexed+i], true
+	}
+	s.scanned += len(rest)
+	if s.scanned > scansPerIndexing*len(rest) {
+		s.index()
+	}
+	return at, found
 }
 
+func (s *jobShard) index() {
+	if s.places == nil {
+		s.places = make(map[uint64]int, len(s.keys))
+	}
+	for s.scanned = 0; s.indexed < len(s.keys); s.indexed++ {
+		s.places[s.keys[s.indexed]] = s.indexed
+	}
+}
+
+func (s *jobShard) bitOf(key uint64) uint { return uint(key) & (s.filter.Len() - 1) }
+
 func (s *jobShard) add(key uint64, at address) {
+	const leastBitsPerKey = 16
 	s.keys, s.addresses = append(s.keys, key), append(s.addresses, at)
+	unset := s.keys[len(s.keys)-1:]
+	if s.filter.Len() < leastBitsPerKey*uint(len(s.keys)) {
+		s.filter, unset = *bitset.New(max(512, 4*s.filter.Len())), s.keys
+	}
+	for _, key := range unset {
+		s.filter.Set(s.bitOf(key))
+	}
 }

@@ -28,12 +28,10 @@ type jobFacts struct{ createdMs, startedMs, endedMs, slotMs, bytesBilled, bytesP
 
 func (f *jobFacts) startMs() int64 { return max(f.createdMs, f.startedMs) }
 
-// jobRecord is what the rows have said of a job so far.
+// jobRecord is what the rows have said of a job so far. Sorting reads its first and last fields, which fetches
+// nearly all of it from memory.
 type jobRecord struct {
 	jobFacts
-	key, parent    uint64 // hashes of the project and the id, and of the project and the parent's id
-	kind           int32
-	file, rowsFile int32 // the first file that describes it, and the last with some of its seconds
 
 	// Its seconds lie in the arena.
 	slotMsAt, runnableAt address
@@ -44,6 +42,10 @@ type jobRecord struct {
 	hasBlanks           bool // Some of the seconds that its rows span may be absent, or have no slot time.
 	sampled             bool // Its seconds are from the timeline array of JOBS.
 	sparse, hasRunnable bool // of those samples
+
+	file, rowsFile int32 // the first file that describes it, and the last with some of its seconds
+	kind           int32
+	parent, key    uint64 // hashes of the project and the parent's id, and of the project and its own
 }
 
 func (j *jobRecord) rows() history.Period {
