@@ -76,14 +76,19 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 
 // unweighted sorts the bare values of the wanted bands, and picks a rank within each of some.
 func unweighted[V Value](values []V, band banding[V], wanted []bool, counts []int64, bands []int, ranks []int64) []V {
-	starts := make([]int64, len(counts)+1)
+	var size int64
 	for b, count := range counts {
-		starts[b+1] = starts[b]
-		if wanted[b] {
-			starts[b+1] += count
+		if !wanted[b] {
+			continue
 		}
+		for i := range ranks {
+			if bands[i] == b {
+				ranks[i] = size + min(ranks[i], count)
+			}
+		}
+		size += count
 	}
-	kept := make([]V, 0, starts[len(counts)])
+	kept := make([]V, 0, size)
 	for _, value := range values {
 		if wanted[band.of(value)] {
 			kept = append(kept, value)
@@ -91,8 +96,8 @@ func unweighted[V Value](values []V, band banding[V], wanted []bool, counts []in
 	}
 	slices.Sort(kept)
 	found := make([]V, len(ranks))
-	for i, b := range bands {
-		found[i] = kept[starts[b]+min(ranks[i], counts[b])-1]
+	for i, rank := range ranks {
+		found[i] = kept[rank-1]
 	}
 	return found
 }
