@@ -17,6 +17,8 @@ type arena[T any] struct {
 	pages atomic.Pointer[[][]T]
 }
 
+const pageSize = 1 << 14
+
 // address is a place in an arena. The zero address is none.
 type address struct{ page, offset uint32 }
 
@@ -28,7 +30,6 @@ type arenaCursor struct {
 
 // take returns the address of some new elements.
 func (a *arena[T]) take(cursor *arenaCursor, size uint32) address {
-	const pageSize = 1 << 14
 	if size > pageSize/4 {
 		return a.addPage(int(size))
 	}
@@ -47,7 +48,7 @@ func (a *arena[T]) addPage(size int) address {
 	if size > len(a.spare) {
 		const largestBlockBytes = 8 << 20 // The runtime may clear all of a block, even what nobody will take.
 		largest := largestBlockBytes / int(reflect.TypeFor[T]().Size())
-		a.spare = hugepage.Make[T](max(size, min(a.taken/2, largest)))
+		a.spare = hugepage.Make[T](max(size, min(a.taken/2, largest)/pageSize*pageSize))
 	}
 	page := a.spare[:size]
 	a.spare, a.taken = a.spare[size:], a.taken+size

@@ -120,6 +120,7 @@ type rankedRecord struct {
 // sort orders a shard by creation, in a buffer that it returns. Memory serves the
 // records several times faster in one loop than for one comparison after another.
 func (b *jobBuilder) sort(shard *jobShard, ranked []rankedRecord) []rankedRecord {
+	ranked = slices.Grow(ranked, len(shard.addresses))
 	for _, at := range shard.addresses {
 		j := b.records.at(at)
 		ranked = append(ranked, rankedRecord{j.createdMs, j.key, at})

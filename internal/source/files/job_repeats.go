@@ -86,7 +86,7 @@ func (s *jobStore) join(into, j *jobRecord, cursor *arenaCursor) (err error) {
 			rows.add(rows.from+int64(i), int64(int32(stored)), int64(timeline.RunnableAt(i)))
 		}
 		conflict, _, err = s.addSeconds(into, rows, cursor)
-		into.sampled, into.sparse, into.hasRunnable = j.sampled, j.sparse, j.hasRunnable
+		into.sampled, into.samplesLack = j.sampled, j.samplesLack
 		into.rowsFile = max(into.rowsFile, j.rowsFile)
 	}
 	if conflict != 0 {

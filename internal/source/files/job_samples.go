@@ -41,7 +41,13 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 		return nil
 	}
 	j.dropSeconds()
-	j.sampled, j.sparse, j.hasRunnable = true, gapMs > sparseSampleMs, mostRunnable != null
+	j.sampled, j.samplesLack = true, 0
+	if gapMs > sparseSampleMs {
+		j.samplesLack |= lacksBursts
+	}
+	if mostRunnable == null {
+		j.samplesLack |= lacksRunnable
+	}
 	firstSecond, endSecond := startMs/1000, (startMs+min(lastMs, runMs)-1)/1000+1
 	if err := w.store.reserve(j, firstSecond, endSecond, &w.seconds); err != nil {
 		return err

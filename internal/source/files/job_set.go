@@ -279,7 +279,7 @@ func (b *jobBuilder) describe(job *history.Job, j *jobRecord, covered *fileCover
 	}
 	job.FirstSecond, job.Timeline = int64(j.from), b.timeline(j)
 	if j.sampled {
-		job.Coarse, job.NoRunnable = j.sparse, !j.hasRunnable
+		job.Coarse, job.NoRunnable = j.samplesLack&lacksBursts != 0, j.samplesLack&lacksRunnable != 0
 	} else {
 		job.NoRunnable = j.runnableAt.page == 0 && !b.files[j.rowsFile].shows(hasRunnable)
 		covered.of(b.files[j.rowsFile]).observe(j, facts.ErrorReason != "", job.Timeline.SlotMs, b.periods)

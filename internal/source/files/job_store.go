@@ -38,15 +38,23 @@ type jobRecord struct {
 	firstSecond, size    uint32
 	from, to             uint32 // the seconds that its rows span; both zero without any
 
-	unfinished          bool // in some download, whose amounts may have grown since
-	hasBlanks           bool // Some of the seconds that its rows span may be absent, or have no slot time.
-	sampled             bool // Its seconds are from the timeline array of JOBS.
-	sparse, hasRunnable bool // of those samples
+	unfinished  bool // in some download, whose amounts may have grown since
+	hasBlanks   bool // Some of the seconds that its rows span may be absent, or have no slot time.
+	sampled     bool // Its seconds are from the timeline array of JOBS.
+	samplesLack samplesLack
 
 	file, rowsFile int32 // the first file that describes it, and the last with some of its seconds
 	kind           int32
 	parent, key    uint64 // hashes of the project and the parent's id, and of the project and its own
 }
+
+// samplesLack is what the samples in a job's timeline array do not show. It is one byte, which keeps a record small.
+type samplesLack uint8
+
+const (
+	lacksBursts samplesLack = 1 << iota // They are too far apart.
+	lacksRunnable
+)
 
 func (j *jobRecord) rows() history.Period {
 	return history.Period{Start: int64(j.from), End: int64(j.to)}

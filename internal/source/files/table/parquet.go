@@ -56,12 +56,15 @@ func (r *reading) readParquet(ctx context.Context, content io.ReaderAt, size int
 	errs, lostSeconds := make([]error, len(groups)), make([]bool, len(groups))
 	tasks, running := errgroup.WithContext(ctx)
 	for i := 0; i < len(groups) && running.Err() == nil; i++ {
-		w, rowsBefore := <-r.idle, r.Rows
+		buffers, w, rowsBefore := <-r.idleColumns, <-r.idle, r.Rows
 		r.Rows += groups[i].NumRows()
 		tasks.Go(func() error {
-			defer func() { r.idle <- w }()
-			g := rowGroup{row: r.newRow(w)}
-			if err := g.read(ctx, w, file, i, columns); err != nil {
+			defer func() {
+				r.idle <- w
+				r.idleColumns <- buffers
+			}()
+			g := rowGroup{row: r.newRow(w), buffers: buffers}
+			if err := g.read(ctx, file, i, columns); err != nil {
 				errs[i] = fmt.Errorf("row %d: %w", rowsBefore+g.at+1, err)
 			}
 			lostSeconds[i] = g.row.lostSeconds
@@ -97,18 +100,26 @@ func (r *reading) checkChunks(file *parquet.File, columns []Column) error {
 	return nil
 }
 
-// rowGroup walks its columns in step.
-type rowGroup struct {
-	row  *Row
-	open []*parquetColumn
-	at   int64 // the first row that the sink has not had, or the one at fault
+// parquetColumns holds the buffers for reading one row group after another.
+type parquetColumns struct {
+	columns [maxColumns]parquetColumn
+	stored  []byte // It serves all the columns, since each unpacks a page before the next is read.
 }
 
-func (g *rowGroup) read(ctx context.Context, w *worker, file *parquet.File, group int, columns []Column) (err error) {
+// rowGroup walks its columns in step.
+type rowGroup struct {
+	row     *Row
+	buffers *parquetColumns
+	open    []*parquetColumn
+	at      int64 // the first row that the sink has not had, or the one at fault
+}
+
+func (g *rowGroup) read(ctx context.Context, file *parquet.File, group int, columns []Column) (err error) {
 	defer recoverDamage(&err)
 	for leaf, c := range columns {
 		if c != Unread {
-			column := &w.columns[c]
+			column := &g.buffers.columns[c]
+			column.pages.stored = &g.buffers.stored
 			column.open(c, g.row.layout, file, group, leaf)
 			g.row.parquet[c], g.open = column, append(g.open, column)
 		}

@@ -31,8 +31,9 @@ type pageReader struct {
 	optional bool
 	content  bufio.Reader
 
-	stored, unpacked []byte // of the latest page
-	dictionary       []byte // unpacked, for as long as the chunk is read
+	stored     *[]byte
+	unpacked   []byte // the latest page
+	dictionary []byte // unpacked, for as long as the chunk is read
 }
 
 var errPageSize = errors.New("a page is not of the size stated")
@@ -53,33 +54,37 @@ func (p *pageReader) next() (found page, err error) {
 	if int64(header.CompressedPageSize) > p.fileSize || int64(size) > p.chunk.TotalUncompressedSize {
 		return found, errPageSize
 	}
-	p.stored = padded(p.stored, header.CompressedPageSize)
-	if _, err := io.ReadFull(&p.content, p.stored); err != nil {
+	stored := padded(*p.stored, header.CompressedPageSize)
+	*p.stored = stored
+	if _, err := io.ReadFull(&p.content, stored); err != nil {
 		return found, err
 	}
-	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(p.stored) {
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
 		return found, errors.New("a page does not match its checksum")
 	}
 	switch {
 	case header.Type == format.DictionaryPage && header.DictionaryPageHeader.Valid:
 		found = page{isDictionary: true, rows: header.DictionaryPageHeader.V.NumValues, encoding: format.Plain}
-		found.values, err = p.unpack(&p.dictionary, p.stored, size)
+		found.values, err = p.unpack(&p.dictionary, stored, size)
 	case header.Type == format.DataPage && header.DataPageHeader.Valid:
 		own := &header.DataPageHeader.V
 		if p.optional && own.DefinitionLevelEncoding != format.RLE {
 			return found, fmt.Errorf("its NULLs have the obsolete encoding %s", own.DefinitionLevelEncoding)
 		}
 		found = page{rows: own.NumValues, encoding: own.Encoding}
-		found.values, err = p.unpack(&p.unpacked, p.stored, size)
+		found.values, err = p.unpack(&p.unpacked, stored, size)
 		if p.optional && err == nil {
 			found.levels, found.values = cutSized(found.values)
 		}
 	case header.Type == format.DataPageV2 && header.DataPageHeaderV2.Valid:
 		own := &header.DataPageHeaderV2.V
 		from, to := own.RepetitionLevelsByteLength, own.RepetitionLevelsByteLength+own.DefinitionLevelsByteLength
-		found = page{rows: own.NumValues, encoding: own.Encoding, levels: p.stored[from:to], values: p.stored[to:]}
+		found = page{rows: own.NumValues, encoding: own.Encoding, levels: stored[from:to], values: stored[to:]}
 		if (!own.IsCompressed.Valid || own.IsCompressed.V) && len(found.values) > 0 {
 			found.values, err = p.unpack(&p.unpacked, found.values, size-to)
+		} else {
+			p.unpacked = padded(p.unpacked, int32(len(found.values)))
+			found.values = p.unpacked[:copy(p.unpacked, found.values)]
 		}
 	default:
 		err = fmt.Errorf("a page of type %s is out of place", header.Type)

@@ -65,7 +65,9 @@ func opened(t *testing.T, content []byte) *parquet.File {
 }
 
 // spelled reads one column of the only row group as text, in which NULL is empty.
-func spelled(t *testing.T, w *worker, file *parquet.File, leaf int, varying bool) (rows []string, err error) {
+func spelled(
+	t *testing.T, buffers *parquetColumns, file *parquet.File, leaf int, varying bool,
+) (rows []string, err error) {
 	t.Helper()
 	sink := func(r *Row) error {
 		for _, n := range r.Values[0] {
@@ -86,15 +88,15 @@ func spelled(t *testing.T, w *worker, file *parquet.File, leaf int, varying bool
 	}
 	columns := make([]Column, len(file.Schema().Columns()))
 	columns[leaf] = FirstColumn
-	g := rowGroup{row: &Row{Values: make([][]int64, 1), layout: layout, sink: sink}}
-	err = g.read(t.Context(), w, file, 0, columns)
+	g := rowGroup{row: &Row{Values: make([][]int64, 1), layout: layout, sink: sink}, buffers: buffers}
+	err = g.read(t.Context(), file, 0, columns)
 	return rows, err
 }
 
 var codecs = []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Zstd, &parquet.Lz4Raw}
 
 func TestColumnsReadAsTheyWereWritten(t *testing.T) {
-	var reused worker
+	var reused parquetColumns
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		rows, want := randomRows(random)
@@ -133,7 +135,7 @@ func TestADamagedPageIsAnError(t *testing.T) {
 		content := written(t, slices.Repeat([]number{{1}, {2}}, 500), parquet.Compression(codec))
 		chunk := opened(t, content).Metadata().RowGroups[0].Columns[0].MetaData
 		content[chunk.DataPageOffset+chunk.TotalCompressedSize-3]++
-		_, err := spelled(t, new(worker), opened(t, content), 0, false)
+		_, err := spelled(t, new(parquetColumns), opened(t, content), 0, false)
 		if !strings.Contains(fmt.Sprint(err), "damaged") {
 			t.Errorf("%s: got %v", codec, err)
 		}

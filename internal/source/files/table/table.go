@@ -123,23 +123,26 @@ func (e ForeignError) Error() string { return e.Reason.Error() }
 // Reader reads files with a fixed number of workers. It is safe for concurrent use.
 type Reader struct {
 	idle        chan *worker
-	excessBytes atomic.Int64 // unpacked, beyond maxExpansion
+	idleColumns chan *parquetColumns // one fewer, since no worker of Parquet waits to be filled
+	excessBytes atomic.Int64         // unpacked, beyond maxExpansion
 	doneBytes   atomic.Int64
 	totalBytes  int64
 }
 
 // worker holds the buffers for one piece of a file.
 type worker struct {
-	index   int
-	text    []byte
-	columns [maxColumns]parquetColumn
+	index int
+	text  []byte
 }
 
 // NewReader returns a reader for files of some total size, of which it reports its progress.
 func NewReader(workers int, totalBytes int64) *Reader {
-	r := &Reader{idle: make(chan *worker, workers), totalBytes: totalBytes}
+	r := &Reader{idle: make(chan *worker, workers), idleColumns: make(chan *parquetColumns, workers), totalBytes: totalBytes}
 	for i := range workers {
 		r.idle <- &worker{index: i}
+	}
+	for range max(1, workers-1) {
+		r.idleColumns <- new(parquetColumns)
 	}
 	return r
 }
