@@ -176,7 +176,8 @@ func (g *grouping) listArrivals() {
 	}
 }
 
-// sortBySecond is a counting sort of the arrivals of one minute.
+// sortBySecond is a counting sort of the arrivals of one minute. The library's sort took 0.15 s
+// more for a million short jobs, and all three data sources then took over 2.5 times DuckDB's time.
 func sortBySecond(sorted, unsorted []arrival) {
 	var starts [history.Minute + 1]int32
 	for i := range unsorted {

@@ -36,7 +36,7 @@ const (
 	largestCount     = 1e17
 )
 
-// sizeLimits bound the memory that a few rows can claim. What rows back has no limit.
+// sizeLimits bound the memory that a small file can claim with wrong times. A larger file may claim more.
 type sizeLimits struct {
 	spareSeconds  int64 // of jobs, beyond secondsPerByte
 	loggedMinutes int64 // of bills that are worked out from the change log
