@@ -92,10 +92,15 @@ func (s *Schedule) At(second int64) *Sharer {
 	return s.sharer
 }
 
+// Epoch returns the one in force at a second.
+func (s *Schedule) Epoch(second int64) *Epoch {
+	s.At(second)
+	return &s.epochs[0]
+}
+
 // Settings returns a reservation's settings at a second.
 func (s *Schedule) Settings(second int64, reservation int) *history.Settings {
-	s.At(second)
-	return &s.epochs[0].Reservations[reservation]
+	return &s.Epoch(second).Reservations[reservation]
 }
 
 // Lasts reports whether the sharer last handed out is in force until a second.

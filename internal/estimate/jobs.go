@@ -109,7 +109,7 @@ type workloadTraits struct {
 
 // mayHaveQueued reports whether a job that has no start time can have waited longer than any job takes to start.
 func mayHaveQueued(job *history.Job) bool {
-	const startUpMs = 3000
+	const firstWorkMs = 1000 // This is how long a job that has started may show no slot time.
 	if job.StartedMs != 0 || job.EndedMs == 0 || job.Timeline.Len() == 0 {
 		return false
 	}
@@ -118,7 +118,7 @@ func mayHaveQueued(job *history.Job) bool {
 		working := slices.IndexFunc(job.Timeline.SlotMs, func(slotMs uint32) bool { return slotMs > 0 })
 		latestStartMs = (job.FirstSecond + int64(working)) * 1000
 	}
-	return latestStartMs-job.CreatedMs >= startUpMs
+	return latestStartMs-job.CreatedMs >= replay.StartUpMs+firstWorkMs
 }
 
 func (j *jobHistory) traitsOf(workloads []workload) map[workload]workloadTraits {

@@ -48,20 +48,17 @@ type minuteSupply struct {
 // listSupply prepares a reservation that has jobs without a timeline.
 func (r *record) listSupply(place *realPlace) {
 	place.supply = make([]minuteSupply, history.CeilTo(r.window.Period.Seconds(), history.Minute)/history.Minute)
-	epochs := place.epochs
+	schedule := capacity.NewSchedule(place.epochs)
 	for i := range place.supply {
-		start := r.window.Start + int64(i)*history.Minute
-		for len(epochs) > 1 && start >= epochs[0].End {
-			epochs = epochs[1:]
-		}
-		settings := epochs[0].Reservations[place.index]
-		reach, standing := epochs[0].Alone(place.index)
+		epoch := schedule.Epoch(r.window.Start + int64(i)*history.Minute)
+		settings := epoch.Reservations[place.index]
+		reach, standing := epoch.Alone(place.index)
 		place.supply[i] = minuteSupply{
 			baseline: float64(settings.Baseline), unbilled: float64(standing),
 			autoscaleMax: float64(reach - standing), fluid: settings.Fluid,
 		}
 		if capacity.Borrows(settings) {
-			place.supply[i].unbilled = float64(max(standing, epochs[0].Standing()))
+			place.supply[i].unbilled = float64(max(standing, epoch.Standing()))
 		}
 	}
 	for _, s := range r.streams {

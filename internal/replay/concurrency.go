@@ -13,8 +13,8 @@ import (
 // A job may be pending for many reasons, such as batch priority. It was in the query
 // queue only for as long as its reservation ran as many jobs as it could.
 const (
-	// startUpMs is how long any job may take to start, and so how long a free place may stay unused.
-	startUpMs = 2000
+	// StartUpMs is how long any job may take to start, and so how long a free place may stay unused.
+	StartUpMs = 2000
 	// fullShare is the share of its limit from which a reservation counts as running all that it can.
 	fullShare = 0.9
 	// A limit that no target explains is believed if enough jobs waited and then
@@ -96,20 +96,18 @@ func (r *record) startsIn(place *realPlace) []jobStart {
 	slices.SortFunc(ends, func(a, b jobEnd) int { return cmp.Compare(a.atMs, b.atMs) })
 
 	var running, settled int64
-	epochs, recent := place.epochs, ends // Ends stay recent until their places could have been refilled.
+	schedule := capacity.NewSchedule(place.epochs)
+	recent := ends // Ends stay recent until their places could have been refilled.
 	for i := range starts {
 		s := &starts[i]
 		for ; len(ends) > 0 && ends[0].atMs <= s.atMs; ends = ends[1:] {
 			running -= ends[0].weight
 		}
-		for ; len(recent) > 0 && recent[0].atMs <= s.atMs-startUpMs; recent = recent[1:] {
+		for ; len(recent) > 0 && recent[0].atMs <= s.atMs-StartUpMs; recent = recent[1:] {
 			settled -= recent[0].weight
 		}
-		for len(epochs) > 1 && s.atMs >= epochs[0].End*1000 {
-			epochs = epochs[1:]
-		}
 		weight := r.sampling.Weight(&r.sources[s.source])
-		s.before, s.settings = settled, &epochs[0].Reservations[place.index]
+		s.before, s.settings = settled, schedule.Settings(s.atMs/1000, place.index)
 		running, settled = running+weight, settled+weight
 		s.running = running - weight + 1 // The jobs that a sampled one stands for started at other times.
 	}
@@ -142,7 +140,7 @@ func (c jobCount) queuedMs(starts []jobStart, queue learntQueue) []int64 {
 			fullSince = s.atMs
 		}
 		queued[i] = max(0, s.atMs-max(s.createdMs, fullSince))
-		if queued[i] <= startUpMs || limit > 0 && s.running >= limit {
+		if queued[i] <= StartUpMs || limit > 0 && s.running >= limit {
 			previousLimit = limit
 		}
 	}
@@ -154,7 +152,7 @@ func (c jobCount) findLimit(starts []jobStart) learntQueue {
 	const precision = 1e9
 	mostRunning := map[*history.Settings]int64{}
 	for _, s := range starts {
-		if s.settings.Concurrency > 0 && s.atMs-s.createdMs > startUpMs {
+		if s.settings.Concurrency > 0 && s.atMs-s.createdMs > StartUpMs {
 			mostRunning[s.settings] = max(mostRunning[s.settings], s.running)
 		}
 	}
@@ -171,7 +169,7 @@ func (c jobCount) findLimit(starts []jobStart) learntQueue {
 		if !belowTarget(s) {
 			continue
 		}
-		if ratio := precision * s.running / s.settings.MaxSlots; s.atMs-s.createdMs > startUpMs {
+		if ratio := precision * s.running / s.settings.MaxSlots; s.atMs-s.createdMs > StartUpMs {
 			waited = append(waited, ratio)
 		} else {
 			prompt = append(prompt, ratio)
@@ -199,7 +197,7 @@ func (c jobCount) findLimit(starts []jobStart) learntQueue {
 		case limit == s.settings.Concurrency:
 		case excess > tolerance:
 			beyondLimit++
-		case ms > startUpMs && excess+1 >= -tolerance:
+		case ms > StartUpMs && excess+1 >= -tolerance:
 			waitedAtLimit++
 			queue.highest = max(queue.highest, limit)
 		}

@@ -226,8 +226,8 @@ func (r *reading) checkPlace(real *spec, state *reservationState) {
 				continue
 			}
 			source := &r.sources[j.source]
-			if pendingMs := source.StartedMs - source.CreatedMs; pendingMs > startUpMs {
-				pending += weight * max(0, float64(pendingMs-startUpMs)/1000-float64(j.queued))
+			if pendingMs := source.StartedMs - source.CreatedMs; pendingMs > StartUpMs {
+				pending += weight * max(0, float64(pendingMs-StartUpMs)/1000-float64(j.queued))
 			}
 		}
 	}

@@ -173,7 +173,7 @@ func (r *record) sortJobs(in *Input) {
 			continue
 		}
 		r.workloadOf[i], w.jobs = index, append(w.jobs, int32(i))
-		w.place.anyWaited = w.place.anyWaited || source.StartedMs-source.CreatedMs > startUpMs
+		w.place.anyWaited = w.place.anyWaited || source.StartedMs-source.CreatedMs > StartUpMs
 	}
 	if in.Dependencies != nil {
 		for i := range in.Dependencies.Runs {

@@ -13,6 +13,7 @@ const size = 2 << 20
 func Make[T any](length int) []T {
 	slice := make([]T, length)
 	start := reflect.ValueOf(slice).Pointer()
+	// The pages at both ends are advised whole, or they would come in small pieces.
 	from, to := start/size*size, (start+uintptr(length)*reflect.TypeFor[T]().Size()+size-1)/size*size
 	if from+size < to {
 		advise(from, to-from)
