@@ -115,20 +115,20 @@ func (t *Totals) AddJobs(set *JobSet, request Request) {
 
 // Absorb adds the streams of other totals of the same window, and uses those up.
 func (t *Totals) Absorb(other *Totals) {
-	for stream, part := range other.Streams {
+	for stream, more := range other.Streams {
 		whole := t.Streams[stream]
 		if whole == nil {
-			t.Streams[stream] = part
+			t.Streams[stream] = more
 			continue
 		}
-		whole.Load.absorb(part.Load)
-		whole.Durations.AddAll(part.Durations)
-		for id, project := range part.Projects {
+		whole.Load.absorb(more.Load)
+		whole.Durations.AddAll(more.Durations)
+		for id, project := range more.Projects {
 			*whole.Project(id) = whole.Project(id).Plus(*project)
 		}
-		whole.Classes.Add(&part.Classes)
-		whole.ExternalSlotMs += part.ExternalSlotMs
-		whole.CoarseSlotMs += part.CoarseSlotMs
-		whole.NoRunnableSlotMs += part.NoRunnableSlotMs
+		whole.Classes.Add(&more.Classes)
+		whole.ExternalSlotMs += more.ExternalSlotMs
+		whole.CoarseSlotMs += more.CoarseSlotMs
+		whole.NoRunnableSlotMs += more.NoRunnableSlotMs
 	}
 }

@@ -146,15 +146,15 @@ func startsWithFollowed(tasks []Span, followed []bool, i int) bool {
 	return false
 }
 
-func (d *Dependencies) addRun(own *tasks, after, members []int) {
-	run, finished := Run{StartMs: own.spans[members[0]].CreatedMs}, true
-	for _, member := range members {
+func (d *Dependencies) addRun(own *tasks, after, indexes []int) {
+	run, finished := Run{StartMs: own.spans[indexes[0]].CreatedMs}, true
+	for _, task := range indexes {
 		step := Step{After: NoJob}
-		if _, inRun := slices.BinarySearch(members, after[member]); inRun {
-			earlier := own.statements(after[member])
+		if _, inRun := slices.BinarySearch(indexes, after[task]); inRun {
+			earlier := own.statements(after[task])
 			step.After = earlier[len(earlier)-1]
 		}
-		for _, i := range own.statements(member) {
+		for _, i := range own.statements(task) {
 			step.Job = i
 			run.Steps = append(run.Steps, step)
 			endedMs := d.jobs.Jobs[i].EndedMs

@@ -62,11 +62,11 @@ func (r *reading) calibrate(g *grouping, effects []effect) {
 		}
 	}
 	var unitSeconds float64
-	for _, w := range g.members {
+	for _, w := range g.workloads {
 		unitSeconds = max(unitSeconds, r.observed[w].stream.unitSeconds)
 	}
 	corrections := correctionsOf(classes, unitSeconds)
-	for _, w := range g.members {
+	for _, w := range g.workloads {
 		r.workloads[w].corrections = &corrections
 	}
 	for i, j := range g.jobs {

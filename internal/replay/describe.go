@@ -25,7 +25,7 @@ func (r *Replayer) describeTimes(central, pessimistic placeEstimate, starved boo
 	}
 	o := &ReservationOutcome{
 		Buckets: facts.buckets, Percentiles: central.percentiles, Starved: starved,
-		Workloads: make([]WorkloadOutcome, len(facts.members)), Days: make([]Performance, len(central.days)),
+		Workloads: make([]WorkloadOutcome, len(facts.workloads)), Days: make([]Performance, len(central.days)),
 		PeakDemand: max(facts.peakSlots, pessimistic.facts.peakSlots), ExternalPeak: facts.externalPeak,
 		ContinuousQueries: facts.continuousQueries,
 	}
@@ -33,7 +33,7 @@ func (r *Replayer) describeTimes(central, pessimistic placeEstimate, starved boo
 		o.Buckets[i].Seconds = seconds
 	}
 	var unexplainedSeconds, allSeconds float64
-	for m, index := range facts.members {
+	for m, index := range facts.workloads {
 		unexplained, observed := r.unexplained[index], &facts.observed.workloads[m]
 		unexplainedSeconds += unexplained * (observed.total + observed.untimed)
 		allSeconds += observed.total + observed.untimed
@@ -84,7 +84,7 @@ func (r *Replayer) describe(
 		o.CrowdedPercent = min(100, 100*result.crowdedSeconds/seconds)
 	}
 
-	seconds := r.averagingSeconds(result.facts.members, knownSeconds)
+	seconds := r.averagingSeconds(result.facts.workloads, knownSeconds)
 	autoscaled := func(p *placeReplay) float64 {
 		return p.billed(reservation.Name, p.result.autoscaled.under(reservation.Fluid).levels, seconds) / seconds
 	}

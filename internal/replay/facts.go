@@ -8,7 +8,7 @@ import (
 
 // groupingFacts is what holds for a grouping in every scenario. It is small, and outlives the grouping.
 type groupingFacts struct {
-	members               []int
+	workloads             []int
 	buckets               [len(BucketEnds)]Bucket
 	observed, unthrottled summary
 
@@ -22,7 +22,7 @@ func (g *grouping) findFacts() *groupingFacts {
 	none := r.newEffects(g)
 	defer r.spare.Put(&none)
 	f := &groupingFacts{
-		members: g.members, buckets: g.ranking().buckets,
+		workloads: g.workloads, buckets: g.ranking().buckets,
 		observed:     g.summarize(nil, func(int) []runProgress { return nil }),
 		unthrottled:  g.summarize(none, func(w int) []runProgress { return r.workloads[w].unthrottledRuns }),
 		externalPeak: float64(g.externalLoad().Peak()) / 1000,
@@ -38,18 +38,18 @@ func (g *grouping) findFacts() *groupingFacts {
 	f.peakSlots, f.peakJobs = float64(peak)/1000, f.peakJobs+mostAtOnce(spans)
 
 	var continuous []history.Period
-	for _, w := range g.members {
+	for _, w := range g.workloads {
 		continuous = append(continuous, r.observed[w].continuous...)
 	}
 	f.continuousQueries = mostAtOnce(continuous)
 	return f
 }
 
-// unthrottledSteps returns the load of the members' pipelines if they are never short, and when each step runs.
+// unthrottledSteps returns the load of the workloads' pipelines if they are never short, and when each step runs.
 func (g *grouping) unthrottledSteps() (load *history.Series, spans []history.Period) {
 	r := g.reading
-	for _, member := range g.members {
-		w := &r.workloads[member]
+	for _, index := range g.workloads {
+		w := &r.workloads[index]
 		for i, step := range w.steps {
 			if load == nil {
 				load = history.NewSeries(r.window.Period)

@@ -12,8 +12,8 @@ import (
 
 // grouping is the workloads that one place serves, prepared for any number of replays.
 type grouping struct {
-	reading *reading
-	members []int // workloads, ascending
+	reading   *reading
+	workloads []int // ascending
 
 	projectOf    []uint32 // by workload: its project's number here
 	projectCount int
@@ -45,10 +45,10 @@ type arrival struct {
 // minutePeak is the most load in a minute, and a bound on how many arrivals run at once if none is late.
 type minutePeak struct{ slotMs, jobs uint32 }
 
-func (r *reading) newGrouping(members []int) *grouping {
-	g := &grouping{reading: r, members: members, projectOf: make([]uint32, len(r.workloads))}
+func (r *reading) newGrouping(workloads []int) *grouping {
+	g := &grouping{reading: r, workloads: workloads, projectOf: make([]uint32, len(r.workloads))}
 	numbers := map[string]uint32{}
-	for _, w := range members {
+	for _, w := range workloads {
 		project := r.observed[w].Project
 		if _, known := numbers[project]; !known {
 			numbers[project] = uint32(len(numbers))
@@ -68,10 +68,10 @@ func (r *reading) newGrouping(members []int) *grouping {
 	return g
 }
 
-// jobs yields the jobs of the members, each with its index in reading.jobs.
+// jobs yields the jobs of the workloads, each with its index in reading.jobs.
 func (g *grouping) jobs(yield func(index int, j *job) bool) {
-	for _, member := range g.members {
-		w := &g.reading.workloads[member]
+	for _, index := range g.workloads {
+		w := &g.reading.workloads[index]
 		for i := range w.jobs {
 			if !yield(w.offset+i, &w.jobs[i]) {
 				return
@@ -90,8 +90,8 @@ func (g *grouping) sumLoad() {
 	g.fixedLoad = g.externalLoad()
 	var rests []*history.Series
 	shares := map[*history.Series]float64{}
-	for _, member := range g.members {
-		if w := &r.workloads[member]; w.rest != nil {
+	for _, index := range g.workloads {
+		if w := &r.workloads[index]; w.rest != nil {
 			if shares[w.rest] == 0 {
 				rests = append(rests, w.rest)
 			}
@@ -130,9 +130,9 @@ func (g *grouping) sumLoad() {
 	}
 }
 
-// externalLoad returns the members' ML_EXTERNAL work, or nil if they have none.
+// externalLoad returns the workloads' ML_EXTERNAL work, or nil if they have none.
 func (g *grouping) externalLoad() (load *history.Series) {
-	for _, w := range g.members {
+	for _, w := range g.workloads {
 		for _, source := range g.reading.observed[w].external {
 			if load == nil {
 				load = history.NewSeries(g.reading.window.Period)
@@ -242,23 +242,23 @@ func (g *grouping) Bytes() int {
 }
 
 // groupingKey identifies some workloads.
-func groupingKey(members []int) string {
-	key := make([]byte, 0, 2*len(members))
-	for _, w := range members {
+func groupingKey(workloads []int) string {
+	key := make([]byte, 0, 2*len(workloads))
+	for _, w := range workloads {
 		key = binary.AppendUvarint(key, uint64(w))
 	}
 	return string(key)
 }
 
 // grouping returns that of some workloads. The real ones are kept for good.
-func (r *reading) grouping(ctx context.Context, members []int) (*grouping, error) {
-	key := groupingKey(members)
+func (r *reading) grouping(ctx context.Context, workloads []int) (*grouping, error) {
+	key := groupingKey(workloads)
 	if g := r.realGroupings[key]; g != nil {
 		return g, nil
 	}
 	return r.groupings.get(ctx, key, func() (g *grouping, err error) {
 		err = onCore(ctx, func() error {
-			g = r.newGrouping(members)
+			g = r.newGrouping(workloads)
 			return nil
 		})
 		return g, err

@@ -62,7 +62,7 @@ func (r *reading) newPlan(s *Scenario, workloads map[int][]int, pessimistic bool
 func (p *plan) addPool(s *Scenario, edition history.Edition, workloads map[int][]int, pessimistic bool) {
 	r := p.reading
 	pool := capacity.Pool{Committed: s.Committed[edition], ReservationFairness: r.fairness}
-	var members []member
+	var reservations []reservationSpec
 	for i, reservation := range s.Reservations {
 		if reservation.Edition != edition {
 			continue
@@ -74,19 +74,19 @@ func (p *plan) addPool(s *Scenario, edition history.Edition, workloads map[int][
 		}
 		pool.Reservations = append(pool.Reservations, settings)
 		if pessimistic && reservation.Unseen {
-			pool = withoutUnseen(pool, len(members))
+			pool = withoutUnseen(pool, len(reservations))
 		}
-		members = append(members, r.newMember(reservation.Name, i, workloads[i], reservation.Growth))
+		reservations = append(reservations, r.newReservationSpec(reservation.Name, i, workloads[i], reservation.Growth))
 		if len(workloads[i]) > 0 {
 			p.places[i] = &placeReplay{reading: r, queue: queue}
 		}
 	}
-	for index, m := range members {
-		if place := p.places[m.place]; place != nil {
+	for index, one := range reservations {
+		if place := p.places[one.place]; place != nil {
 			place.reach, place.standing = pool.Alone(index)
 		}
 	}
-	p.specs = append(p.specs, split(members, []capacity.Epoch{{Period: r.window.Period, Pool: pool}})...)
+	p.specs = append(p.specs, split(reservations, []capacity.Epoch{{Period: r.window.Period, Pool: pool}})...)
 }
 
 // queueOf returns the learnt queue of the place in which most of some workloads' slot time really ran.

@@ -95,7 +95,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 				if state == nil {
 					continue
 				}
-				compareStates(t, fmt.Sprintf("seed %d, member %d", seed, i), plain, quick, i)
+				compareStates(t, fmt.Sprintf("seed %d, reservation %d", seed, i), plain, quick, i)
 				compared++
 				for _, p := range state.projects {
 					batched += min(1, int(p.given))
@@ -108,9 +108,9 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	}
 }
 
-func compareStates(t *testing.T, name string, plain, quick *simulation, member int) {
+func compareStates(t *testing.T, name string, plain, quick *simulation, reservation int) {
 	t.Helper()
-	a, b := plain.all[member], quick.all[member]
+	a, b := plain.all[reservation], quick.all[reservation]
 	for i := range a.jobs {
 		want, got := plain.effects[i], quick.effects[i]
 		for _, pair := range [][2]float32{
@@ -143,15 +143,15 @@ func TestLendersReplayedApartChangeNothing(t *testing.T) {
 		if len(plans[0].specs[0].lenders) == 0 {
 			continue
 		}
-		var members []member
+		var reservations []reservationSpec
 		var settings []history.Settings
 		workloads, _ := r.central.assigned(&s)
 		for i, reservation := range s.Reservations {
-			m := r.central.newMember(reservation.Name, i, workloads[i], reservation.Growth)
-			m.index = i
-			members, settings = append(members, m), append(settings, reservation.Settings)
+			one := r.central.newReservationSpec(reservation.Name, i, workloads[i], reservation.Growth)
+			one.index = i
+			reservations, settings = append(reservations, one), append(settings, reservation.Settings)
 		}
-		together, err := r.central.replay(t.Context(), new(sharedSpec(members, []capacity.Epoch{
+		together, err := r.central.replay(t.Context(), new(sharedSpec(reservations, []capacity.Epoch{
 			epochOf(r.central.window.Period, settings...),
 		})))
 		if err != nil {

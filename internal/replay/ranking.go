@@ -60,7 +60,7 @@ func (d *durations) slice(from, to int) durations {
 
 func (g *grouping) rank() *ranking {
 	var count int
-	for _, w := range g.members {
+	for _, w := range g.workloads {
 		count += len(g.reading.workloads[w].jobs)
 	}
 	observed := durations{make([]int64, 0, count), make([]uint32, 0, count)}
@@ -94,13 +94,13 @@ func (g *grouping) rank() *ranking {
 		}
 	}
 	var day durations
-	for _, members := range byDay {
+	for _, ofDay := range byDay {
 		day.ms, day.weights = day.ms[:0], day.weights[:0]
-		for _, i := range members {
+		for _, i := range ofDay {
 			day.add(observed.ms[i], observed.weights[i])
 		}
-		for i, half := range bands(day, func(i int) int32 { return jobs[members[i]].source }, 50) {
-			r.ranks[members[i]].fasterInDay = half == 0
+		for i, half := range bands(day, func(i int) int32 { return jobs[ofDay[i]].source }, 50) {
+			r.ranks[ofDay[i]].fasterInDay = half == 0
 		}
 	}
 	return r

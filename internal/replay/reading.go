@@ -109,7 +109,7 @@ func (r *reading) newEffects(groupings ...*grouping) []effect {
 		effects = new(make([]effect, len(r.jobs)))
 	}
 	for _, g := range groupings {
-		for _, w := range g.members {
+		for _, w := range g.workloads {
 			clear(r.workloads[w].own(*effects))
 		}
 	}

@@ -22,13 +22,13 @@ type placeCheck struct {
 // realSpecs returns the replays of the real settings. Every workload is in one.
 func (r *reading) realSpecs() (specs []spec) {
 	for _, pool := range r.pools {
-		members, epochs := make([]member, len(pool.Reservations)), slices.Clone(pool.Epochs)
+		reservations, epochs := make([]reservationSpec, len(pool.Reservations)), slices.Clone(pool.Epochs)
 		for i, reservation := range pool.Reservations {
 			if reservation.Name == history.OnDemand {
 				continue
 			}
 			place := r.places[reservation.Name]
-			members[i] = r.newMember(reservation.Name, i, place.workloads, 1)
+			reservations[i] = r.newReservationSpec(reservation.Name, i, place.workloads, 1)
 			for k := range epochs {
 				settings := epochs[k].Reservations[i]
 				settings.Concurrency = place.queue.believed().limit(settings)
@@ -38,7 +38,7 @@ func (r *reading) realSpecs() (specs []spec) {
 				}
 			}
 		}
-		specs = append(specs, split(members, epochs)...)
+		specs = append(specs, split(reservations, epochs)...)
 	}
 	for name, place := range r.places {
 		switch {
@@ -69,8 +69,8 @@ func (r *reading) replayReal(ctx context.Context) error {
 			return err
 		}
 		for _, s := range specs {
-			for _, m := range s.members {
-				r.realGroupings[groupingKey(m.workloads)] = m.grouping
+			for _, one := range s.reservations {
+				r.realGroupings[groupingKey(one.workloads)] = one.grouping
 			}
 		}
 	}
@@ -81,19 +81,19 @@ func (r *reading) replayReal(ctx context.Context) error {
 // shows how well waiting for slots is reproduced. Where there are queues or pipelines, a second pass lets them
 // decide the starts. What it then gets wrong is kept as residuals, so that the real settings give the real times.
 func (r *reading) learnFrom(ctx context.Context, real *spec) error {
-	if err := r.regroup(ctx, real, func(*member) bool { return true }); err != nil {
+	if err := r.regroup(ctx, real, func(*reservationSpec) bool { return true }); err != nil {
 		return err
 	}
 	if err := r.prepareLenders(ctx, real); err != nil {
 		return err
 	}
 	asStarted := real.withoutQueues()
-	startsMove := asStarted.key() != real.key() || slices.ContainsFunc(real.members, r.hasRuns)
+	startsMove := asStarted.key() != real.key() || slices.ContainsFunc(real.reservations, r.hasRuns)
 	var ranked sync.WaitGroup
 	defer ranked.Wait()
-	for _, m := range real.members {
-		if m.grouping != nil && !startsMove {
-			ranked.Go(func() { m.ranking() })
+	for _, one := range real.reservations {
+		if one.grouping != nil && !startsMove {
+			ranked.Go(func() { one.ranking() })
 		}
 	}
 	err := r.simulate(ctx, &asStarted, func(s *simulation) {
@@ -109,16 +109,16 @@ func (r *reading) learnFrom(ctx context.Context, real *spec) error {
 		return err
 	}
 
-	err = r.regroup(ctx, real, func(m *member) (changed bool) {
-		for _, w := range m.workloads {
+	err = r.regroup(ctx, real, func(one *reservationSpec) (changed bool) {
+		for _, w := range one.workloads {
 			changed = r.unqueue(&r.workloads[w]) || changed
 			r.linkRuns(w)
 		}
-		return changed || r.hasRuns(*m)
+		return changed || r.hasRuns(*one)
 	})
-	for _, m := range real.members {
-		if err == nil && r.hasRuns(m) {
-			err = r.unthrottleRuns(ctx, m)
+	for _, one := range real.reservations {
+		if err == nil && r.hasRuns(one) {
+			err = r.unthrottleRuns(ctx, one)
 		}
 	}
 	if err != nil {
@@ -134,18 +134,18 @@ func (r *reading) learnFrom(ctx context.Context, real *spec) error {
 	})
 }
 
-func (r *reading) hasRuns(m member) bool {
-	return slices.ContainsFunc(m.workloads, func(w int) bool { return len(r.observed[w].runs) > 0 })
+func (r *reading) hasRuns(one reservationSpec) bool {
+	return slices.ContainsFunc(one.workloads, func(w int) bool { return len(r.observed[w].runs) > 0 })
 }
 
-// regroup makes a new grouping for each member that has jobs and for which a function reports true.
-func (r *reading) regroup(ctx context.Context, s *spec, needed func(*member) bool) error {
+// regroup makes a new grouping for each reservation that has jobs and for which a function reports true.
+func (r *reading) regroup(ctx context.Context, s *spec, needed func(*reservationSpec) bool) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for i := range s.members {
-		m := &s.members[i]
+	for i := range s.reservations {
+		one := &s.reservations[i]
 		goOnCore(ctx, group, func() {
-			if len(m.workloads) > 0 && needed(m) {
-				m.grouping = r.newGrouping(m.workloads)
+			if len(one.workloads) > 0 && needed(one) {
+				one.grouping = r.newGrouping(one.workloads)
 			}
 		})
 	}
@@ -165,12 +165,12 @@ func (s *spec) withoutQueues() spec {
 	return without
 }
 
-// unthrottleRuns finds when the steps of a member's pipelines run if they are never short.
-func (r *reading) unthrottleRuns(ctx context.Context, m member) error {
-	unlimited := r.unlimitedSpec(m.workloads)
-	unlimited.members[0].grouping = m.grouping
+// unthrottleRuns finds when the steps of a reservation's pipelines run if they are never short.
+func (r *reading) unthrottleRuns(ctx context.Context, one reservationSpec) error {
+	unlimited := r.unlimitedSpec(one.workloads)
+	unlimited.reservations[0].grouping = one.grouping
 	return r.simulate(ctx, &unlimited, func(s *simulation) {
-		for _, index := range m.workloads {
+		for _, index := range one.workloads {
 			w := &r.workloads[index]
 			w.unthrottledRuns = s.progress[index]
 			for _, step := range w.steps {
@@ -212,8 +212,8 @@ func (r *reading) checkPlace(real *spec, state *reservationState) {
 	check.LearntConcurrency = place.queue.believed().highest
 
 	var observed, missed, throttled, queued, pending, dropped float64
-	for _, member := range state.workloads {
-		w := &r.workloads[member]
+	for _, index := range state.workloads {
+		w := &r.workloads[index]
 		dropped += w.droppedSlotMs / float64(max(1, place.slotMs))
 		for i := range w.jobs {
 			j := &w.jobs[i]

@@ -122,7 +122,7 @@ func (p *plan) replay(ctx context.Context, spec *spec) error {
 	results, err := p.reading.replay(ctx, spec)
 	for i, result := range results {
 		if result != nil {
-			place := p.places[spec.members[i].place]
+			place := p.places[spec.reservations[i].place]
 			place.spec, place.result = spec, result
 		}
 	}
@@ -136,10 +136,10 @@ func (r *Replayer) Observed(ctx context.Context, s Scenario) (*Outcome, error) {
 		return nil, err
 	}
 	outcome := emptyOutcome(&s)
-	for place, members := range workloads {
+	for place, own := range workloads {
 		var estimates [2]placeEstimate
 		for i, reading := range []*reading{r.central, r.pessimistic} {
-			g, err := reading.grouping(ctx, members)
+			g, err := reading.grouping(ctx, own)
 			if err != nil {
 				return nil, err
 			}
@@ -184,9 +184,9 @@ func (r *Replayer) Replays(s Scenario) (replays []Replay) {
 			if p.reading != r.central {
 				replay.Key = "pessimistic " + replay.Key
 			}
-			for _, m := range spec.members {
+			for _, reservation := range spec.reservations {
 				replay.Effort += r.central.window.Period.Seconds() / history.Minute
-				for _, w := range m.workloads {
+				for _, w := range reservation.workloads {
 					replay.Effort += r.efforts[w]
 				}
 			}

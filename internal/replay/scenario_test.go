@@ -320,8 +320,8 @@ func TestGroupingsAreForgottenWhenTheyTakeTooMuchMemory(t *testing.T) {
 	h := oneJob()
 	h.add("r", "q", 0, 1, 1)
 	r := h.replayer(t).central
-	get := func(members ...int) *grouping {
-		g, err := r.grouping(t.Context(), members)
+	get := func(workloads ...int) *grouping {
+		g, err := r.grouping(t.Context(), workloads)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,15 +20,15 @@ type lender struct {
 }
 
 // addLenders adds the reservation that stands for some lenders to a shared spec. The epochs are the whole pool's.
-func (s *spec) addLenders(lenders []member, epochs []capacity.Epoch) {
+func (s *spec) addLenders(lenders []reservationSpec, epochs []capacity.Epoch) {
 	if len(lenders) == 0 {
 		return
 	}
 	together := make([]int64, len(epochs))
-	for _, m := range lenders {
-		l := lender{alone: loneSpec(m, epochs)}
+	for _, one := range lenders {
+		l := lender{alone: loneSpec(one, epochs)}
 		for i, epoch := range epochs {
-			baseline := epoch.Reservations[m.index].Baseline
+			baseline := epoch.Reservations[one.index].Baseline
 			l.baselines, together[i] = append(l.baselines, baseline), together[i]+baseline
 		}
 		s.lenders = append(s.lenders, l)
@@ -37,7 +37,7 @@ func (s *spec) addLenders(lenders []member, epochs []capacity.Epoch) {
 		settings := history.Settings{Baseline: baseline, MaxSlots: baseline, IgnoreIdle: true}
 		s.epochs[i].Reservations = append(s.epochs[i].Reservations, settings)
 	}
-	s.members = append(s.members, member{index: len(s.members)})
+	s.reservations = append(s.reservations, reservationSpec{index: len(s.reservations)})
 }
 
 // prepareLenders finds what a spec's lenders were served. Their own replays leave

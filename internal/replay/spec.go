@@ -12,8 +12,8 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-// member is what one reservation serves in a replay.
-type member struct {
+// reservationSpec is what one reservation serves in a replay.
+type reservationSpec struct {
 	*grouping       // nil until the replay is about to run
 	workloads []int // none if it only lends
 	place     int   // its index in the scenario or the real pool, or OnDemand
@@ -28,8 +28,8 @@ type member struct {
 
 // spec is all that decides one replay: reservations between which idle slots pass, or one on its own.
 type spec struct {
-	members []member
-	epochs  []capacity.Epoch // by member; Concurrency is the limit that applies
+	reservations []reservationSpec
+	epochs       []capacity.Epoch // by reservation; Concurrency is the limit that applies
 	// standing is the slots taken out of the baseline of a reservation on its own. How much of its reach
 	// is baseline changes only the bill, so one replay serves every baseline.
 	standing int64
@@ -38,79 +38,80 @@ type spec struct {
 	mayLend bool     // it is on its own beside borrowers, so what it is served is worth keeping
 }
 
-func (s *spec) shared() bool { return len(s.members) > 1 }
+func (s *spec) shared() bool { return len(s.reservations) > 1 }
 
-// split divides a pool's reservations into replays. The members are in the order of the epochs' settings.
-func split(members []member, epochs []capacity.Epoch) (specs []spec) {
-	var borrowers, lenders, grouped, alone []member
-	for i, m := range members {
-		m.index = i
+// split divides a pool's reservations, which are in the order of the epochs' settings, into replays.
+func split(reservations []reservationSpec, epochs []capacity.Epoch) (specs []spec) {
+	var borrowers, lenders, grouped, alone []reservationSpec
+	for i, one := range reservations {
+		one.index = i
 		ever := func(holds func(history.Settings) bool) bool {
 			return slices.ContainsFunc(epochs, func(e capacity.Epoch) bool { return holds(e.Reservations[i]) })
 		}
 		lends := ever(func(s history.Settings) bool { return s.Baseline > 0 })
 		switch {
-		case len(m.workloads) > 0 && ever(capacity.Borrows):
-			borrowers = append(borrowers, m)
+		case len(one.workloads) > 0 && ever(capacity.Borrows):
+			borrowers = append(borrowers, one)
 		case lends && ever(func(s history.Settings) bool { return s.Group != "" }):
-			grouped = append(grouped, m) // Its group has first call on its baseline.
-		case len(m.workloads) == 0: // Its baseline is as good as unallocated.
+			grouped = append(grouped, one) // Its group has first call on its baseline.
+		case len(one.workloads) == 0: // Its baseline is as good as unallocated.
 		case lends:
-			lenders = append(lenders, m)
+			lenders = append(lenders, one)
 		default:
-			alone = append(alone, m)
+			alone = append(alone, one)
 		}
 	}
-	working := slices.DeleteFunc(slices.Concat(borrowers, grouped), func(m member) bool { return len(m.workloads) == 0 })
+	hasNoJobs := func(one reservationSpec) bool { return len(one.workloads) == 0 }
+	working := slices.DeleteFunc(slices.Concat(borrowers, grouped), hasNoJobs)
 	anyIdle := slices.ContainsFunc(epochs, func(e capacity.Epoch) bool { return e.Standing() > 0 })
 	if len(borrowers) > 0 && len(working)+len(lenders) > 1 && anyIdle {
 		shared := sharedSpec(slices.Concat(borrowers, grouped), epochs)
 		shared.addLenders(lenders, epochs)
 		specs, working = append(specs, shared), nil
 	}
-	for _, m := range slices.Concat(lenders, alone) {
-		s := loneSpec(m, epochs)
+	for _, one := range slices.Concat(lenders, alone) {
+		s := loneSpec(one, epochs)
 		s.mayLend = len(borrowers) > 0
 		specs = append(specs, s)
 	}
-	for _, m := range working {
-		specs = append(specs, loneSpec(m, epochs))
+	for _, one := range working {
+		specs = append(specs, loneSpec(one, epochs))
 	}
 	return specs
 }
 
-func sharedSpec(members []member, epochs []capacity.Epoch) spec {
-	s := spec{members: members}
+func sharedSpec(reservations []reservationSpec, epochs []capacity.Epoch) spec {
+	s := spec{reservations: reservations}
 	for _, epoch := range epochs {
 		pool := capacity.Pool{Committed: epoch.Standing(), ReservationFairness: epoch.SharesByReservation()}
-		for _, m := range members {
-			settings := epoch.Reservations[m.index]
+		for _, one := range reservations {
+			settings := epoch.Reservations[one.index]
 			settings.Fluid = settings.Fluid && len(epochs) > 1
 			pool.Reservations = append(pool.Reservations, settings)
 		}
 		s.epochs = append(s.epochs, capacity.Epoch{Period: epoch.Period, Pool: pool})
 	}
-	for i := range members {
-		members[i].index = i
+	for i := range reservations {
+		reservations[i].index = i
 	}
 	return s
 }
 
-func loneSpec(m member, epochs []capacity.Epoch) spec {
+func loneSpec(one reservationSpec, epochs []capacity.Epoch) spec {
 	var s spec
 	for _, epoch := range epochs {
-		reach, standing := epoch.Alone(m.index)
+		reach, standing := epoch.Alone(one.index)
 		if len(epochs) == 1 {
 			s.standing = history.FloorTo(standing, capacity.Step)
 		}
-		own := epoch.Reservations[m.index]
+		own := epoch.Reservations[one.index]
 		s.epochs = append(s.epochs, epochOf(epoch.Period, history.Settings{
 			Baseline: standing - s.standing, MaxSlots: reach, IgnoreIdle: true,
 			Fluid: own.Fluid && len(epochs) > 1, Concurrency: own.Concurrency,
 		}))
 	}
-	m.index = 0
-	s.members = []member{m}
+	one.index = 0
+	s.reservations = []reservationSpec{one}
 	return s
 }
 
@@ -120,9 +121,9 @@ func epochOf(period history.Period, settings ...history.Settings) capacity.Epoch
 
 // onDemandSpec returns the replay of some workloads on demand.
 func (r *record) onDemandSpec(workloads []int, growth float64) spec {
-	m := member{workloads: workloads, place: OnDemand, growth: cmp.Or(growth, 1), onDemand: true}
+	one := reservationSpec{workloads: workloads, place: OnDemand, growth: cmp.Or(growth, 1), onDemand: true}
 	settings := history.Settings{MaxSlots: r.onDemandSlots, IgnoreIdle: true}
-	return loneSpec(m, []capacity.Epoch{epochOf(r.window.Period, settings)})
+	return loneSpec(one, []capacity.Epoch{epochOf(r.window.Period, settings)})
 }
 
 // unlimitedSpec returns a replay in which some workloads are never short.
@@ -130,27 +131,28 @@ func (r *record) unlimitedSpec(workloads []int) spec {
 	const slots = 1 << 40
 	settings := history.Settings{Baseline: slots, MaxSlots: slots, IgnoreIdle: true}
 	return spec{
-		members: []member{{workloads: workloads, growth: 1}}, epochs: []capacity.Epoch{epochOf(r.window.Period, settings)},
+		reservations: []reservationSpec{{workloads: workloads, growth: 1}},
+		epochs:       []capacity.Epoch{epochOf(r.window.Period, settings)},
 	}
 }
 
-// newMember returns a reservation of a pool. One that really existed keeps its unbilled surplus.
-func (r *record) newMember(name string, place int, workloads []int, growth float64) member {
-	m := member{workloads: workloads, place: place, growth: cmp.Or(growth, 1)}
+// newReservationSpec returns a reservation of a pool. One that really existed keeps its unbilled surplus.
+func (r *record) newReservationSpec(name string, place int, workloads []int, growth float64) reservationSpec {
+	one := reservationSpec{workloads: workloads, place: place, growth: cmp.Or(growth, 1)}
 	if real := r.places[name]; real != nil && real.account.Surplus != nil {
-		m.surplusOf, m.surplus = name, real.account.Surplus
+		one.surplusOf, one.surplus = name, real.account.Surplus
 	}
-	return m
+	return one
 }
 
 // surplusAt returns the slots that the reservation was seen to get beyond its capacity
 // at this time, on top of the slots now open to it. A smaller reservation gets fewer.
-func (m *member) surplusAt(now int, open float64) float64 {
+func (one *reservationSpec) surplusAt(now int, open float64) float64 {
 	minute := now / history.Minute
-	if minute >= len(m.surplus) {
+	if minute >= len(one.surplus) {
 		return 0
 	}
-	surplus := m.surplus[minute]
+	surplus := one.surplus[minute]
 	if open < float64(surplus.Open) {
 		return float64(surplus.Slots) * open / float64(surplus.Open)
 	}
@@ -174,9 +176,9 @@ func (s *spec) key() string {
 			key = fmt.Appendf(key, "%#v", settings)
 		}
 	}
-	for _, m := range s.members {
-		workloads := groupingKey(m.workloads)
-		key = fmt.Appendf(key, "|%v %t %q %d:%s", m.growth, m.onDemand, m.surplusOf, len(workloads), workloads)
+	for _, one := range s.reservations {
+		workloads := groupingKey(one.workloads)
+		key = fmt.Appendf(key, "|%v %t %q %d:%s", one.growth, one.onDemand, one.surplusOf, len(workloads), workloads)
 	}
 	for _, l := range s.lenders {
 		key = fmt.Appendf(key, "|%v %q", l.baselines, l.alone.key())
@@ -184,7 +186,7 @@ func (s *spec) key() string {
 	return string(key)
 }
 
-// replay runs a spec, unless it is remembered, and returns the results by member.
+// replay runs a spec, unless it is remembered, and returns the results by reservation.
 func (r *reading) replay(ctx context.Context, s *spec) ([]*placeResult, error) {
 	return r.replays.Get(ctx, s.key(), func() (results []*placeResult, err error) {
 		err = r.prepareAndSimulate(ctx, *s, func(done *simulation) {
@@ -203,13 +205,13 @@ func (r *reading) prepareAndSimulate(ctx context.Context, s spec, use func(*simu
 	return r.simulate(ctx, &s, use)
 }
 
-// prepare finds the members' groupings, and what the lenders use.
+// prepare finds the reservations' groupings, and what the lenders use.
 func (r *reading) prepare(ctx context.Context, s *spec) (err error) {
-	s.members = slices.Clone(s.members)
-	for i := range s.members {
-		m := &s.members[i]
-		if len(m.workloads) > 0 {
-			m.grouping, err = r.grouping(ctx, m.workloads)
+	s.reservations = slices.Clone(s.reservations)
+	for i := range s.reservations {
+		one := &s.reservations[i]
+		if len(one.workloads) > 0 {
+			one.grouping, err = r.grouping(ctx, one.workloads)
 		}
 		if err != nil {
 			return err
@@ -222,33 +224,33 @@ func (r *reading) prepare(ctx context.Context, s *spec) (err error) {
 func (r *reading) newSimulation(spec *spec, taken shortcuts) *simulation {
 	s := &simulation{
 		reading: r, shortcuts: taken, schedule: capacity.NewSchedule(spec.epochs),
-		all: make([]*reservationState, len(spec.members)), claims: make(capacity.Claims, 0, len(spec.members)),
+		all: make([]*reservationState, len(spec.reservations)), claims: make(capacity.Claims, 0, len(spec.reservations)),
 		progress: make([][]runProgress, len(r.workloads)), lending: lending{lenders: spec.lenders, epochs: spec.epochs},
 	}
 	var groupings []*grouping
-	for i, m := range spec.members {
-		if m.grouping == nil {
+	for i, one := range spec.reservations {
+		if one.grouping == nil {
 			continue
 		}
 		if spec.shared() && taken.skip {
-			m.workingProjects = m.projectCounts()
+			one.workingProjects = one.projectCounts()
 		}
 		state := &reservationState{
-			member: m, meters: newMeters(r.window, spec, i),
-			perSlot: 1000 / m.growth, projects: make([]projectState, m.projectCount),
+			reservationSpec: one, meters: newMeters(r.window, spec, i),
+			perSlot: 1000 / one.growth, projects: make([]projectState, one.projectCount),
 			limit: math.MaxInt64, freeSince: math.Inf(-1),
 			hasQueue: slices.ContainsFunc(spec.epochs, func(e capacity.Epoch) bool {
 				return e.Reservations[i].Concurrency > 0
 			}),
 		}
-		for _, w := range m.workloads {
+		for _, w := range one.workloads {
 			limit := math.Inf(1)
-			if m.onDemand {
-				limit = r.observed[w].onDemandLimit / m.growth
+			if one.onDemand {
+				limit = r.observed[w].onDemandLimit / one.growth
 			}
-			state.projects[m.projectOf[w]].limit = limit
+			state.projects[one.projectOf[w]].limit = limit
 		}
-		s.all[i], s.stepped, groupings = state, append(s.stepped, state), append(groupings, m.grouping)
+		s.all[i], s.stepped, groupings = state, append(s.stepped, state), append(groupings, one.grouping)
 	}
 	s.effects = r.newEffects(groupings...)
 	return s

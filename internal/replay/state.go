@@ -17,7 +17,7 @@ type simulation struct {
 
 // reservationState is one reservation during a replay.
 type reservationState struct {
-	member
+	reservationSpec
 	skipState
 	meters
 	perSlot  float64 // the recorded work that one slot does in a second

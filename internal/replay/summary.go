@@ -24,7 +24,7 @@ type summary struct {
 	times
 	buckets     [len(BucketEnds)]float64
 	percentiles Percentiles
-	workloads   []workloadSummary // by member
+	workloads   []workloadSummary // in the order of the grouping's
 	days        []times
 }
 
@@ -63,7 +63,7 @@ func (t *times) add(weight uint32, seconds, margin float64, faster bool) {
 	}
 }
 
-// results sums up a finished simulation, by member.
+// results sums up a finished simulation, by reservation.
 func (s *simulation) results() []*placeResult {
 	results := make([]*placeResult, len(s.all))
 	for i, r := range s.all {
@@ -108,10 +108,10 @@ func (w *workload) residualShare(effects []effect) float64 {
 // Without effects, it sums the observed durations.
 func (g *grouping) summarize(effects []effect, runs func(workload int) []runProgress) summary {
 	r, ranking := g.reading, g.ranking()
-	sum := summary{workloads: make([]workloadSummary, len(g.members)), days: make([]times, r.days())}
+	sum := summary{workloads: make([]workloadSummary, len(g.workloads)), days: make([]times, r.days())}
 	all := durations{make([]int64, 0, len(ranking.ranks)), ranking.weights}
-	for m, member := range g.members {
-		w, own, from := &r.workloads[member], &sum.workloads[m], len(all.ms)
+	for m, index := range g.workloads {
+		w, own, from := &r.workloads[index], &sum.workloads[m], len(all.ms)
 		var residualShare float64
 		if effects != nil {
 			residualShare = w.residualShare(w.own(effects))
@@ -139,9 +139,9 @@ func (g *grouping) summarize(effects []effect, runs func(workload int) []runProg
 			all.ms = append(all.ms, max(0, int64(ms+0.5)))
 		}
 		sum.untimed += own.untimed
-		own.rankDurations(all.slice(from, len(all.ms)), r.observed[member].projectJobs)
+		own.rankDurations(all.slice(from, len(all.ms)), r.observed[index].projectJobs)
 		if len(w.runs) > 0 {
-			own.runs = r.summarizeRuns(w, runs(member), residualShare)
+			own.runs = r.summarizeRuns(w, runs(index), residualShare)
 		}
 	}
 	rank := func(percent int64) int64 { return percentile.Rank(sum.jobs, percent) }

@@ -137,7 +137,9 @@ type worker struct {
 
 // NewReader returns a reader for files of some total size, of which it reports its progress.
 func NewReader(workers int, totalBytes int64) *Reader {
-	r := &Reader{idle: make(chan *worker, workers), idleColumns: make(chan *parquetColumns, workers), totalBytes: totalBytes}
+	r := &Reader{
+		idle: make(chan *worker, workers), idleColumns: make(chan *parquetColumns, workers), totalBytes: totalBytes,
+	}
 	for i := range workers {
 		r.idle <- &worker{index: i}
 	}
