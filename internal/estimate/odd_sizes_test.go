@@ -36,6 +36,17 @@ func TestAKeptBaselineIsNotRounded(t *testing.T) {
 	}
 }
 
+func TestAKeptBaselineThatFillsItsMaximumIsNotCut(t *testing.T) {
+	for _, live := range []history.Settings{
+		sketch.Alone(120, 120), {Baseline: 120, MaxSlots: 170, Mode: history.AutoscaleOnly, IgnoreIdle: true},
+	} {
+		got := recommend(t, withUnknownCommitments(week(live).Run(hourly("etl", 50))), asking(etl, Limits{}))
+		if got.Status != result.Keep || got.BaselineSlots != live.Baseline || got.MaxSlots != live.MaxSlots {
+			t.Errorf("%+v: got %s, at %+v", live, got.Status, got.Size)
+		}
+	}
+}
+
 func TestAnOddSizeSurvivesTheResizeOfItsNeighbor(t *testing.T) {
 	pool := func() *sketch.History {
 		return week(sketch.Alone(120, 120)).Commit("c", 150, -30*history.Day).Run(flat("etl", 120)).

@@ -67,10 +67,14 @@ func (b Bounds) Nearest(size Size, edition history.Edition, mode history.Scaling
 	leastAbove := func(baseline int64) int64 {
 		return history.CeilTo(max(headroom(mode), b.Floor-baseline, capacity.Step-baseline), capacity.Step)
 	}
+	fits := func(baseline int64) bool { return baseline+leastAbove(baseline) <= b.Ceiling }
 	baseline := max(history.FloorTo(size.Baseline, capacity.Step), b.BaselineFloor)
-	if baseline+leastAbove(baseline) > b.Ceiling {
+	if !fits(baseline) {
 		most := history.FloorTo(max(0, b.Ceiling-headroom(mode)), capacity.Step)
 		baseline = min(history.CeilTo(baseline, capacity.Step), most)
+	}
+	if baseline < b.BaselineFloor && fits(b.BaselineFloor) { // No whole step lies between the floor and the ceiling.
+		baseline = b.BaselineFloor
 	}
 	above := max(history.FloorTo(size.Max-baseline, capacity.Step), leastAbove(baseline))
 	return Size{baseline, baseline + min(above, history.FloorTo(b.Ceiling-baseline, capacity.Step))}
