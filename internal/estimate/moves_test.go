@@ -46,6 +46,15 @@ func TestANeighborWhoseOnlyProjectIsToLeaveIsNotCutOff(t *testing.T) {
 	expectAnswer(t, got, result.Resize, 400, 400)
 }
 
+func TestANeighborKeepsItsIdleSlotsForAProjectThatWasJustAssignedToIt(t *testing.T) {
+	dbt := atHalfPast(history.OnDemand, "dbt", 400)
+	dbt.At = 900
+	h := lendingToBI().Run(atHalfPast("bi", "dashboards", 20)).Run(dbt)
+	if got := recommend(t, h.Assign("bi", "dbt"), etlTakingIn("dbt")); got.BaselineSlots != 400 {
+		t.Errorf("got a baseline of %d, want 400", got.BaselineSlots)
+	}
+}
+
 func TestAMoveSaysWhichNeighborItSlows(t *testing.T) {
 	for slots, want := range map[float64]bool{50: false, 1000: true} {
 		h := lendingToBI().Run(atHalfPast("bi", "dashboards", 400)).Run(atHalfPast(history.OnDemand, "dbt", slots))

@@ -88,9 +88,17 @@ func (s *subject) problem(
 }
 
 // assignmentsBeforeMove returns where each workload ran, or nil if the simulation has every one there.
+// A chosen project that has since been assigned to a neighbor is with that neighbor.
 func (sim *simulation) assignmentsBeforeMove() (assignments []int) {
-	for index := range sim.base.Assignments {
-		assignments = append(assignments, placeIn(sim.base, sim.data.placeIfEmptied(sim.workload(index)), false))
+	for index, moved := range sim.base.Assignments {
+		w := sim.workload(index)
+		place := placeIn(sim.base, sim.data.placeIfEmptied(w), false)
+		if sim.data.streamOf(w).Chosen {
+			if today := indexOf(sim.base, sim.data.placeToday(sim.jobs, w)); today >= 0 && today != moved {
+				place = today
+			}
+		}
+		assignments = append(assignments, place)
 	}
 	if slices.Equal(assignments, sim.base.Assignments) {
 		return nil
