@@ -30,6 +30,25 @@ func TestSecondsCountsAnyPeriod(t *testing.T) {
 	}
 }
 
+func TestSecondsSumAnyJobsWork(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	set := NewSeconds(history.Period{Start: 1000, End: 1300})
+	for second := int64(1000); second < 1300; second += 1 + random.Int64N(4) {
+		set.Add(second)
+	}
+	for range 300 {
+		job, want := history.Job{FirstSecond: 900 + random.Int64N(450)}, int64(0)
+		for i := range random.Int64N(300) {
+			used, second := random.Uint32N(1000), job.FirstSecond+i
+			job.Timeline.SlotMs = append(job.Timeline.SlotMs, used)
+			want += int64(used) * set.Count(history.Period{Start: second, End: second + 1})
+		}
+		if got := set.SlotMsOf(&job); got != want {
+			t.Fatalf("%v has %d, want %d", job.Span(), got, want)
+		}
+	}
+}
+
 func TestAnHourSkipsExcludedSeconds(t *testing.T) {
 	// The window is from 00:30 to 03:30 without 01:00 to 02:45, and has 100 slots from 02:45 to 02:54.
 	at := func(minutes int64) int64 { return history.Day + minutes*history.Minute }

@@ -64,6 +64,46 @@ func TestSubmittersAndParentsAreNumberedInOrder(t *testing.T) {
 	wantEqual(t, "from hashes", read(t, hashed.jsonLines()), got)
 }
 
+func TestOurOwnJobIsToldFromOthersOfItsKind(t *testing.T) {
+	for row := 1; row <= 2; row++ {
+		jobs := jobList().rows(1, 2).set("job_id", history.OwnJobPrefix+"x", row)
+		wantEqual(t, "jobs", read(t, jobs.csv()).Set, read(t, jobList().rows(3-row, 3-row).csv()).Set)
+	}
+}
+
+func TestAKeyThatOnlyLaterObjectsHaveIsRead(t *testing.T) {
+	firstChunks := strings.Repeat(jobList().rows(1, 1).jsonLines(), 5000)
+	wantEqual(t, "jobs", len(read(t, firstChunks+jobList().set("cache_hit", "true", 3).jsonLines()).Set.Jobs), 2)
+}
+
+func TestJobsOfManyBatchesAndMonthsComeInOrder(t *testing.T) {
+	const count, apartMs = 20_000, 40 * history.Minute * 1000
+	rows := []byte("job_id,creation_time,end_time,total_slot_ms\n")
+	for i := range int64(count) {
+		createdMs := start*1000 + i*7%count*apartMs
+		rows = fmt.Appendf(rows, "%d,%d,%d,5\n", i, createdMs, createdMs+500)
+	}
+	jobs := read(t, string(rows)).Set.Jobs
+	wantEqual(t, "jobs", len(jobs), count)
+	for i := range jobs {
+		if want := start*1000 + int64(i)*apartMs; jobs[i].CreatedMs != want {
+			t.Fatalf("job %d was created at %d, want %d", i, jobs[i].CreatedMs, want)
+		}
+	}
+}
+
+func TestJobsOfOneInstantAreNumberedAlikeInAnyOrder(t *testing.T) {
+	tied := jobList().rows(1, 2).set("creation_time", stamp(7)).set("user_email", "a@x", 1).set("user_email", "b@x", 2)
+	wantEqual(t, "jobs", read(t, tied.rows(2, 2).plus(tied.rows(1, 1)).csv()).Set, read(t, tied.csv()).Set)
+}
+
+func TestABlankSecondAddsNoSlotTimeToCoverage(t *testing.T) {
+	record := jobRecord{jobFacts: jobFacts{createdMs: 1000, endedMs: 2500, slotMs: 9}, from: 1, to: 3, hasBlanks: true}
+	var got coverage
+	got.observe(&record, false, []uint32{absent, 7}, history.Period{End: 10})
+	wantEqual(t, "slot time", got.timedMs, 7)
+}
+
 func TestNoAddressReachesTheCacheOrAnError(t *testing.T) {
 	const address = "zoe@example.com"
 	dir, jobs := t.TempDir(), jobList().set("user_email", address)

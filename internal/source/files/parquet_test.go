@@ -175,6 +175,10 @@ func TestParquetRefusals(t *testing.T) {
 		"negative",
 	)
 
+	absurd := bigQueryRows()
+	absurd[5].PeriodStart = 5
+	wantRefusal(t, numbered(parquetOf(absurd)).config(t), "row 6:", "period_start")
+
 	type incomplete struct {
 		JobID string `parquet:"job_id"`
 	}

@@ -55,3 +55,23 @@ func TestTheLimitOnSecondsBlamesTheLongJobs(t *testing.T) {
 		wantRefusal(t, numbered(short, long).config(t), "export-1", "longer in all")
 	}
 }
+
+func TestANullSecondYieldsToAValue(t *testing.T) {
+	whole := timeline().rows(1, 4)
+	blank, want := whole.set("period_slot_ms", "", 2), read(t, whole.csv()).Set
+	wantEqual(t, "NULL first", read(t, blank.plus(whole).csv()).Set, want)
+	wantEqual(t, "NULL last", read(t, whole.plus(blank).csv()).Set, want)
+	wantEqual(t, "NULL in a joined record", read(t, whole.csv(), blank.without("project_id").csv()).Set, want)
+}
+
+func TestASecondOfAnUnfinishedJobKeepsItsLargerValue(t *testing.T) {
+	whole := timeline().rows(1, 4)
+	early := whole.set("job_end_time", "").set("period_slot_ms", "5", 4)
+	wantEqual(t, "jobs", read(t, whole.plus(early).csv()).Set, read(t, whole.csv()).Set)
+}
+
+func TestAJoinedJobKeepsWhatItsSamplesLack(t *testing.T) {
+	sparse := sampledJob(samplesJSON(sample{30_000, 9000, nil})).set("end_time", stamp(38))
+	job := read(t, sparse.without("timeline").csv(), sparse.without("project_id").csv()).Set.Jobs[0]
+	wantEqual(t, "coarse, and without runnable units", []bool{job.Coarse, job.NoRunnable}, []bool{true, true})
+}
