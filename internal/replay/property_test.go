@@ -108,6 +108,41 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	}
 }
 
+// Twenty jobs need 200 slots to be uncrowded. They pause while only 50 are open, in the second half of a minute.
+func TestJobsThatPauseAreCrowdedAllTheSame(t *testing.T) {
+	small := history.Settings{MaxSlots: 50}
+	for name, reserve := range map[string]func(*testHistory){
+		"the lender takes its slots back": func(h *testHistory) {
+			h.reserve("a", small)
+			h.reserve("lender", history.Settings{Baseline: 500, MaxSlots: 500, IgnoreIdle: true})
+			h.add("lender", "q", 90, 500, 30)
+		},
+		"the reservation shrinks": func(h *testHistory) {
+			h.reserve("a", history.Settings{MaxSlots: 500}, history.Change{At: testStart + 90, Settings: small})
+		},
+	} {
+		h := &testHistory{seconds: history.Hour}
+		reserve(h)
+		for range 20 {
+			clear(h.add("a", "p", 60, 1, 61).Timeline.SlotMs[30:60])
+		}
+		r := h.replayer(t).central
+		for _, spec := range r.realSpecs() {
+			if spec.mayLend {
+				continue
+			}
+			err := r.prepareAndSimulate(t.Context(), spec, func(s *simulation) {
+				if got := s.all[0].crowdedSeconds; got < 20*30 {
+					t.Errorf("%s: the jobs are crowded for %v seconds, want 600 or more", name, got)
+				}
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
 func compareStates(t *testing.T, name string, plain, quick *simulation, reservation int) {
 	t.Helper()
 	a, b := plain.all[reservation], quick.all[reservation]
