@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,11 +12,20 @@ import (
 // they are not worth the seconds that they would make.
 const sparseSampleMs, uselessSampleMs = 10_000, 600_000
 
+// samplesLack is what the samples in a job's timeline array do not show. A larger value is worse.
+type samplesLack uint8
+
+const (
+	lacksRunnable samplesLack = 1 << iota
+	lacksBursts               // They are too far apart.
+	lacksEnd                  // The job was still running.
+)
+
 // addSamples gives a job seconds from the timeline array of its row in JOBS, unless it has better ones. Each
 // sample has the time since the job's start, its slot time so far, and its runnable units.
 func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 	samples = slices.DeleteFunc(samples, func(s [3]int64) bool { return s[0] <= 0 })
-	if len(samples) == 0 || j.to != 0 && (!j.sampled || read.slotMs < j.slotMs || read.unfinished && j.endedMs != null) {
+	if len(samples) == 0 || j.to != 0 && !j.sampled {
 		return nil
 	}
 	slices.SortFunc(samples, func(a, b [3]int64) int { return slices.Compare(a[:], b[:]) })
@@ -40,6 +50,7 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 	if sampledMs == 0 || gapMs > uselessSampleMs {
 		return nil
 	}
+	earlier := *j
 	j.dropSeconds()
 	j.sampled, j.samplesLack = true, 0
 	if gapMs > sparseSampleMs {
@@ -47,6 +58,9 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 	}
 	if mostRunnable == null {
 		j.samplesLack |= lacksRunnable
+	}
+	if read.unfinished {
+		j.samplesLack |= lacksEnd
 	}
 	firstSecond, endSecond := startMs/1000, (startMs+min(lastMs, runMs)-1)/1000+1
 	if err := w.store.reserve(j, firstSecond, endSecond, &w.seconds); err != nil {
@@ -72,5 +86,18 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 		given = due
 	}
 	_, _, err := w.store.addSeconds(j, rows, &w.seconds)
+	if err == nil && earlier.sampled && w.store.compareSamples(&earlier, j) > 0 {
+		*j = earlier
+	}
 	return err
+}
+
+// compareSamples ranks two downloads of a job's samples: by the work that they show, and then by what they lack.
+// Their content settles a tie, so that the order of reading changes nothing.
+func (s *jobStore) compareSamples(a, b *jobRecord) int {
+	x, y := history.Job{Timeline: s.timeline(a)}, history.Job{Timeline: s.timeline(b)}
+	return cmp.Or(
+		cmp.Compare(x.SlotMs(), y.SlotMs()), cmp.Compare(b.samplesLack, a.samplesLack), cmp.Compare(a.from, b.from),
+		slices.Compare(x.Timeline.SlotMs, y.Timeline.SlotMs), slices.Compare(x.Timeline.Runnable, y.Timeline.Runnable),
+	)
 }

@@ -75,3 +75,18 @@ func TestAJoinedJobKeepsWhatItsSamplesLack(t *testing.T) {
 	job := read(t, sparse.without("timeline").csv(), sparse.without("project_id").csv()).Set.Jobs[0]
 	wantEqual(t, "coarse, and without runnable units", []bool{job.Coarse, job.NoRunnable}, []bool{true, true})
 }
+
+func TestTheOrderOfTwoTimelineArraysChangesNothing(t *testing.T) {
+	whole := sampledJob(samplesJSON(burst...))
+	for name, worse := range map[string]sheet{
+		"other seconds":     sampledJob(samplesJSON(sample{1000, 1000, new(int64(0))})),
+		"no runnable units": sampledJob(samplesJSON(sample{1000, 8000, nil})),
+		"still running":     sampledJob(samplesJSON(sample{1000, 9000, new(int64(0))})).set("end_time", ""),
+		"less work": sampledJob(samplesJSON(sample{1000, 8000, new(int64(0))})).
+			set("end_time", "").set("total_slot_ms", "8000"),
+	} {
+		want := read(t, whole.csv()).Set
+		wantEqual(t, name+" first", read(t, worse.plus(whole).csv()).Set, want)
+		wantEqual(t, name+" last", read(t, whole.plus(worse).csv()).Set, want)
+	}
+}
