@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
@@ -71,16 +70,10 @@ func (d *dataset) autoscalingCaused(jobs *jobHistory, centers []costCenter) [][]
 	var workloads []workload
 	var causes []*usage.Causes
 	shared := func(center costCenter) bool { return center.autoscale > 0 && len(center.workloads) > 1 }
-	sharing := where(centers, shared)
-	own := make([]*usage.Causes, len(sharing))
-	var group sync.WaitGroup
-	for c, center := range sharing {
-		group.Go(func() { own[c] = usage.CausesOf(d.window().Period, d.loadOf(jobs, center.workloads), center.settings) })
-	}
-	group.Wait()
-	for c, center := range sharing {
+	for _, center := range where(centers, shared) {
+		own := usage.CausesOf(d.window().Period, d.loadOf(jobs, center.workloads), center.settings)
 		workloads = append(workloads, center.workloads...)
-		causes = append(causes, slices.Repeat(own[c:c+1], len(center.workloads))...)
+		causes = append(causes, slices.Repeat([]*usage.Causes{own}, len(center.workloads))...)
 	}
 	caused := make([]float64, len(workloads))
 	for k, job := range jobs.of(workloads) {
