@@ -94,7 +94,8 @@ func (s *Store) Put(key Key, content ...[]byte) error {
 			_, err = file.Write(part)
 		}
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), s.path(key))
 	}
 	if err != nil {

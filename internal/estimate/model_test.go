@@ -51,7 +51,8 @@ func TestDefaultCandidatesSpanGooglesRange(t *testing.T) {
 	h := week(sketch.Alone(0, 500)).Change("etl", history.Day, sketch.Alone(0, 1000)).Run(hourly("etl", 100))
 	var sizes []int64
 	for _, s := range model(t, h, ModelQuery{Scope: etl}).Scenarios {
-		if sizes = append(sizes, s.MaxSlots); s.Extrapolated {
+		sizes = append(sizes, s.MaxSlots)
+		if s.Extrapolated {
 			t.Errorf("%d is extrapolated", s.MaxSlots)
 		}
 	}

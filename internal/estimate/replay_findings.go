@@ -41,7 +41,8 @@ func (sim *simulation) findings(origins []string) []finding.Finding {
 		if slices.Contains(names, history.OnDemand) {
 			findings = append(findings, word(nil, threshold))
 		}
-		if names = where(names, func(name string) bool { return name != history.OnDemand }); len(names) > 0 {
+		names = where(names, func(name string) bool { return name != history.OnDemand })
+		if len(names) > 0 {
 			findings = append(findings, word(names, threshold))
 		}
 	}

@@ -56,10 +56,12 @@ func (t *Timeline) trim() (lead int) {
 	for lead < end && t.At(lead) == (Second{}) {
 		lead++
 	}
-	if t.SlotMs = t.SlotMs[lead:end]; end == 0 {
+	t.SlotMs = t.SlotMs[lead:end]
+	if end == 0 {
 		t.SlotMs = nil
 	}
-	if t.Runnable = t.Runnable[min(lead, runnables):runnables]; runnables == 0 {
+	t.Runnable = t.Runnable[min(lead, runnables):runnables]
+	if runnables == 0 {
 		t.Runnable = nil
 	}
 	return lead

@@ -74,7 +74,8 @@ func (a *adviser) purchaseWithoutGrowth(ctx context.Context, plan history.Plan, 
 	if p.Base.grows() {
 		p = p.clone()
 		p.Base = withoutGrowth(p.Base)
-		if a, err = p.adviser(ctx); err != nil {
+		a, err = p.adviser(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

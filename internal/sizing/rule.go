@@ -44,7 +44,8 @@ func (r rule) closest(best *replay.Outcome) rule {
 	if r.excess(best) <= 0 {
 		return r
 	}
-	if r = r.centrally(); r.excess(best) <= 0 {
+	r = r.centrally()
+	if r.excess(best) <= 0 {
 		return r
 	}
 	got, _ := r.read(best)
