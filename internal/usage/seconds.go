@@ -1,8 +1,6 @@
 package usage
 
 import (
-	"math/bits"
-
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -22,18 +20,12 @@ func (s *Seconds) Add(second int64) { s.offsets.Set(uint(second - s.period.Start
 
 // SlotMsOf returns the work that a job did in the seconds of the set.
 func (s *Seconds) SlotMsOf(job *history.Job) (slotMs int64) {
-	if s == nil {
+	if s.Count(job.Span()) == 0 {
 		return 0
 	}
-	span := job.Span().Overlap(s.period)
-	for from := span.Start; from < span.End; from += 64 {
-		used := job.Timeline.SlotMs[from-job.FirstSecond:]
-		for word := s.offsets.GetWord64AtBit(uint(from - s.period.Start)); word != 0; word &= word - 1 {
-			next := bits.TrailingZeros64(word)
-			if next >= len(used) {
-				break
-			}
-			slotMs += int64(used[next])
+	for i, used := range job.Timeline.SlotMs {
+		if s.offsets.Test(uint(job.FirstSecond + int64(i) - s.period.Start)) {
+			slotMs += int64(used)
 		}
 	}
 	return slotMs
