@@ -43,16 +43,8 @@ func (l *linker) links(spans []Span, deviations float64) []int {
 	for i := range after {
 		after[i] = NoJob
 	}
-	var all tally
 	var quarters [quartersPerDay]tally
-	for i := range creations {
-		quarters[quarterOf(creations[i].ms)].add(&creations[i])
-	}
-	for i := range quarters {
-		if quarters[i].jobs > 0 {
-			all.addAll(&quarters[i])
-		}
-	}
+	all := tallyByQuarter(creations, &quarters)
 	if evidence := all.evidence(deviations).unlessOnTimer(creations); evidence.IsPipeline() {
 		link(after, creations, ends, evidence.GapMs)
 		return after
@@ -69,6 +61,19 @@ func (l *linker) links(spans []Span, deviations float64) []int {
 		}
 	}
 	return after
+}
+
+// tallyByQuarter counts the creations into their quarters of an hour, and returns the sum of those.
+func tallyByQuarter(creations []creation, quarters *[quartersPerDay]tally) (all tally) {
+	for i := range creations {
+		quarters[quarterOf(creations[i].ms)].add(&creations[i])
+	}
+	for i := range quarters {
+		if quarters[i].jobs > 0 {
+			all.addAll(&quarters[i])
+		}
+	}
+	return all
 }
 
 // inLikelyQuarters returns the creations of each quarter of an hour that has evidence of a pipeline.

@@ -249,7 +249,9 @@ func TestScoreFindsTheGap(t *testing.T) {
 	for i := range int64(50) {
 		spans = append(spans, Span{startMs + 47_000*i, startMs + 47_000*i + 43_000})
 	}
-	if got := Score(spans); got != (Evidence{0.98, 5000}) {
+	creations := creationsOf(spans, endsOf(spans, nil), nil)
+	all := tallyByQuarter(creations, new([quartersPerDay]tally))
+	if got := all.evidence(leastDeviations).unlessOnTimer(creations); got != (Evidence{0.98, 5000}) {
 		t.Errorf("got %+v", got)
 	}
 }

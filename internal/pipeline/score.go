@@ -33,16 +33,6 @@ type Evidence struct {
 // IsPipeline reports whether the jobs wait for each other.
 func (e Evidence) IsPipeline() bool { return e.GapMs > 0 }
 
-// Score weighs all the jobs of one submitter, in the order of creation.
-func Score(spans []Span) Evidence {
-	creations := creationsOf(spans, endsOf(spans, nil), nil)
-	var all tally
-	for i := range creations {
-		all.add(&creations[i])
-	}
-	return all.evidence(leastDeviations).unlessOnTimer(creations)
-}
-
 // gapStepMs divides every gap.
 const gapStepMs = 250
 
