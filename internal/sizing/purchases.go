@@ -51,9 +51,8 @@ func (a *adviser) purchase(ctx context.Context, plan history.Plan, start []Size)
 		return nil, err
 	}
 	owned := p.Base.Buying(p.Edition, p.Pending...)
-	covered := p.coveredSlots(owned)
-	lasting := p.Trend.Lasting(plan)*(covered+float64(best.Purchase)) - covered
-	slots := history.FloorTo(int64(max(0, lasting)+1e-6), capacity.Step)
+	lasting := p.lastingBeyond(p.coveredSlots(owned), float64(best.Purchase), plan)
+	slots := history.FloorTo(int64(lasting+1e-6), capacity.Step)
 	if slots >= best.Purchase && !p.Base.grows() {
 		return best, nil
 	}
@@ -84,6 +83,11 @@ func (a *adviser) purchaseWithoutGrowth(ctx context.Context, plan history.Plan, 
 		return nil, err
 	}
 	return a.withoutNeedlessGrowth(ctx, s), s.err
+}
+
+// lastingBeyond returns how much of a further commitment a falling load leaves useful. What is covered is used first.
+func (p *Problem) lastingBeyond(covered, further float64, plan history.Plan) float64 {
+	return max(0, p.Trend.Lasting(plan)*(covered+further)-covered)
 }
 
 // coveredSlots returns the slots that are paid for already, by commitments of either kind.
@@ -123,7 +127,6 @@ func (p *Problem) SpendCommitment(t *Trial, plan history.Plan) (_ pricing.SpendC
 	}
 	best := pricing.BestSpendCommitment(hourly, pricing.SpendDiscountPercent(plan))
 	covered := p.coveredSlots(t.Setup) * p.Location.Prices.Rates(p.Edition).PayAsYouGo
-	lasting := max(0, p.Trend.Lasting(plan)*(covered+best.Covers())-covered)
-	best.HourlyAmount = lasting * (1 - best.DiscountPercent/100)
+	best.HourlyAmount = p.lastingBeyond(covered, best.Covers(), plan) * (1 - best.DiscountPercent/100)
 	return best, -best.Bill(hourly).Net()
 }
