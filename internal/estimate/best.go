@@ -38,7 +38,7 @@ func (e *Estimator) sharingJobsWithLevers(
 	if err != nil {
 		return l, err
 	}
-	if all := location.totals.SortedStreams(); e.sampling(location, all).OneIn <= 1 {
+	if all := location.totals.SortedStreams(); e.sampling(location, all).KeepsAll() {
 		l.data, l.streams = location, all
 	}
 	return l, nil

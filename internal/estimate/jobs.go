@@ -64,7 +64,7 @@ func (e *Estimator) jobHistory(ctx context.Context, d *dataset, streams []histor
 
 // findings says if the jobs are only a sample.
 func (j *jobHistory) findings() []finding.Finding {
-	if j.sampling.OneIn <= 1 {
+	if j.sampling.KeepsAll() {
 		return nil
 	}
 	return []finding.Finding{finding.Sampled(j.sampling.OneIn)}

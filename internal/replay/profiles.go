@@ -60,7 +60,7 @@ func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
 		unthrottlers[j.workload].unthrottle(&r.sources[j.source], j, r.work[j.from:j.to])
 		r.describe(j)
 	}
-	if r.sampling.OneIn <= 1 {
+	if r.sampling.KeepsAll() {
 		return r.eachJob(ctx, byCreation, copyTimeline, unthrottle)
 	}
 	if err := r.eachJob(ctx, byCreation, copyTimeline); err != nil {
