@@ -35,16 +35,21 @@ func durationAt(place int) int64 {
 // Add counts some jobs of one duration.
 func (d *Durations) Add(ms, jobs int64) {
 	place := placeOf(ms)
-	if place >= len(*d) {
-		*d = slices.Grow(*d, place+1-len(*d))[:place+1]
-	}
+	d.extend(place + 1)
 	(*d)[place] += uint32(jobs)
+}
+
+func (d *Durations) extend(places int) {
+	if places > len(*d) {
+		*d = slices.Grow(*d, places-len(*d))[:places]
+	}
 }
 
 // AddAll counts other jobs.
 func (d *Durations) AddAll(other Durations) {
-	for ms, jobs := range other.All {
-		d.Add(ms, jobs)
+	d.extend(len(other))
+	for place, jobs := range other {
+		(*d)[place] += jobs
 	}
 }
 
