@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -63,7 +64,7 @@ func (b *jobBuilder) eachBatch(ctx context.Context, task func(before int, some *
 }
 
 // recordsOf yields those of some shards that were not joined to another.
-func (s *jobStore) recordsOf(shards ...*jobShard) func(yield func(*jobRecord) bool) {
+func (s *jobStore) recordsOf(shards ...*jobShard) iter.Seq[*jobRecord] {
 	return func(yield func(*jobRecord) bool) {
 		for _, shard := range shards {
 			for _, at := range shard.addresses {

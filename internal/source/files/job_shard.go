@@ -17,9 +17,8 @@ type jobShard struct {
 	keys      []uint64  // in the order of reading
 
 	filter  bitset.BitSet  // a Bloom filter of the keys, with one hash
-	places  map[uint64]int // in keys, of the first few
-	indexed int            // the keys that are in places
-	scanned int            // the keys that searches have passed over since
+	places  map[uint64]int // in keys, of the first few; no key is there twice
+	scanned int            // the keys that searches have passed over since the last indexing
 }
 
 // shardNumber goes by creation, because the rows that are read together then share a small index, which stays in the
@@ -48,9 +47,9 @@ func (s *jobShard) find(key uint64) (at address, found bool) {
 	if place, found := s.places[key]; found {
 		return s.addresses[place], true
 	}
-	rest := s.keys[s.indexed:]
+	rest := s.keys[len(s.places):]
 	if i := slices.Index(rest, key); i >= 0 {
-		at, found = s.addresses[s.indexed+i], true
+		at, found = s.addresses[len(s.places)+i], true
 	}
 	s.scanned += len(rest)
 	if s.scanned > scansPerIndexing*len(rest) {
@@ -63,9 +62,10 @@ func (s *jobShard) index() {
 	if s.places == nil {
 		s.places = make(map[uint64]int, len(s.keys))
 	}
-	for s.scanned = 0; s.indexed < len(s.keys); s.indexed++ {
-		s.places[s.keys[s.indexed]] = s.indexed
+	for place := len(s.places); place < len(s.keys); place++ {
+		s.places[s.keys[place]] = place
 	}
+	s.scanned = 0
 }
 
 func (s *jobShard) bitOf(key uint64) uint { return uint(key) & (s.filter.Len() - 1) }

@@ -1,7 +1,7 @@
 // Package hugepage makes the few slices that hold a whole history.
 //
 // Linux can hand out fresh memory 2 MiB at a time, but on many systems only if it is asked. Without
-// that, a million jobs from Parquet took twice the page faults and 0.15 s more, about as long as DuckDB.
+// that, a million jobs from Parquet took twice the page faults and 0.15 s more, and so about DuckDB's time.
 package hugepage
 
 import "reflect"

@@ -130,10 +130,10 @@ func (c *parquetColumn) readValues(row *Row, p page, count int32) (err error) {
 	default:
 		err = c.own.decode(typ, p.encoding, p.values, count)
 		switch {
-		case whole && c.own.areAmounts(c.varying.Largest):
-			c.runs, c.numbers = append(c.runs[:0], run{end: count}), c.own.numbers
+		case whole && err == nil && c.own.areAmounts(c.varying.Largest):
+			c.setNumbers(c.own.numbers)
 		case whole && err == nil && c.own.convert(row, *c.varying):
-			c.runs, c.numbers = append(c.runs[:0], run{end: count}), c.own.converted[1:]
+			c.setNumbers(c.own.converted[1:])
 		default:
 			c.runs = c.own.findRuns(c.runs)
 		}
@@ -141,10 +141,15 @@ func (c *parquetColumn) readValues(row *Row, p page, count int32) (err error) {
 	return err
 }
 
+// setNumbers makes a varying column's page one run, with a number for each row.
+func (c *parquetColumn) setNumbers(numbers []int64) {
+	c.runs, c.numbers = append(c.runs[:0], run{end: int32(len(numbers))}), numbers
+}
+
 // makeRoom returns the numbers of a varying column's page, to be filled.
 func (c *parquetColumn) makeRoom(rows int32) []int64 {
 	c.expanded = slices.Grow(c.expanded[:0], int(rows))
-	c.runs, c.numbers = append(c.runs[:0], run{end: rows}), c.expanded[:rows]
+	c.setNumbers(c.expanded[:rows])
 	return c.numbers
 }
 
