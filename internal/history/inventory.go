@@ -41,8 +41,12 @@ type Inventory struct {
 	Commitments         []Commitment  // by name
 	CommitmentsKnown    bool          // false where the source has no commitments view
 	ReservationFairness bool          // idle slots are split per reservation, not per project
-	OnDemandProjects    []string      // those that are assigned to the reservation "none"
-	Findings            []finding.Finding
+	AssignmentsKnown    bool          // false where the source has no assignments view
+	Unreserved          []Assignment  // those to the reservation "none"
+	// OnDemandDisabled are the assignees whose on-demand queries fail, by disable_on_demand_billing.
+	// An organization's, whose number may be unknown, stands for every project.
+	OnDemandDisabled []string
+	Findings         []finding.Finding
 }
 
 // Settings is a reservation's configuration at one time.
@@ -54,8 +58,12 @@ type Settings struct {
 	Group      string // its group's path, outermost first and joined by "/"
 	Fluid      bool   // the autoscaler has no 60-second minimum
 
-	Concurrency int64 // target_job_concurrency; zero leaves it to the service
+	Concurrency int64      // target_job_concurrency; zero leaves it to the service
+	ProjectCap  ProjectCap // the scheduling_policy, which holds for each project that has none of its own
 }
+
+// ProjectCap limits one project in a reservation. Zero sets no limit.
+type ProjectCap struct{ Slots, Concurrency int64 }
 
 // Change is the settings that took effect at one second.
 type Change struct {
@@ -68,12 +76,14 @@ type Change struct {
 type Reservation struct {
 	Name        string // in lower case, since the service ignores case
 	Edition     Edition
-	Created     int64     // when a reservation of this name first existed; zero if unknown
-	Changes     []Change  // ascending; empty if only jobs name it
-	Live        *Settings // today's; nil if it is deleted or they are unknown
-	Assignments []Assignment
-	Findings    []finding.Finding // about this reservation alone
+	Created     int64                 // when a reservation of this name first existed; zero if unknown
+	Changes     []Change              // ascending; empty if only jobs name it
+	Live        *Settings             // today's; nil if it is deleted or they are unknown
+	Assignments []Assignment          // those that are active
+	ProjectCaps map[string]ProjectCap // by project: those that assignments give
+	Findings    []finding.Finding     // about this reservation alone
 
+	Failover         bool // it has a secondary location, and this is its primary one
 	Standby          bool // the secondary of a failover reservation, which is free and lends nothing
 	BorrowingUnknown bool // the history lacks ignore_idle_slots, so IgnoreIdle is false for want of a value
 	EditionUnknown   bool // no row names its edition, so Edition is the service's default
@@ -81,8 +91,9 @@ type Reservation struct {
 
 // Assignment routes one kind of an assignee's jobs to a reservation.
 type Assignment struct {
-	Assignee string // such as "projects/etl-prod", "folders/1" or "organizations/1"
-	JobType  string
+	Assignee  string // such as "projects/etl-prod", "folders/1" or "organizations/1"
+	JobType   string
+	Principal string // an address in lower case, if it routes only that account's jobs
 }
 
 // AssignedProjects returns the projects that some assignments name for one type of job or, if that is empty, for any.

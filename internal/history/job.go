@@ -7,23 +7,26 @@ import (
 
 // Job is one counted job. It carries no id: sources drop duplicates first.
 type Job struct {
-	CreatedMs     int64
-	StartedMs     int64 // zero if unknown
-	EndedMs       int64 // zero if unfinished
-	FirstSecond   int64 // of Timeline
-	Timeline      Timeline
-	OnDemandBytes int64  // see Facts.OnDemandBytes
-	RunStartMs    int64  // of the pipeline run that a sample keeps it with; zero outside a run or a sample
-	Project       uint32 // index into JobSet.Projects
-	Reservation   uint32 // index into JobSet.Reservations
-	Submitter     uint32 // see JobSet
-	Parent        uint32 // see JobSet
-	RunClass      uint8  // the WorkClass of that run's average job
-	Continuous    bool   // a continuous query
-	NoRunnable    bool   // the timeline has no runnable units, because the history lacks the column
-	External      bool   // ML_EXTERNAL work, which no resize changes
-	TrainsModel   bool   // CREATE_MODEL, which may cost more per byte
-	Coarse        bool   // the timeline was made by Spread
+	CreatedMs           int64
+	StartedMs           int64 // zero if unknown
+	EndedMs             int64 // zero if unfinished
+	FirstSecond         int64 // of Timeline
+	Timeline            Timeline
+	OnDemandBytes       int64  // see Facts.OnDemandBytes
+	RunStartMs          int64  // of the pipeline run that a sample keeps it with; zero outside a run or a sample
+	Project             uint32 // index into JobSet.Projects
+	Reservation         uint32 // index into JobSet.Reservations
+	Submitter           uint32 // see JobSet
+	Parent              uint32 // see JobSet
+	Query, Labels, User uint32 // indexes into JobSet.Tags; zero unless Request.Details asked for them
+	Type                JobType
+	MaterializedView    bool  // it creates, alters or refreshes one
+	RunClass            uint8 // the WorkClass of that run's average job
+	Continuous          bool  // a continuous query
+	NoRunnable          bool  // the timeline has no runnable units, because the history lacks the column
+	External            bool  // ML_EXTERNAL work, which no resize changes
+	TrainsModel         bool  // CREATE_MODEL, which may cost more per byte
+	Coarse              bool  // the timeline was made by Spread
 }
 
 // JobSet is jobs with the names that they refer to.
@@ -35,6 +38,7 @@ type JobSet struct {
 	Projects     []string
 	Reservations []string // may include OnDemand and Elsewhere
 	Jobs         []Job
+	Tags
 }
 
 // SlotMs returns the job's whole work.

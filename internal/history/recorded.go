@@ -8,6 +8,7 @@ type Recorded struct {
 	Capacity Inventory
 	Set      JobSet                    // sorted
 	Billed   map[string][]BilledMinute // by reservation, ascending
+	Folders  map[string][]string       // as in Totals
 }
 
 var _ Source = (*Recorded)(nil)
@@ -25,6 +26,7 @@ func (r *Recorded) Inventory(context.Context, int64) (*Inventory, error) { retur
 func (r *Recorded) Totals(_ context.Context, request Request) (*Totals, error) {
 	totals := NewTotals()
 	totals.AddJobs(&r.Set, request)
+	totals.Folders = r.Folders
 	for _, name := range request.Reservations {
 		if minutes := MinutesIn(request.Window, r.Billed[name]); len(minutes) > 0 {
 			totals.Billed[name] = minutes
@@ -51,11 +53,16 @@ func (r *Recorded) Jobs(ctx context.Context, request Request, sampling Sampling)
 	if len(picked) == len(set.Jobs) {
 		return set, nil
 	}
-	kept := &JobSet{set.Projects, set.Reservations, make([]Job, len(picked))}
+	kept := &JobSet{set.Projects, set.Reservations, make([]Job, len(picked)), set.Tags}
 	for i, job := range picked {
 		kept.Jobs[i] = *job
 	}
 	return kept, nil
+}
+
+// Groups implements Source.
+func (r *Recorded) Groups(_ context.Context, request GroupRequest) (*Groups, error) {
+	return r.Set.Groups(request), nil
 }
 
 // DailyLoad implements Source.

@@ -33,6 +33,9 @@ type Source interface {
 	// Jobs returns, in sorted order and with whole timelines, the jobs that touch
 	// the window and that sampling keeps.
 	Jobs(ctx context.Context, request Request, sampling Sampling) (*JobSet, error)
+	// Groups returns exact sums by query, label, user or job type.
+	Groups(ctx context.Context, request GroupRequest) (*Groups, error)
+
 	// DailyLoad returns the slot time of the selected jobs, by the UTC day of their creation. It has
 	// every whole day of the window that the source covers, ascending, and is cheap even for 180 days.
 	DailyLoad(ctx context.Context, request Request) ([]DayLoad, error)
@@ -56,6 +59,7 @@ type Request struct {
 	Window       Window
 	Reservations []string // may include OnDemand
 	Chosen       []string // project ids
+	Details      Details  // what Jobs must give beyond the usual columns; it may give more
 }
 
 // Stream is the jobs that ran in one place, split by whether their project was chosen.

@@ -11,6 +11,10 @@ import (
 type Totals struct {
 	Streams map[Stream]*StreamTotals  // only those that a job touches
 	Billed  map[string][]BilledMinute // by reservation: the window's minutes with a known bill, ascending
+
+	// Folders are by project: the numbers of its folders, nearest first, as its latest job has them.
+	// A project that is in no folder has an empty list, and one whose folders are unknown is absent.
+	Folders map[string][]string
 }
 
 // BilledMinute is what BigQuery reports of one minute of a reservation. Amounts are slot-seconds.

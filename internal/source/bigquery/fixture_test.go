@@ -41,7 +41,8 @@ func randomHistory(seed uint64, jobs int) *history.Recorded {
 		Capacity: history.Inventory{
 			Project: "admin", Location: "US", CommitmentsKnown: true, Reservations: []history.Reservation{bi, etl},
 			Commitments:      []history.Commitment{synthetic.Annual("annual", 100, start-50*history.Day)},
-			OnDemandProjects: []string{"example.com:gamma"},
+			Unreserved:       []history.Assignment{{Assignee: "projects/example.com:gamma", JobType: "QUERY"}},
+			AssignmentsKnown: true,
 		},
 		Set: history.JobSet{
 			Projects:     []string{"alpha", "beta", "example.com:gamma"},

@@ -36,7 +36,7 @@ func (s *source) readInventory(ctx context.Context, until int64) (*history.Inven
 		return nil, err
 	}
 	inventory := &history.Inventory{Project: s.config.Project, Location: s.config.Location, CommitmentsKnown: true}
-	inventory.OnDemandProjects = history.AssignedProjects(today.assignmentsOf(history.NoneName), "QUERY")
+	inventory.Unreserved, inventory.AssignmentsKnown = today.assignmentsOf(history.NoneName), true
 	for _, name := range namesIn(before.sightings, today.reservations) {
 		r := before.reservation(name, today, s.config.Location)
 		r.Findings = s.config.reservationFindings(&r, today, before)

@@ -70,3 +70,13 @@ func (s *source) jobQuery(name string, days []int64) query {
 		terms: sqlTerms{projects: s.config.HistoryProjects},
 	}
 }
+
+// Groups implements history.Source.
+func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
+	request.Details = request.By.Details()
+	set, err := s.Jobs(ctx, request.Request, history.Sampling{})
+	if err != nil {
+		return nil, err
+	}
+	return set.Groups(request), nil
+}

@@ -55,15 +55,18 @@ func (c *capacityRows) assignmentsOf(admin *adminProject) assignmentsByName {
 	return assigned
 }
 
-// onDemandProjects returns those whose queries are assigned to "none", which leaves a row without a name.
-func (c *capacityRows) onDemandProjects(admin *adminProject) []string {
+// unreserved returns the assignments to "none", which leaves a row without a name.
+func (c *capacityRows) unreserved(admin *adminProject) []history.Assignment {
 	var toNone []history.Assignment
 	for row := range c.assignments {
 		if row.Name == "" && !admin.isAbroad(row.mention) {
 			toNone = append(toNone, row.Assignment)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(history.AssignedProjects(toNone, "QUERY"))))
+	slices.SortFunc(toNone, func(a, b history.Assignment) int {
+		return cmp.Or(cmp.Compare(a.Assignee, b.Assignee), cmp.Compare(a.JobType, b.JobType))
+	})
+	return slices.Compact(toNone)
 }
 
 // record adds the reservations, their bills and the commitments to a history that has its jobs.

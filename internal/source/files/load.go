@@ -57,7 +57,7 @@ func (l *loader) load(ctx context.Context) (*history.Recorded, error) {
 	recorded := &history.Recorded{Set: built.set, Capacity: history.Inventory{
 		Project: admin.project, Location: displayLocation(admin.location), JobSpan: built.span,
 		CommitmentsKnown: slices.ContainsFunc(l.files, (*file).showsCommitments),
-		OnDemandProjects: l.capacity.onDemandProjects(admin),
+		Unreserved:       l.capacity.unreserved(admin), AssignmentsKnown: len(l.capacity.assignments) > 0,
 	}}
 	if err := l.capacity.record(ctx, recorded, admin, mentions, assigned); err != nil {
 		return nil, err

@@ -142,3 +142,13 @@ func (s *source) DailyLoad(ctx context.Context, request history.Request) ([]hist
 	}
 	return recorded.DailyLoad(ctx, request)
 }
+
+// Groups implements history.Source.
+func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
+	request.Details = request.By.Details()
+	set, err := s.Jobs(ctx, request.Request, history.Sampling{})
+	if err != nil {
+		return nil, err
+	}
+	return set.Groups(request), nil
+}

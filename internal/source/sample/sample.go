@@ -107,3 +107,13 @@ func (s source) Jobs(ctx context.Context, request history.Request, sampling hist
 func (s source) DailyLoad(ctx context.Context, request history.Request) ([]history.DayLoad, error) {
 	return s.recorded().DailyLoad(ctx, request)
 }
+
+// Groups implements history.Source.
+func (s source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
+	request.Details = request.By.Details()
+	set, err := s.Jobs(ctx, request.Request, history.Sampling{})
+	if err != nil {
+		return nil, err
+	}
+	return set.Groups(request), nil
+}

@@ -146,10 +146,7 @@ func (s *Service) groups(parent string) (items []proto.Message) {
 
 // assignedTo returns the reservations, and "none" as if it were one.
 func (s *Service) assignedTo() []history.Reservation {
-	none := history.Reservation{Name: history.NoneName}
-	for _, id := range s.inventory.OnDemandProjects {
-		none.Assignments = append(none.Assignments, history.Assignment{Assignee: "projects/" + id, JobType: "QUERY"})
-	}
+	none := history.Reservation{Name: history.NoneName, Assignments: s.inventory.Unreserved}
 	return append(slices.Clone(s.inventory.Reservations), none)
 }
 
