@@ -43,7 +43,7 @@ linters:
         terraform:
           files: ["!**/internal/provider/**", "!${config-path}/main.go"]
           deny:
-            - {pkg: github.com/hashicorp, desc: only provider imports Terraform}
+            - {pkg: github.com/hashicorp/terraform-plugin, desc: only provider imports Terraform's plugin libraries}
             - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/provider, desc: only main imports provider}
         google:
           files: ["!**/internal/source/bigquery/**"]
@@ -71,12 +71,13 @@ linters:
             - github.com/slotestimate/terraform-provider-slotestimate/internal/memo
             - github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline
             - github.com/slotestimate/terraform-provider-slotestimate/internal/progress
+            - github.com/slotestimate/terraform-provider-slotestimate/internal/scenario
             - github.com/slotestimate/terraform-provider-slotestimate/internal/source
             - github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic
           deny:
             - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/, desc: a source only fills the history}
         core:
-          files: ["**/internal/{capacity,pipeline,usage,replay,sizing,pricing,result,estimate,report}/**", "!$test"]
+          files: ["**/internal/{capacity,scenario,pipeline,usage,replay,billing,trust,sizing,pricing,result,explain,estimate,report}/**", "!$test"]
           deny:
             - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/source, desc: the core takes its data as an argument}
             - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic, desc: the core takes its data as an argument}

@@ -17,7 +17,7 @@ func (d *dataset) assignedReservation(project string) (name string, assigned boo
 			return r.Name, true
 		}
 	}
-	return history.OnDemand, slices.Contains(d.inventory.OnDemandProjects, project)
+	return history.OnDemand, slices.Contains(history.AssignedProjects(d.inventory.Unreserved, "QUERY"), project)
 }
 
 // emptied reports whether a reservation has been deleted, or has been left with no way to get a slot.

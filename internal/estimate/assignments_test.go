@@ -52,7 +52,7 @@ func TestAProjectThatMovedToAYoungReservationCountsOnce(t *testing.T) {
 func TestAProjectThatHasLeftIsNotMovedAgain(t *testing.T) {
 	h := week(sketch.Alone(0, 1000)).Run(tenthOfTheTime("etl", "gone", 0, 0)).Assign("etl", "etl-prod").
 		Run(sketch.Jobs{In: "etl", At: 1800, Every: history.Hour, Seconds: 360, Slots: 100})
-	h.Inventory().OnDemandProjects = []string{"gone"}
+	h.Inventory().Unreserved = []history.Assignment{{Assignee: "projects/gone", JobType: "QUERY"}}
 	got := recommend(t, h, asking(enterprise, Limits{}))
 	expectAnswer(t, got, result.Keep, 0, 1000)
 	expectFinding(t, got.Findings, "project_moved_out")

@@ -4,7 +4,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // retained returns the period before the window's end whose sizes still count.
@@ -28,13 +28,13 @@ func (r *reservation) largest() (found *history.Settings) {
 
 // benchmark returns the size whose speed counts as similar performance, or nil for a new reservation.
 // It is the largest size, with at least the latest baseline, since neighbors may depend on borrowing that.
-func (r *reservation) benchmark() *sizing.Size {
+func (r *reservation) benchmark() *scenario.Size {
 	largest := r.largest()
 	if largest == nil {
 		return nil
 	}
 	baseline := max(largest.Baseline, r.atEnd().Baseline)
-	return &sizing.Size{Baseline: baseline, Max: max(largest.MaxSlots, baseline, r.mostWithLostCommitments())}
+	return &scenario.Size{Baseline: baseline, Max: max(largest.MaxSlots, baseline, r.mostWithLostCommitments())}
 }
 
 // mostWithLostCommitments returns the highest maximum together with the idle slots that the

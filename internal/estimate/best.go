@@ -6,8 +6,8 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -82,7 +82,7 @@ func (found *solution) locationLayout(location *dataset) layout {
 }
 
 // leverProblem returns the sizing problem for the whole location, with the recommended sizes in it.
-func (found *solution) leverProblem(sim *simulation) (p *sizing.Problem, recommended []sizing.Size) {
+func (found *solution) leverProblem(sim *simulation) (p *sizing.Problem, recommended []scenario.Size) {
 	location := *sim.location
 	location.Workloads = slices.Clone(location.Workloads)
 	for index := range location.Workloads {
@@ -113,7 +113,7 @@ func (found *solution) restrict(sim *simulation, index int, into *sizing.Workloa
 	traits := sim.jobs.traits()[w]
 	cannotMove := w.project == history.UnknownProject || servesMoreThanQueries(ranIn, w.project) ||
 		traits.continuous || traits.external
-	costUnknown := sim.base.Assignments[index] == replay.LeftOut || w.reservation == history.OnDemand && !priced
+	costUnknown := sim.base.Places[index] == scenario.LeftOut || w.reservation == history.OnDemand && !priced
 	today := sim.data.placeToday(sim.jobs, w)
 	into.Pinned = outOfScope || cannotMove || costUnknown || today != w.reservation
 	if assigned := sim.data.assignedPlace(sim.jobs, w.project, sim.data.placeToday); assigned != today {
@@ -144,8 +144,8 @@ func (e *Estimator) addBest(
 	if err != nil {
 		return nil, err
 	}
-	for index, place := range today.Setup.Assignments {
-		if place == replay.LeftOut && sim.base.Assignments[index] != replay.LeftOut {
+	for index, place := range today.Setup.Places {
+		if place == scenario.LeftOut && sim.base.Places[index] != scenario.LeftOut {
 			return nil, nil // What the work costs today is unknown, and a finding says why.
 		}
 	}

@@ -3,9 +3,8 @@ package estimate
 import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // exists reports whether a reservation of the setups exists today.
@@ -15,7 +14,7 @@ func (sim *simulation) exists(name string) bool {
 }
 
 // proposalBetween returns the proposal that turns one setup into another.
-func (sim *simulation) proposalBetween(from, to sizing.Setup) result.Proposal {
+func (sim *simulation) proposalBetween(from, to scenario.Scenario) result.Proposal {
 	p := result.Proposal{
 		Reservations:   map[string]result.ProposedReservation{},
 		Assignments:    map[string]string{},
@@ -27,15 +26,15 @@ func (sim *simulation) proposalBetween(from, to sizing.Setup) result.Proposal {
 			p.Reservations[after.Name] = proposedChange(from.Reservations[i], after, exists)
 		}
 	}
-	for index, place := range to.Assignments {
-		if place != from.Assignments[index] {
+	for index, place := range to.Places {
+		if place != from.Places[index] {
 			p.Assignments[sim.workload(index).project] = placeName(to, place)
 		}
 	}
 	return p
 }
 
-func proposedChange(before, after replay.Reservation, exists bool) (change result.ProposedReservation) {
+func proposedChange(before, after scenario.Reservation, exists bool) (change result.ProposedReservation) {
 	if size := result.SizeOf(after.Settings); size != result.SizeOf(before.Settings) || !exists {
 		change.BaselineSlots, change.AutoscaleMaxSlots = &size.BaselineSlots, &size.AutoscaleMaxSlots
 		switch {

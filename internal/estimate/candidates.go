@@ -7,7 +7,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // sizeRange is the maximums that Google's estimator models.
@@ -48,7 +48,7 @@ func (r sizeRange) spread(current int64, standard bool) []int64 {
 }
 
 // candidates returns the sizes to try, ascending.
-func (m *sizeModel) candidates(query ModelQuery, span sizeRange) (sizes []sizing.Size, err error) {
+func (m *sizeModel) candidates(query ModelQuery, span sizeRange) (sizes []scenario.Size, err error) {
 	maximums, baseline := query.CandidateMaxSlots, m.live.Baseline
 	standard := !capacity.HasBaselines(m.sim.base.Reservations[m.target].Edition)
 	if query.BaselineSlots != nil {
@@ -61,7 +61,7 @@ func (m *sizeModel) candidates(query ModelQuery, span sizeRange) (sizes []sizing
 		maximums = span.spread(m.live.MaxSlots, standard)
 	}
 	for _, slots := range slices.Compact(slices.Sorted(slices.Values(maximums))) {
-		size := sizing.Size{Baseline: min(baseline, slots), Max: slots}
+		size := scenario.Size{Baseline: min(baseline, slots), Max: slots}
 		if m.live.Mode != history.NoScalingMode && size.Baseline == slots {
 			size.Baseline = max(0, slots-capacity.Step)
 		}

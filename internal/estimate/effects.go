@@ -125,7 +125,7 @@ func (found *solution) addReservations(out *result.Recommendation, raises perfor
 // byProject returns what the advice does to each project of the pool, whose whole cost they share.
 func (found *solution) byProject() map[string]result.ProjectAdvice {
 	sim, chosen := found.sim, found.advice.Chosen
-	places := chosen.Setup.Places()
+	places := chosen.Setup.AllPlaces()
 	keys := sim.projectKeys(
 		chosen.Setup,
 		places,

@@ -17,7 +17,7 @@ func (s *subject) liveReservations() map[string]result.Reservation {
 		}
 		assignments := []result.Assignment{}
 		for _, a := range r.Assignments {
-			assignments = append(assignments, result.Assignment(a))
+			assignments = append(assignments, result.Assignment{Assignee: a.Assignee, JobType: a.JobType})
 		}
 		byName[r.Name] = result.Reservation{
 			Size: result.SizeOf(*live), Edition: string(r.Edition), ScalingMode: textOrNull(string(live.Mode)),

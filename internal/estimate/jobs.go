@@ -11,6 +11,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // workload is one project's jobs that ran in one place: a reservation, or history.OnDemand.
@@ -179,6 +180,7 @@ func (e *Estimator) replayer(ctx context.Context, d *dataset, jobs *jobHistory) 
 		key += fmt.Sprintf(" %q", namesOf(p.reservations))
 	}
 	return e.replayers.Get(ctx, key, func() (*replay.Replayer, error) {
+		in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs)
 		var group sync.WaitGroup
 		group.Go(func() { in.Dependencies = jobs.dependencies() })
 		for _, p := range pools {

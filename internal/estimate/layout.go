@@ -5,16 +5,15 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // layout is what a simulation starts from.
 type layout struct {
 	data    *dataset
 	scope   Scope
-	streams []history.Stream // whose jobs are loaded
-	setup   sizing.Setup     // without assignments
+	streams []history.Stream  // whose jobs are loaded
+	setup   scenario.Scenario // without assignments
 	// A workload is left out if its place is not in the setup, or if it is on demand and onDemand is false.
 	place    placement
 	onDemand bool
@@ -24,19 +23,19 @@ type layout struct {
 type placement func(jobs *jobHistory, w workload) string
 
 // simulated returns a reservation with some settings, or with those that stand for its schedule.
-func (r *reservation) simulated(settings history.Settings, scope Scope) replay.Reservation {
+func (r *reservation) simulated(settings history.Settings, scope Scope) scenario.Reservation {
 	if scheduled, isScheduled := r.timer(scope); isScheduled {
 		settings = scheduled
 	}
-	return replay.Reservation{
+	return scenario.Reservation{
 		Name: r.Name, Edition: r.Edition, Settings: settings, Growth: 1,
 		Unseen: r.unseen(scope.AcceptFindings),
 	}
 }
 
 // newReservation returns one that does not exist yet, with no slots.
-func newReservation(name string, edition history.Edition) replay.Reservation {
-	return replay.Reservation{
+func newReservation(name string, edition history.Edition) scenario.Reservation {
+	return scenario.Reservation{
 		Name: name, Edition: edition, Settings: capacity.InEdition(edition, history.Settings{}), Growth: 1,
 	}
 }
@@ -44,7 +43,7 @@ func newReservation(name string, edition history.Edition) replay.Reservation {
 func growthFactor(percent float64) float64 { return 1 + percent/100 }
 
 // withGrowth returns a setup in which all work is multiplied by a factor.
-func withGrowth(setup sizing.Setup, factor float64) sizing.Setup {
+func withGrowth(setup scenario.Scenario, factor float64) scenario.Scenario {
 	setup.Reservations, setup.OnDemandGrowth = slices.Clone(setup.Reservations), factor
 	for i := range setup.Reservations {
 		setup.Reservations[i].Growth = factor
@@ -53,8 +52,8 @@ func withGrowth(setup sizing.Setup, factor float64) sizing.Setup {
 }
 
 // todaySetup returns every reservation of a dataset that exists today, with its live settings, and the commitments.
-func (d *dataset) todaySetup(scope Scope) sizing.Setup {
-	setup := sizing.Setup{OnDemandGrowth: 1}
+func (d *dataset) todaySetup(scope Scope) scenario.Scenario {
+	setup := scenario.Scenario{OnDemandGrowth: 1}
 	for _, p := range d.pools {
 		for _, r := range p.neighbors("") {
 			setup.Reservations = append(setup.Reservations, r.simulated(*r.Live, scope))
@@ -79,7 +78,7 @@ func (s *subject) targetName() string {
 // scope's own reservations have today's other settings, since what is returned must suit those.
 func (s *subject) poolLayout(growthPercent float64, newNames []string) layout {
 	d, p, target := s.data, s.pool(), s.targetName()
-	l := layout{data: d, scope: s.scope, streams: s.streams, setup: sizing.Setup{OnDemandGrowth: 1}}
+	l := layout{data: d, scope: s.scope, streams: s.streams, setup: scenario.Scenario{OnDemandGrowth: 1}}
 	l.place = func(_ *jobHistory, w workload) string {
 		if s.scope.Edition == "" && slices.Contains(s.streams, d.streamOf(w)) {
 			return target
@@ -115,10 +114,10 @@ func (s *subject) poolLayout(growthPercent float64, newNames []string) layout {
 	return l
 }
 
-func (s *subject) simulatedAtEnd(r *reservation) replay.Reservation {
+func (s *subject) simulatedAtEnd(r *reservation) scenario.Reservation {
 	settings := r.atEnd()
 	if slices.Contains(s.reservations, r) && r.Live != nil {
-		size := sizing.SizeOf(settings)
+		size := scenario.SizeOf(settings)
 		settings = *r.Live
 		settings.Baseline, settings.MaxSlots = size.Baseline, size.Max
 	}
@@ -130,6 +129,6 @@ func (s *subject) simulatedAtEnd(r *reservation) replay.Reservation {
 }
 
 // withSettings returns a setup in which one reservation has other settings.
-func withSettings(setup sizing.Setup, reservation int, settings history.Settings) sizing.Setup {
-	return setup.Edited(reservation, func(r *replay.Reservation) { r.Settings = settings })
+func withSettings(setup scenario.Scenario, reservation int, settings history.Settings) scenario.Scenario {
+	return setup.Edited(reservation, func(r *scenario.Reservation) { r.Settings = settings })
 }

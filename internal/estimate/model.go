@@ -13,6 +13,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -55,11 +56,11 @@ func (e *Estimator) sizeModel(ctx context.Context, s *subject, growthPercent flo
 	case r.Live != nil && !m.scheduled:
 		m.live = *r.Live
 	}
-	m.current, err = m.try(ctx, sizing.SizeOf(m.live))
+	m.current, err = m.try(ctx, scenario.SizeOf(m.live))
 	return m, err
 }
 
-func (m *sizeModel) try(ctx context.Context, size sizing.Size) (*sizing.Trial, error) {
+func (m *sizeModel) try(ctx context.Context, size scenario.Size) (*sizing.Trial, error) {
 	return m.sim.location.Try(ctx, m.sim.base.WithSize(m.target, size))
 }
 
@@ -121,7 +122,7 @@ func (e *Estimator) modelSizes(ctx context.Context, s *subject, query ModelQuery
 func bucketName(i int) string { return fmt.Sprint("p", replay.BucketEnds[i]) }
 
 func (m *sizeModel) buckets(ctx context.Context) ([]result.Bucket, error) {
-	observed, err := m.sim.replayer.Observed(ctx, m.sim.base.Scenario())
+	observed, err := m.sim.replayer.Observed(ctx, m.sim.base)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +148,7 @@ func (m *sizeModel) scenario(t *sizing.Trial, span sizeRange) result.Scenario {
 	outcome, settings := t.Outcome.Reservations[m.target], t.Setup.Reservations[m.target].Settings
 	now, slots := m.current.Outcome.Reservations[m.target].Seconds, float64(settings.MaxSlots)
 	edition := t.Setup.Reservations[m.target].Edition
-	scenario := result.Scenario{
+	out := result.Scenario{
 		Size:                   result.SizeOf(settings),
 		AverageDurationSeconds: map[string]float64{},
 		JobDurationSeconds:     result.Durations(outcome.Percentiles),
@@ -160,11 +161,11 @@ func (m *sizeModel) scenario(t *sizing.Trial, span sizeRange) result.Scenario {
 		FreedSlots:             freedSlots(m.current.Setup.Pool(edition), t.Setup.Pool(edition)),
 	}
 	total := jobTime{}.plus(&outcome.Performance)
-	scenario.TotalJobHours, scenario.TotalJobHoursLow, scenario.TotalJobHoursHigh = total.hours()
+	out.TotalJobHours, out.TotalJobHoursLow, out.TotalJobHoursHigh = total.hours()
 	for i, bucket := range outcome.Buckets {
 		if bucket.Jobs > 0 {
-			scenario.AverageDurationSeconds[bucketName(i)] = result.Round(bucket.Seconds / float64(bucket.Jobs))
+			out.AverageDurationSeconds[bucketName(i)] = result.Round(bucket.Seconds / float64(bucket.Jobs))
 		}
 	}
-	return scenario
+	return out
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -62,7 +62,7 @@ func (sim *simulation) projectsOf(workloads []int) (ids []string) {
 
 func (sim *simulation) moveText(step sizing.Step) (description, risk string) {
 	projects := finding.Quoted(sim.projectsOf(step.Workloads))
-	if step.To == replay.OnDemand {
+	if step.To == scenario.OnDemand {
 		return fmt.Sprintf("Move %s to on-demand billing.", projects),
 			"On-demand billing has no cost ceiling, so set a daily quota of bytes. Features that need an edition stop working."
 	}
@@ -76,7 +76,7 @@ func (sim *simulation) moveText(step sizing.Step) (description, risk string) {
 }
 
 // resizeText lists the first few reservations whose size changes.
-func resizeText(before, after sizing.Setup) string {
+func resizeText(before, after scenario.Scenario) string {
 	const shown = 3
 	var changes []string
 	for i, to := range after.Reservations {
@@ -98,7 +98,7 @@ func resizeText(before, after sizing.Setup) string {
 }
 
 // settingsToApply gives the arguments of google_bigquery_reservation that differ between two setups.
-func (sim *simulation) settingsToApply(before, after sizing.Setup) string {
+func (sim *simulation) settingsToApply(before, after scenario.Scenario) string {
 	var sentences []string
 	for i, to := range after.Reservations {
 		from := before.Reservations[i]
@@ -143,7 +143,7 @@ func (sim *simulation) assignmentsToApply(step sizing.Step) string {
 }
 
 // fluidStatement returns the SQL that gives fluid scaling to the reservations that have it in a setup.
-func (sim *simulation) fluidStatement(setup sizing.Setup) string {
+func (sim *simulation) fluidStatement(setup scenario.Scenario) string {
 	var names []string
 	for _, r := range setup.Reservations {
 		if r.Fluid {

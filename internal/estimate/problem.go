@@ -9,6 +9,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -23,12 +24,12 @@ func (s *subject) sizingLayout(query RecommendationQuery, all []sized) layout {
 		i := indexOf(l.setup, r.name)
 		switch {
 		case r.free() && r.known == nil:
-			l.setup = l.setup.WithSize(i, sizing.Size{Max: max(capacity.Step, capacity.RoundUp(s.peakSlots()))})
+			l.setup = l.setup.WithSize(i, scenario.Size{Max: max(capacity.Step, capacity.RoundUp(s.peakSlots()))})
 		case r.free(), r.known != nil && r.known.Standby:
 		case r.known != nil && r.live != nil && r.kept.MaxSlots == r.live.MaxSlots && r.kept.Baseline == r.live.Baseline:
 			l.setup = withSettings(l.setup, i, r.known.simulated(*r.known.Live, s.scope).Settings)
 		default:
-			l.setup = l.setup.WithSize(i, sizing.SizeOf(r.kept))
+			l.setup = l.setup.WithSize(i, scenario.SizeOf(r.kept))
 		}
 	}
 	return l
@@ -38,7 +39,7 @@ func (s *subject) sizingLayout(query RecommendationQuery, all []sized) layout {
 func (s *subject) problem(
 	ctx context.Context, query RecommendationQuery, all []sized, sim *simulation,
 ) (*sizing.Problem, []finding.Finding, error) {
-	atEnd, err := sim.replayer.Run(ctx, sim.base.Scenario())
+	atEnd, err := sim.replayer.Run(ctx, sim.base)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,7 +91,7 @@ func (s *subject) problem(
 // assignmentsBeforeMove returns where each workload ran, or nil if the simulation has every one there.
 // A chosen project that has since been assigned to a neighbor is with that neighbor.
 func (sim *simulation) assignmentsBeforeMove() (assignments []int) {
-	for index, moved := range sim.base.Assignments {
+	for index, moved := range sim.base.Places {
 		w := sim.workload(index)
 		place := placeIn(sim.base, sim.data.placeIfEmptied(w), false)
 		if sim.data.streamOf(w).Chosen {
@@ -100,7 +101,7 @@ func (sim *simulation) assignmentsBeforeMove() (assignments []int) {
 		}
 		assignments = append(assignments, place)
 	}
-	if slices.Equal(assignments, sim.base.Assignments) {
+	if slices.Equal(assignments, sim.base.Places) {
 		return nil
 	}
 	return assignments
@@ -121,7 +122,7 @@ func neighborOf(r *reservation) (neighbor sizing.Reservation) {
 		return neighbor
 	}
 	if r.Live != nil {
-		neighbor.Live = new(sizing.SizeOf(*r.Live))
+		neighbor.Live = new(scenario.SizeOf(*r.Live))
 	}
 	neighbor.Largest = r.benchmark()
 	return neighbor
@@ -143,7 +144,7 @@ func (s *subject) freed(
 	raiseFloor := func(slots int64) {
 		free.Bounds.Floor = max(free.Bounds.Floor, min(slots, free.Bounds.Ceiling))
 	}
-	live := valueOr(free.Live, sizing.Size{})
+	live := valueOr(free.Live, scenario.Size{})
 	if queries := sim.continuousQueries(r.name); queries > 0 || takesContinuous(listed) {
 		// A maximum above the limit shows that Google has raised it.
 		most := max(continuousMaxSlots, history.FloorTo(live.Max, capacity.Step), free.Bounds.Floor)
@@ -154,7 +155,7 @@ func (s *subject) freed(
 	}
 	// No size saves anything on ML_EXTERNAL work, so none may squeeze it.
 	if external := capacity.RoundUp(atEnd.ExternalPeak); external > 0 {
-		raiseFloor(min(external, cmp.Or(history.FloorTo(valueOr(free.Largest, sizing.Size{}).Max, capacity.Step), external)))
+		raiseFloor(min(external, cmp.Or(history.FloorTo(valueOr(free.Largest, scenario.Size{}).Max, capacity.Step), external)))
 		free.Pinned = true
 	}
 	if c.keepMaximum[r.name] {

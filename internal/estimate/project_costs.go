@@ -7,8 +7,8 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -110,7 +110,7 @@ func (d *dataset) loadOf(jobs *jobHistory, workloads []workload) *history.Series
 // projectCosts shares a trial's bill out among the projects.
 func (sim *simulation) projectCosts(t *sizing.Trial) map[string]float64 {
 	var centers []costCenter
-	byEdition, knownSeconds := map[history.Edition][]workload{}, sim.replayer.KnownSeconds(t.Setup.Assignments)
+	byEdition, knownSeconds := map[history.Edition][]workload{}, sim.replayer.KnownSeconds(t.Setup.Places)
 	for i, r := range t.Setup.Reservations {
 		workloads := sim.workloadsIn(t.Setup, i)
 		center := costCenterOf(workloads, r.Settings, t.Bills[i], t.Bill)
@@ -132,7 +132,7 @@ func (sim *simulation) projectCosts(t *sizing.Trial) map[string]float64 {
 		centers = append(centers, costCenter{standing: t.Bill.Spend.Net()})
 	}
 	costs := sim.data.shareCosts(sim.jobs, centers)
-	for _, index := range t.Setup.WorkloadsIn(replay.OnDemand) {
+	for _, index := range t.Setup.WorkloadsIn(scenario.OnDemand) {
 		w := &sim.location.Workloads[index]
 		costs[w.Project] += w.OnDemandCost * cmp.Or(t.Setup.OnDemandGrowth, 1)
 	}

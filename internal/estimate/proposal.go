@@ -8,9 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // modelProposal replays the whole location as it is today, and as a proposal would leave it.
@@ -35,7 +34,7 @@ func (e *Estimator) modelProposal(ctx context.Context, s *subject, query ModelQu
 	if err != nil {
 		return nil, err
 	}
-	proposed.Assignments = sim.base.Assignments
+	proposed.Places = sim.base.Places
 	proposed, moves, err := sim.withProposedAssignments(proposed, proposal.Assignments, place)
 	if err != nil {
 		return nil, err
@@ -44,7 +43,7 @@ func (e *Estimator) modelProposal(ctx context.Context, s *subject, query ModelQu
 		Buckets: []result.Bucket{}, Scenarios: []result.Scenario{},
 		SelfCheck: sim.selfCheck(s.origins()), Changes: append(changes, moves...),
 	}
-	keys := sim.projectKeys(proposed, proposed.Places(), sortedKeys(proposal.Assignments))
+	keys := sim.projectKeys(proposed, proposed.AllPlaces(), sortedKeys(proposal.Assignments))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		model.Before, err = sim.outlook(groupCtx, sim.base, keys)
@@ -58,7 +57,7 @@ func (e *Estimator) modelProposal(ctx context.Context, s *subject, query ModelQu
 		return nil, err
 	}
 	var onDemand history.ProjectTotals
-	for _, w := range sim.workloadsIn(proposed, replay.OnDemand) {
+	for _, w := range sim.workloadsIn(proposed, scenario.OnDemand) {
 		onDemand = onDemand.Plus(d.totalsOf(w))
 	}
 	model.Common = s.common(query.GrowthPercent, slices.Concat(
@@ -70,7 +69,7 @@ func (e *Estimator) modelProposal(ctx context.Context, s *subject, query ModelQu
 
 // outlook describes the whole location under a setup.
 func (sim *simulation) outlook(
-	ctx context.Context, setup sizing.Setup, keys map[string]string,
+	ctx context.Context, setup scenario.Scenario, keys map[string]string,
 ) (*result.Outlook, error) {
 	t, err := sim.location.Try(ctx, setup)
 	if err != nil {
@@ -87,14 +86,14 @@ func (sim *simulation) outlook(
 		o.UncommittedBaseline += pool.UncommittedBaseline()
 	}
 	var total jobTime
-	for _, place := range setup.Places() {
-		outcome := sizing.OutcomeOf(t.Outcome, place)
+	for _, place := range setup.AllPlaces() {
+		outcome := t.Outcome.Of(place)
 		total = total.plus(&outcome.Performance)
 		entry := result.ReservationOutlook{
 			TotalJobHours: result.Round(outcome.Seconds / history.Hour),
 			P95Seconds:    p95Of(outcome),
 		}
-		if place != replay.OnDemand {
+		if place != scenario.OnDemand {
 			r := &setup.Reservations[place]
 			entry.Size, entry.Edition = result.SizeOf(r.Settings), new(string(r.Edition))
 			entry.MonthlyCost = moneyIf(sim.data.prices.Rates(r.Edition).PayAsYouGo > 0, t.Cost(place))
@@ -106,7 +105,7 @@ func (sim *simulation) outlook(
 		o.Reservations[placeName(setup, place)] = entry
 	}
 	o.TotalJobHours, o.TotalJobHoursLow, o.TotalJobHoursHigh = total.hours()
-	speeds, places := sim.projectSpeeds(t.Outcome, setup.Places(), keys), sim.mainPlaces(setup)
+	speeds, places := sim.projectSpeeds(t.Outcome, setup.AllPlaces(), keys), sim.mainPlaces(setup)
 	for key, cost := range listedCosts(sim.projectCosts(t), keys) {
 		project := result.ProjectOutlook{ProjectSpeed: speeds[key], MonthlyCost: moneyIf(priced, cost)}
 		if place, isProject := places[key]; isProject {
@@ -118,18 +117,18 @@ func (sim *simulation) outlook(
 }
 
 // placeName returns a place as a proposal names it.
-func placeName(setup sizing.Setup, place int) string {
-	if place == replay.OnDemand {
+func placeName(setup scenario.Scenario, place int) string {
+	if place == scenario.OnDemand {
 		return result.NoReservation
 	}
 	return setup.Reservations[place].Name
 }
 
 // mainPlaces returns, by project, where most of its slot time runs.
-func (sim *simulation) mainPlaces(setup sizing.Setup) map[string]int {
+func (sim *simulation) mainPlaces(setup scenario.Scenario) map[string]int {
 	places, most := map[string]int{}, map[string]int64{}
 	for index, w := range sim.replayer.Workloads {
-		if place := setup.Assignments[index]; place != replay.LeftOut && w.SlotMs >= most[w.Project] {
+		if place := setup.Places[index]; place != scenario.LeftOut && w.SlotMs >= most[w.Project] {
 			places[w.Project], most[w.Project] = place, w.SlotMs
 		}
 	}

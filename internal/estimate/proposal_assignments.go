@@ -9,15 +9,14 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // withProposedAssignments returns a setup with some projects moved, and which of them really move.
 func (sim *simulation) withProposedAssignments(
-	setup sizing.Setup, assignments map[string]string, today placement,
-) (_ sizing.Setup, moves []string, _ error) {
+	setup scenario.Scenario, assignments map[string]string, today placement,
+) (_ scenario.Scenario, moves []string, _ error) {
 	byProject := map[string][]int{}
 	for index, w := range sim.replayer.Workloads {
 		byProject[w.Project] = append(byProject[w.Project], index)
@@ -30,7 +29,7 @@ func (sim *simulation) withProposedAssignments(
 				"Add it to proposal.reservations, or use one of these: %s.", name, placeNames(setup))
 		}
 		if to < 0 {
-			to = replay.OnDemand
+			to = scenario.OnDemand
 		}
 		workloads := byProject[project]
 		_, assigned := sim.data.assignedReservation(project)
@@ -52,11 +51,11 @@ func (sim *simulation) withProposedAssignments(
 }
 
 // movedJobFindings name the moved projects that may run more than queries where they are, by other assignments.
-func (sim *simulation) movedJobFindings(proposed sizing.Setup) []finding.Finding {
+func (sim *simulation) movedJobFindings(proposed scenario.Scenario) []finding.Finding {
 	var workloads []int
-	for index, place := range proposed.Assignments {
+	for index, place := range proposed.Places {
 		w := sim.workload(index)
-		if place != sim.base.Assignments[index] &&
+		if place != sim.base.Places[index] &&
 			servesMoreThanQueries(sim.data.inventory.Reservation(w.reservation), w.project) {
 			workloads = append(workloads, index)
 		}
@@ -74,20 +73,20 @@ func placeText(name string) string {
 	return name
 }
 
-func placeNames(setup sizing.Setup) string {
+func placeNames(setup scenario.Scenario) string {
 	var names []string
-	for _, place := range setup.Places() {
+	for _, place := range setup.AllPlaces() {
 		names = append(names, fmt.Sprintf("%q", placeName(setup, place)))
 	}
 	return strings.Join(names, ", ")
 }
 
 // checkMove returns why some workloads cannot be moved to a place, or nil.
-func (sim *simulation) checkMove(attribute string, workloads []int, setup sizing.Setup, to int) error {
-	needsEnterprise := to == replay.OnDemand || !capacity.HasBaselines(setup.Reservations[to].Edition)
+func (sim *simulation) checkMove(attribute string, workloads []int, setup scenario.Scenario, to int) error {
+	needsEnterprise := to == scenario.OnDemand || !capacity.HasBaselines(setup.Reservations[to].Edition)
 	for _, index := range workloads {
-		w, from := sim.workload(index), sim.base.Assignments[index]
-		if from == replay.LeftOut {
+		w, from := sim.workload(index), sim.base.Places[index]
+		if from == scenario.LeftOut {
 			return refused(attribute, "moves a project whose cost today is unknown. %s", settingsUnknownMessage(w.reservation))
 		}
 		if sim.jobs.traits()[w].continuous && needsEnterprise && from != to {
@@ -99,10 +98,10 @@ func (sim *simulation) checkMove(attribute string, workloads []int, setup sizing
 }
 
 // checkSlots returns an error if a proposal leaves work in a reservation that can get no slots.
-func (sim *simulation) checkSlots(setup sizing.Setup) error {
+func (sim *simulation) checkSlots(setup scenario.Scenario) error {
 	for i, r := range setup.Reservations {
 		workloads := setup.WorkloadsIn(i)
-		movesIn := func(workload int) bool { return sim.base.Assignments[workload] != i }
+		movesIn := func(workload int) bool { return sim.base.Places[workload] != i }
 		wasSo := i < len(sim.base.Reservations) && sim.base.Reach(i) == 0 && !slices.ContainsFunc(workloads, movesIn)
 		if len(workloads) == 0 || setup.Reach(i) > 0 || wasSo {
 			continue
@@ -119,11 +118,11 @@ func (sim *simulation) checkSlots(setup sizing.Setup) error {
 }
 
 // checkWork returns an error if a proposal leaves a reservation with work that it cannot run, and could before.
-func (sim *simulation) checkWork(setup sizing.Setup) error {
+func (sim *simulation) checkWork(setup scenario.Scenario) error {
 	for i, r := range setup.Reservations {
 		attribute := fmt.Sprintf("reservations[%q]", r.Name)
 		for _, index := range setup.WorkloadsIn(i) {
-			from, w := sim.base.Assignments[index], sim.workload(index)
+			from, w := sim.base.Places[index], sim.workload(index)
 			wasStandard := from >= 0 && sim.base.Reservations[from].Edition == history.Standard
 			needsEnterprise := sim.location.Workloads[index].TrainsModels || sim.jobs.traits()[w].continuous
 			if r.Edition == history.Standard && needsEnterprise && !wasStandard {

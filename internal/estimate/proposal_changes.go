@@ -11,9 +11,8 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // refused returns the error for an attribute of a proposal.
@@ -23,8 +22,8 @@ func refused(attribute, format string, args ...any) error {
 
 // withProposedCapacity returns a setup with a proposal's commitments and reservations, and what they change.
 func (d *dataset) withProposedCapacity(
-	today sizing.Setup, p result.Proposal,
-) (_ sizing.Setup, changes []string, _ error) {
+	today scenario.Scenario, p result.Proposal,
+) (_ scenario.Scenario, changes []string, _ error) {
 	setup := today
 	for _, name := range sortedKeys(p.CommittedSlots) {
 		edition, slots := history.Edition(strings.ToUpper(name)), p.CommittedSlots[name]
@@ -56,7 +55,7 @@ func (d *dataset) withProposedCapacity(
 			after.Growth = today.OnDemandGrowth
 			setup.Reservations = append(slices.Clone(setup.Reservations), after)
 		}
-		setup = setup.Edited(indexOf(setup, name), func(r *replay.Reservation) { *r = after })
+		setup = setup.Edited(indexOf(setup, name), func(r *scenario.Reservation) { *r = after })
 		changes = append(changes, describeChange(before, after, exists))
 	}
 	for _, written := range sortedKeys(p.Reservations) {
@@ -68,18 +67,18 @@ func (d *dataset) withProposedCapacity(
 }
 
 // withSchedulesKept returns a setup in which a reservation that keeps its live size also keeps its schedule.
-func (d *dataset) withSchedulesKept(today, proposed sizing.Setup) sizing.Setup {
+func (d *dataset) withSchedulesKept(today, proposed scenario.Scenario) scenario.Scenario {
 	for i, r := range today.Reservations {
 		after := proposed.Reservations[i]
-		if after.Edition == r.Edition && sizing.SizeOf(after.Settings) == sizing.SizeOf(*d.reservation(r.Name).Live) {
-			proposed = proposed.WithSize(i, sizing.SizeOf(r.Settings))
+		if after.Edition == r.Edition && scenario.SizeOf(after.Settings) == scenario.SizeOf(*d.reservation(r.Name).Live) {
+			proposed = proposed.WithSize(i, scenario.SizeOf(r.Settings))
 		}
 	}
 	return proposed
 }
 
 // listed returns a reservation of today's setup with its live settings, or a new one.
-func (d *dataset) listed(today sizing.Setup, name string) (_ replay.Reservation, exists bool) {
+func (d *dataset) listed(today scenario.Scenario, name string) (_ scenario.Reservation, exists bool) {
 	i := indexOf(today, name)
 	if i < 0 {
 		return newReservation(name, history.Enterprise), false
@@ -102,7 +101,7 @@ func committing(owned []history.CommitmentChange, slots int64) (commitments []hi
 }
 
 // proposed returns a reservation with the settings that a proposal gives. They may be ones that Google would refuse.
-func proposed(r replay.Reservation, exists bool, p result.ProposedReservation) replay.Reservation {
+func proposed(r scenario.Reservation, exists bool, p result.ProposedReservation) scenario.Reservation {
 	autoscale := r.MaxSlots - r.Baseline
 	r.Edition = history.Edition(strings.ToUpper(valueOr(p.Edition, string(r.Edition))))
 	if mode := strings.ToUpper(valueOr(p.ScalingMode, string(r.Mode))); mode == result.NoScalingMode {
@@ -126,7 +125,7 @@ func proposed(r replay.Reservation, exists bool, p result.ProposedReservation) r
 }
 
 // describeChange says how a reservation's settings change, in the words of a proposal's reader.
-func describeChange(before, after replay.Reservation, exists bool) string {
+func describeChange(before, after scenario.Reservation, exists bool) string {
 	from, to := result.SizeOf(before.Settings), result.SizeOf(after.Settings)
 	var clauses []string
 	note := func(what, was, is string) {

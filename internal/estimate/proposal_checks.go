@@ -7,8 +7,8 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -19,7 +19,7 @@ var reservationName = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,62}[a-z0-9])?$`)
 
 // checkReservation returns why Google would refuse what a proposal makes of a reservation, or nil.
 func (d *dataset) checkReservation(
-	today, proposed sizing.Setup, written string, given result.ProposedReservation,
+	today, proposed scenario.Scenario, written string, given result.ProposedReservation,
 ) error {
 	name := strings.ToLower(written)
 	before, exists := d.listed(today, name)
@@ -35,7 +35,7 @@ func (d *dataset) checkReservation(
 			return err
 		}
 	}
-	ofEdition := len(where(proposed.Reservations, func(r replay.Reservation) bool { return r.Edition == c.after.Edition }))
+	ofEdition := len(where(proposed.Reservations, func(r scenario.Reservation) bool { return r.Edition == c.after.Edition }))
 	becomesStandard := !capacity.HasBaselines(c.after.Edition) && c.after.Edition != before.Edition
 	switch listed := d.inventory.Reservation(name); {
 	case exists && listed.Standby && c.after != before:
@@ -62,8 +62,8 @@ func (d *dataset) checkReservation(
 // reservationCheck is one reservation of a proposal.
 type reservationCheck struct {
 	given         result.ProposedReservation
-	before, after replay.Reservation
-	setup         sizing.Setup
+	before, after scenario.Reservation
+	setup         scenario.Scenario
 	attribute     string
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Defaults and limits of the arguments.
@@ -51,6 +52,7 @@ type ModelQuery struct {
 	CandidateMaxSlots []int64 // nil for the default spread
 	BaselineSlots     *int64
 	Proposal          *result.Proposal
+	Plan              *scenario.Change // a saved plan, in place of a proposal
 	GrowthPercent     float64
 }
 
@@ -75,6 +77,7 @@ const (
 	FluidScaling    Lever = "fluid_scaling"
 	IdleSharing     Lever = "idle_sharing"
 	Assignments     Lever = "assignments"
+	Routing         Lever = "routing"
 	StandardEdition Lever = "standard_edition"
 )
 

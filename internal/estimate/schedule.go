@@ -6,7 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 const (
@@ -21,14 +21,14 @@ const (
 // resize is a change of size.
 type resize struct {
 	at       int64
-	from, to sizing.Size
+	from, to scenario.Size
 }
 
 // resizes returns the changes of size in the window, in order.
 func (r *reservation) resizes() (resizes []resize) {
 	for i := 1; i < len(r.Changes); i++ {
 		before, after := r.Changes[i-1], r.Changes[i]
-		change := resize{after.At, sizing.SizeOf(before.Settings), sizing.SizeOf(after.Settings)}
+		change := resize{after.At, scenario.SizeOf(before.Settings), scenario.SizeOf(after.Settings)}
 		if r.data.window().Period.Contains(after.At) && change.from != change.to && !before.Deleted && !after.Deleted {
 			resizes = append(resizes, change)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -15,7 +16,7 @@ import (
 func (sim *simulation) schedules(ctx context.Context, scope Scope) (map[history.Edition]sizing.Schedule, error) {
 	schedules := map[history.Edition]sizing.Schedule{}
 	replayed := sync.OnceValues(func() (*replay.Outcome, error) {
-		return sim.replayer.Run(ctx, withGrowth(sim.base, 1).Scenario())
+		return sim.replayer.Run(ctx, withGrowth(sim.base, 1))
 	})
 	for _, p := range sim.data.pools {
 		timers := map[int]sizing.Timer{}
@@ -31,7 +32,7 @@ func (sim *simulation) schedules(ctx context.Context, scope Scope) (map[history.
 			}
 			billed := r.account().Autoscaled() / float64(sim.data.window().Seconds())
 			timers[i] = sizing.Timer{
-				Size: sizing.SizeOf(settings), BilledShare: percent(billed, outcome.Reservations[i].Autoscaled) / 100,
+				Size: scenario.SizeOf(settings), BilledShare: percent(billed, outcome.Reservations[i].Autoscaled) / 100,
 			}
 		}
 		if len(timers) > 0 {

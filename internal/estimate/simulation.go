@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -15,7 +16,7 @@ type simulation struct {
 	jobs     *jobHistory
 	replayer *replay.Replayer
 	location *sizing.Location
-	base     sizing.Setup
+	base     scenario.Scenario
 }
 
 func (e *Estimator) simulate(ctx context.Context, l layout) (*simulation, error) {
@@ -40,9 +41,9 @@ func (e *Estimator) simulate(ctx context.Context, l layout) (*simulation, error)
 	}
 	onDemandWork := l.data.work(l.data.ranIn(history.OnDemand))
 	for index := range replayer.Workloads {
-		sim.base.Assignments = append(sim.base.Assignments, placeIn(l.setup, l.place(jobs, sim.workload(index)), l.onDemand))
+		sim.base.Places = append(sim.base.Places, placeIn(l.setup, l.place(jobs, sim.workload(index)), l.onDemand))
 	}
-	for index, seconds := range replayer.KnownSeconds(sim.base.Assignments) {
+	for index, seconds := range replayer.KnownSeconds(sim.base.Places) {
 		priced := l.data.priceWorkload(sim.workload(index), seconds, onDemandWork)
 		sim.location.Workloads = append(sim.location.Workloads, priced)
 	}
@@ -66,26 +67,26 @@ func (d *dataset) priceWorkload(w workload, seconds int64, onDemandWork history.
 }
 
 // placeIn returns where a name lies in a setup.
-func placeIn(setup sizing.Setup, name string, onDemand bool) int {
+func placeIn(setup scenario.Scenario, name string, onDemand bool) int {
 	if name == history.OnDemand && onDemand {
-		return replay.OnDemand
+		return scenario.OnDemand
 	}
 	if i := indexOf(setup, name); i >= 0 {
 		return i
 	}
-	return replay.LeftOut
+	return scenario.LeftOut
 }
 
 // indexOf returns the index of a reservation in a setup, or -1.
-func indexOf(setup sizing.Setup, name string) int {
-	return slices.IndexFunc(setup.Reservations, func(r replay.Reservation) bool { return r.Name == name })
+func indexOf(setup scenario.Scenario, name string) int {
+	return slices.IndexFunc(setup.Reservations, func(r scenario.Reservation) bool { return r.Name == name })
 }
 
 func (sim *simulation) workload(index int) workload {
 	return workload{sim.replayer.Workloads[index].Reservation, sim.replayer.Workloads[index].Project}
 }
 
-func (sim *simulation) workloadsIn(setup sizing.Setup, place int) (workloads []workload) {
+func (sim *simulation) workloadsIn(setup scenario.Scenario, place int) (workloads []workload) {
 	for _, index := range setup.WorkloadsIn(place) {
 		workloads = append(workloads, sim.workload(index))
 	}
@@ -93,9 +94,9 @@ func (sim *simulation) workloadsIn(setup sizing.Setup, place int) (workloads []w
 }
 
 // priced reports whether every price that a setup's bill depends on is known.
-func (sim *simulation) priced(setup sizing.Setup) bool {
+func (sim *simulation) priced(setup scenario.Scenario) bool {
 	var onDemand history.ProjectTotals
-	for _, w := range sim.workloadsIn(setup, replay.OnDemand) {
+	for _, w := range sim.workloadsIn(setup, scenario.OnDemand) {
 		onDemand = onDemand.Plus(sim.data.totalsOf(w))
 		if _, known := sim.data.onDemandCost(sim.data.totalsOf(w)); !known && w.reservation != history.OnDemand {
 			return false
@@ -104,7 +105,7 @@ func (sim *simulation) priced(setup sizing.Setup) bool {
 	if _, known := sim.data.onDemandCost(onDemand); !known && onDemand.Jobs > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(setup.Reservations, func(r replay.Reservation) bool {
+	return !slices.ContainsFunc(setup.Reservations, func(r scenario.Reservation) bool {
 		return sim.data.prices.Rates(r.Edition).PayAsYouGo == 0
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // jobTime is summed durations with their bounds, in seconds.
@@ -30,7 +30,7 @@ func p95Of(outcome *replay.ReservationOutcome) *float64 {
 }
 
 // projectKeys returns the key in a result of each project that a setup has in some places.
-func (sim *simulation) projectKeys(setup sizing.Setup, places []int, named []string) map[string]string {
+func (sim *simulation) projectKeys(setup scenario.Scenario, places []int, named []string) map[string]string {
 	slotMs := map[string]int64{}
 	for _, place := range places {
 		for _, index := range setup.WorkloadsIn(place) {
@@ -47,7 +47,7 @@ func (sim *simulation) projectSpeeds(
 ) map[string]result.ProjectSpeed {
 	byKey := map[string][]*replay.WorkloadOutcome{}
 	for _, place := range places {
-		workloads := sizing.OutcomeOf(outcome, place).Workloads
+		workloads := outcome.Of(place).Workloads
 		for k := range workloads {
 			key := keys[sim.replayer.Workloads[workloads[k].Workload].Project]
 			byKey[key] = append(byKey[key], &workloads[k])

@@ -9,6 +9,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -211,7 +212,7 @@ func (s *subject) keep(r sized) (settings history.Settings, err error) {
 	if r.excludes(settings) {
 		bounds := r.bounds
 		bounds.BaselineFloor = max(bounds.BaselineFloor, settings.Baseline)
-		size := bounds.Nearest(sizing.SizeOf(settings), s.edition, settings.Mode)
+		size := bounds.Nearest(scenario.SizeOf(settings), s.edition, settings.Mode)
 		settings.Baseline, settings.MaxSlots = size.Baseline, size.Max
 	}
 	return capacity.InEdition(s.edition, settings), nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 )
 
@@ -16,49 +17,49 @@ func (found *solution) tryToday(ctx context.Context) (today *sizing.Trial, befor
 	if err != nil {
 		return nil, nil, err
 	}
-	if slices.Equal(today.Setup.Assignments, sim.base.Assignments) {
+	if slices.Equal(today.Setup.Places, sim.base.Places) {
 		return today, today.Outcome, nil
 	}
-	before, err = sim.replayer.Observed(ctx, sim.base.Scenario())
+	before, err = sim.replayer.Observed(ctx, sim.base)
 	return today, before, err
 }
 
 // withLiveSizes returns a setup in which the scope's reservations have their live sizes, or no slots if they are new.
-func (found *solution) withLiveSizes(setup sizing.Setup) sizing.Setup {
+func (found *solution) withLiveSizes(setup scenario.Scenario) scenario.Scenario {
 	for _, r := range found.all {
 		i := indexOf(setup, r.name)
 		if r.live != nil {
 			setup = withSettings(setup, i, r.known.simulated(*r.known.Live, found.subject.scope).Settings)
 			continue
 		}
-		setup = setup.WithSize(i, sizing.Size{})
+		setup = setup.WithSize(i, scenario.Size{})
 	}
 	return setup
 }
 
 // poolToday returns the scope's pool as it is today, with the work that has yet to move where it ran.
-func (found *solution) poolToday() sizing.Setup {
+func (found *solution) poolToday() scenario.Scenario {
 	s, setup := found.subject, found.withLiveSizes(found.problem.Current())
 	if !s.yetToMove() {
 		return setup
 	}
 	moved := s.movedStreams()
-	setup.Assignments = slices.Clone(setup.Assignments)
-	for index := range setup.Assignments {
+	setup.Places = slices.Clone(setup.Places)
+	for index := range setup.Places {
 		if w := found.sim.workload(index); slices.Contains(moved, s.data.streamOf(w)) {
-			setup.Assignments[index] = placeIn(setup, w.reservation, false)
+			setup.Places[index] = placeIn(setup, w.reservation, false)
 		}
 	}
 	return setup
 }
 
 // locationToday returns a simulation's whole location as it is today, which is where a proposal starts from.
-func (found *solution) locationToday(sim *simulation) sizing.Setup {
+func (found *solution) locationToday(sim *simulation) scenario.Scenario {
 	setup := found.withLiveSizes(sim.base)
-	setup.Assignments = slices.Clone(setup.Assignments)
-	for index := range setup.Assignments {
+	setup.Places = slices.Clone(setup.Places)
+	for index := range setup.Places {
 		if w := sim.workload(index); !found.subject.hasMovedIn(w) {
-			setup.Assignments[index] = placeIn(setup, sim.data.placeToday(sim.jobs, w), true)
+			setup.Places[index] = placeIn(setup, sim.data.placeToday(sim.jobs, w), true)
 		}
 	}
 	return setup

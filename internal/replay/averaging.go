@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // KnownSeconds returns, by workload, the time over which its load is averaged. That is the life of its
@@ -22,7 +23,7 @@ func (r *Replayer) KnownSeconds(assignments []int) []int64 {
 	}
 	longest := map[string]int64{}
 	for i, w := range r.Workloads {
-		if assignments[i] != LeftOut {
+		if assignments[i] != scenario.LeftOut {
 			longest[w.Project] = max(longest[w.Project], seconds[i])
 		}
 	}

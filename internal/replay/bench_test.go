@@ -54,7 +54,7 @@ func BenchmarkManyReservations(b *testing.B) {
 		moves := 0
 		for b.Loop() {
 			s := r.scenario()
-			s.Assignments[moves%1000], moves = (s.Assignments[moves%1000]+1+moves/1000)%50, moves+1
+			s.Places[moves%1000], moves = (s.Places[moves%1000]+1+moves/1000)%50, moves+1
 			r.run(s)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // placeEstimate is the durations in one place under one reading.
@@ -64,13 +65,13 @@ func (r *Replayer) describeTimes(central, pessimistic placeEstimate, starved boo
 
 // describe turns the replays of one place, under the two readings, into its outcome.
 func (r *Replayer) describe(
-	s *Scenario, place int, central, pessimistic *placeReplay, knownSeconds []int64,
+	s *scenario.Scenario, place int, central, pessimistic *placeReplay, knownSeconds []int64,
 ) *ReservationOutcome {
 	o := r.describeTimes(
 		placeEstimate{central.result.facts, &central.result.summary},
 		placeEstimate{pessimistic.result.facts, &pessimistic.result.summary},
 		central.reach == 0 || pessimistic.reach == 0)
-	if place == OnDemand {
+	if place == scenario.OnDemand {
 		o.PeakDemand *= cmp.Or(s.OnDemandGrowth, 1)
 		return o
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Outcome is what a scenario does. Callers do not change it.
@@ -104,13 +105,10 @@ func (d Demand) Above(baseline float64) float64 {
 	return growth * d.Levels.SlotSecondsAbove(baseline/growth) / d.Seconds
 }
 
-// SelfCheck is how well the uncorrected replay of the real settings reproduces one place.
-type SelfCheck struct {
-	ObservedSeconds       float64
-	DurationErrorPercent  float64
-	AutoscaleErrorPercent *float64 // against Account.Charged, if that is known
-	ThrottledPercent      float64  // of job time, what more slots would have saved
-	QueuedPercent         float64  // of job time, pending in a queue that the replay reproduces
-	UnexplainedPending    float64  // percent of job time, pending for no reason that the replay models
-	LearntConcurrency     int64    // the count at which jobs queued, where no target explains it; else zero
+// Of returns what the outcome says of a place.
+func (o *Outcome) Of(place int) *ReservationOutcome {
+	if place == scenario.OnDemand {
+		return o.OnDemand
+	}
+	return o.Reservations[place]
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // plan is the replays that a scenario needs under one reading.
@@ -25,16 +26,16 @@ type placeReplay struct {
 }
 
 // assigned returns the workloads of each place that has any.
-func (r *record) assigned(s *Scenario) (map[int][]int, error) {
-	if len(s.Assignments) != len(r.observed) {
-		return nil, fmt.Errorf("the scenario assigns %d workloads of %d", len(s.Assignments), len(r.observed))
+func (r *record) assigned(s *scenario.Scenario) (map[int][]int, error) {
+	if len(s.Places) != len(r.observed) {
+		return nil, fmt.Errorf("the scenario assigns %d workloads of %d", len(s.Places), len(r.observed))
 	}
 	workloads := map[int][]int{}
-	for w, place := range s.Assignments {
-		if place < LeftOut || place >= len(s.Reservations) {
+	for w, place := range s.Places {
+		if place < scenario.LeftOut || place >= len(s.Reservations) {
 			return nil, fmt.Errorf("the scenario assigns project %q to no known place", r.observed[w].Project)
 		}
-		if place != LeftOut {
+		if place != scenario.LeftOut {
 			workloads[place] = append(workloads[place], w)
 		}
 	}
@@ -43,7 +44,7 @@ func (r *record) assigned(s *Scenario) (map[int][]int, error) {
 
 // newPlan divides a scenario into replays. The pessimistic plan borrows nothing from unseen
 // reservations, heeds a suspected limit on running jobs, and does not let a raise lift a learnt one.
-func (r *reading) newPlan(s *Scenario, workloads map[int][]int, pessimistic bool) *plan {
+func (r *reading) newPlan(s *scenario.Scenario, workloads map[int][]int, pessimistic bool) *plan {
 	p := &plan{reading: r, places: map[int]*placeReplay{}}
 	var editions []history.Edition
 	for _, reservation := range s.Reservations {
@@ -52,16 +53,16 @@ func (r *reading) newPlan(s *Scenario, workloads map[int][]int, pessimistic bool
 			p.addPool(s, reservation.Edition, workloads, pessimistic)
 		}
 	}
-	if len(workloads[OnDemand]) > 0 {
-		p.specs = append(p.specs, r.onDemandSpec(workloads[OnDemand], s.OnDemandGrowth))
-		p.places[OnDemand] = &placeReplay{reading: r, reach: r.onDemandSlots}
+	if len(workloads[scenario.OnDemand]) > 0 {
+		p.specs = append(p.specs, r.onDemandSpec(workloads[scenario.OnDemand], s.OnDemandGrowth))
+		p.places[scenario.OnDemand] = &placeReplay{reading: r, reach: r.onDemandSlots}
 	}
 	return p
 }
 
-func (p *plan) addPool(s *Scenario, edition history.Edition, workloads map[int][]int, pessimistic bool) {
+func (p *plan) addPool(s *scenario.Scenario, edition history.Edition, workloads map[int][]int, pessimistic bool) {
 	r := p.reading
-	pool := capacity.Pool{Committed: s.Committed[edition], ReservationFairness: r.fairness}
+	pool := capacity.Pool{Committed: s.Committed(edition), ReservationFairness: r.fairness}
 	var reservations []reservationSpec
 	for i, reservation := range s.Reservations {
 		if reservation.Edition != edition {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 func randomSettings(random *rand.Rand) history.Settings {
@@ -60,12 +61,12 @@ func randomHistory(random *rand.Rand) *testHistory {
 	return h
 }
 
-func randomScenario(r testReplayer, random *rand.Rand) Scenario {
+func randomScenario(r testReplayer, random *rand.Rand) scenario.Scenario {
 	s := r.scenario(randomSettings(random), randomSettings(random), randomSettings(random))
 	s.Reservations[0].Growth = 1 + float64(random.IntN(2))/2
-	for w := range s.Assignments {
+	for w := range s.Places {
 		if random.IntN(4) == 0 {
-			s.Assignments[w] = random.IntN(5) - 2
+			s.Places[w] = random.IntN(5) - 2
 		}
 	}
 	return s
@@ -219,7 +220,7 @@ func TestRealSettingsGiveTheObservedTimes(t *testing.T) {
 		r := randomHistory(rand.New(rand.NewPCG(seed, 1))).replayer(t)
 		// A reservation without jobs and of another edition changes nothing, and nor does forgetting the replay.
 		s := r.scenario()
-		s.Reservations = append(s.Reservations, Reservation{Name: "other", Edition: history.EnterprisePlus})
+		s.Reservations = append(s.Reservations, scenario.Reservation{Name: "other", Edition: history.EnterprisePlus})
 		r.central.replays = rememberedReplays{}
 		observed, err := r.Observed(t.Context(), s)
 		if err != nil {

@@ -7,17 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
-
-// placeCheck is what replaying a place's real settings showed.
-type placeCheck struct {
-	SelfCheck
-	bill billCheck
-	// unexplained is the share of a change in job time by which an estimate may be off, on top of the usual error.
-	unexplained float64
-}
 
 // realSpecs returns the replays of the real settings. Every workload is in one.
 func (r *reading) realSpecs() (specs []spec) {
@@ -203,48 +194,3 @@ func (r *reading) conclude(ctx context.Context, real *spec, s *simulation) {
 		_, _ = r.replays.Get(ctx, real.key(), func() ([]*placeResult, error) { return s.results(), nil })
 	}
 }
-
-// checkPlace compares the replay of a place's real settings with what is known of it.
-func (r *reading) checkPlace(real *spec, state *reservationState) {
-	place := r.observed[state.workloads[0]].place
-	check := r.checks[place]
-	check.bill, check.AutoscaleErrorPercent = r.checkBill(place, real, realLevels(place, state))
-	check.LearntConcurrency = place.queue.believed().highest
-
-	var observed, missed, throttled, queued, pending, dropped float64
-	for _, index := range state.workloads {
-		w := &r.workloads[index]
-		dropped += w.droppedSlotMs / float64(max(1, place.slotMs))
-		for i := range w.jobs {
-			j := &w.jobs[i]
-			weight := float64(j.weight)
-			observed += weight * j.observedMs / 1000
-			missed += weight * float64(j.replayed-j.lost+j.residual)
-			throttled -= weight * float64(w.change(j, effect{}))
-			queued += weight * float64(j.queued)
-			if !place.anyWaited {
-				continue
-			}
-			source := &r.sources[j.source]
-			if pendingMs := source.StartedMs - source.CreatedMs; pendingMs > StartUpMs {
-				pending += weight * max(0, float64(pendingMs-StartUpMs)/1000-float64(j.queued))
-			}
-		}
-	}
-	if observed > 0 {
-		check.ObservedSeconds, check.DurationErrorPercent = observed, 100*missed/observed
-		check.ThrottledPercent, check.QueuedPercent = 100*throttled/observed, 100*queued/observed
-		check.UnexplainedPending = 100 * pending / observed
-	}
-	check.unexplained = unexplainedShare(check.SelfCheck, place.coarseShare(), dropped)
-}
-
-// realLevels returns the autoscaling in a replay of a place's real settings. Where those
-// changed, the first meter has followed them. Otherwise the spec leaves fluid scaling out.
-func realLevels(place *realPlace, state *reservationState) capacity.Levels {
-	bills := state.autoscaled.close()
-	return bills.under(len(place.epochs) == 1 && place.epochs[0].Reservations[place.index].Fluid).levels
-}
-
-// coarseShare returns the share of a place's slot time that has no timeline.
-func (p *realPlace) coarseShare() float64 { return float64(p.coarseSlotMs) / float64(max(1, p.slotMs)) }

@@ -10,6 +10,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
@@ -35,7 +36,7 @@ type record struct {
 
 // observedWorkload is what the history says of a workload.
 type observedWorkload struct {
-	Workload
+	scenario.Workload
 	place      *realPlace
 	stream     *stream
 	jobs       []int32 // indexes into the sources
@@ -95,6 +96,7 @@ func newRecord(ctx context.Context, in *Input) (*record, error) {
 }
 
 func (r *record) listWorkloads(in *Input) {
+	streams := map[history.Stream]*stream{}
 	for _, name := range in.Totals.SortedStreams() {
 		if !in.Request.Wants(name) {
 			continue
@@ -103,19 +105,15 @@ func (r *record) listWorkloads(in *Input) {
 		r.streams = append(r.streams, s)
 		place := r.placeNamed(name.Reservation)
 		place.coarseSlotMs += s.totals.CoarseSlotMs
-		for id, project := range s.totals.Projects {
-			place.slotMs += project.SlotMs
-			r.observed = append(r.observed, observedWorkload{
-				Workload: Workload{name.Reservation, id, project.SlotMs}, place: place, stream: s,
-				jobs: make([]int32, 0, project.Jobs/max(1, r.sampling.OneIn)),
-			})
-		}
+		streams[name] = s
 	}
-	slices.SortFunc(r.observed, func(a, b observedWorkload) int {
-		return cmp.Or(cmp.Compare(a.Reservation, b.Reservation), cmp.Compare(a.Project, b.Project))
-	})
-	for i, w := range r.observed {
-		w.stream.workloads, w.place.workloads = append(w.stream.workloads, i), append(w.place.workloads, i)
+	for i, w := range in.Work.Workloads {
+		place, s := r.placeNamed(w.Reservation), streams[in.Request.StreamOf(w.Reservation, w.Project)]
+		place.slotMs += w.SlotMs
+		s.workloads, place.workloads = append(s.workloads, i), append(place.workloads, i)
+		r.observed = append(r.observed, observedWorkload{
+			Workload: w, place: place, stream: s, jobs: make([]int32, 0, w.Jobs/max(1, r.sampling.OneIn)),
+		})
 	}
 	for _, pool := range r.pools {
 		for i, reservation := range pool.Reservations {
@@ -135,33 +133,14 @@ func (r *record) placeNamed(reservation string) *realPlace {
 	return r.places[reservation]
 }
 
-const noWorkload = -1
+const noWorkload = scenario.NoWorkload
 
 // sortJobs hands each job and each pipeline run to its workload.
 func (r *record) sortJobs(in *Input) {
-	byName := map[[2]string]int32{}
-	for i, w := range r.observed {
-		byName[[2]string{w.Reservation, w.Project}] = int32(i)
-	}
-	// A million jobs would spend most of their time looking up the same few names.
-	last := slices.Repeat([]int32{noWorkload}, len(in.Jobs.Projects))
-	workloadOf := func(source *history.Job) int32 {
-		reservation, w := in.Jobs.Reservations[source.Reservation], last[source.Project]
-		if w != noWorkload && r.observed[w].Reservation == reservation {
-			return w
-		}
-		w, found := byName[[2]string{reservation, in.Jobs.Projects[source.Project]}]
-		if !found {
-			return noWorkload
-		}
-		last[source.Project] = w
-		return w
-	}
 	r.workloadOf = slices.Repeat([]int32{noWorkload}, len(r.sources))
 	for i := range r.sources {
-		source := &r.sources[i]
-		index := workloadOf(source)
-		if index == noWorkload || !source.Touches(&r.window) {
+		source, index := &r.sources[i], in.Work.Of[i]
+		if index == noWorkload {
 			continue
 		}
 		w := &r.observed[index]
@@ -178,7 +157,7 @@ func (r *record) sortJobs(in *Input) {
 	if in.Dependencies != nil {
 		for i := range in.Dependencies.Runs {
 			run := &in.Dependencies.Runs[i]
-			if w := workloadOf(&r.sources[run.Steps[0].Job]); w != noWorkload {
+			if w := in.Work.Of[run.Steps[0].Job]; w != noWorkload {
 				r.observed[w].runs = append(r.observed[w].runs, run)
 			}
 		}

@@ -17,13 +17,14 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/progress"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Replayer answers scenarios. It replays each group of reservations that share idle slots only once for the
 // same settings and jobs, and a reservation that competes with no other only once for all baselines. Fluid
 // scaling needs no replay of its own. It is safe for concurrent use, and bounds the cores that it takes.
 type Replayer struct {
-	Workloads []Workload // those that Input.Request wants, sorted by reservation and project
+	Workloads []scenario.Workload // those that Input.Request wants, sorted by reservation and project
 
 	central     *reading
 	pessimistic *reading  // the same where the history leaves nothing open
@@ -79,7 +80,7 @@ func (r *Replayer) describeWorkloads() {
 }
 
 // plans returns the central plan of a scenario and the pessimistic one, which mostly needs the same replays.
-func (r *Replayer) plans(s *Scenario) ([2]*plan, error) {
+func (r *Replayer) plans(s *scenario.Scenario) ([2]*plan, error) {
 	workloads, err := r.central.assigned(s)
 	if err != nil {
 		return [2]*plan{}, err
@@ -96,7 +97,7 @@ func (r *Replayer) plans(s *Scenario) ([2]*plan, error) {
 }
 
 // Run estimates a scenario. When every replay is remembered it costs microseconds for each workload.
-func (r *Replayer) Run(ctx context.Context, s Scenario) (*Outcome, error) {
+func (r *Replayer) Run(ctx context.Context, s scenario.Scenario) (*Outcome, error) {
 	plans, err := r.plans(&s)
 	if err != nil {
 		return nil, err
@@ -110,7 +111,7 @@ func (r *Replayer) Run(ctx context.Context, s Scenario) (*Outcome, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	outcome, knownSeconds := emptyOutcome(&s), r.KnownSeconds(s.Assignments)
+	outcome, knownSeconds := emptyOutcome(&s), r.KnownSeconds(s.Places)
 	for place, central := range plans[0].places {
 		outcome.set(place, r.describe(&s, place, central, plans[1].places[place], knownSeconds))
 	}
@@ -130,7 +131,7 @@ func (p *plan) replay(ctx context.Context, spec *spec) error {
 }
 
 // Observed returns the durations that the jobs really had, grouped as a scenario assigns them. It bills nothing.
-func (r *Replayer) Observed(ctx context.Context, s Scenario) (*Outcome, error) {
+func (r *Replayer) Observed(ctx context.Context, s scenario.Scenario) (*Outcome, error) {
 	workloads, err := r.central.assigned(&s)
 	if err != nil {
 		return nil, err
@@ -150,7 +151,7 @@ func (r *Replayer) Observed(ctx context.Context, s Scenario) (*Outcome, error) {
 	return outcome, nil
 }
 
-func emptyOutcome(s *Scenario) *Outcome {
+func emptyOutcome(s *scenario.Scenario) *Outcome {
 	o := &Outcome{OnDemand: &ReservationOutcome{}}
 	for range s.Reservations {
 		o.Reservations = append(o.Reservations, &ReservationOutcome{})
@@ -159,7 +160,7 @@ func emptyOutcome(s *Scenario) *Outcome {
 }
 
 func (o *Outcome) set(place int, outcome *ReservationOutcome) {
-	if place == OnDemand {
+	if place == scenario.OnDemand {
 		o.OnDemand = outcome
 	} else {
 		o.Reservations[place] = outcome
@@ -173,7 +174,7 @@ type Replay struct {
 }
 
 // Replays lists what a scenario needs, whether or not it is remembered. It is cheap.
-func (r *Replayer) Replays(s Scenario) (replays []Replay) {
+func (r *Replayer) Replays(s scenario.Scenario) (replays []Replay) {
 	plans, err := r.plans(&s)
 	if err != nil {
 		return nil

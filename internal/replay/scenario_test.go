@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // A job of 400 slots for 100 s, in a reservation of 400.
@@ -102,19 +103,21 @@ func TestEveryFieldThatChangesAReplayIsInItsKey(t *testing.T) {
 	h.add("other", "q", 0, 10, 10)
 	h.add(history.OnDemand, "q", 0, 10, 10)
 	r := h.replayer(t)
-	for name, edit := range map[string]func(*Scenario){
-		"maximum":          func(s *Scenario) { s.Reservations[0].MaxSlots = 450 },
-		"baseline":         func(s *Scenario) { s.Reservations[0].Baseline = 50 },
-		"idle slots":       func(s *Scenario) { s.Reservations[0].IgnoreIdle = true },
-		"mode":             func(s *Scenario) { s.Reservations[0].Mode = history.AllSlots },
-		"group":            func(s *Scenario) { s.Reservations[0].Group = "g" },
-		"concurrency":      func(s *Scenario) { s.Reservations[0].Concurrency = 3 },
-		"growth":           func(s *Scenario) { s.Reservations[0].Growth = 2 },
-		"edition":          func(s *Scenario) { s.Reservations[0].Edition = history.EnterprisePlus },
-		"unseen":           func(s *Scenario) { s.Reservations[1].Unseen = true },
-		"commitment":       func(s *Scenario) { s.Committed = map[history.Edition]int64{history.Enterprise: 500} },
-		"assignment":       func(s *Scenario) { s.Assignments[0] = 0 },
-		"on-demand growth": func(s *Scenario) { s.OnDemandGrowth = 2 },
+	for name, edit := range map[string]func(*scenario.Scenario){
+		"maximum":     func(s *scenario.Scenario) { s.Reservations[0].MaxSlots = 450 },
+		"baseline":    func(s *scenario.Scenario) { s.Reservations[0].Baseline = 50 },
+		"idle slots":  func(s *scenario.Scenario) { s.Reservations[0].IgnoreIdle = true },
+		"mode":        func(s *scenario.Scenario) { s.Reservations[0].Mode = history.AllSlots },
+		"group":       func(s *scenario.Scenario) { s.Reservations[0].Group = "g" },
+		"concurrency": func(s *scenario.Scenario) { s.Reservations[0].Concurrency = 3 },
+		"growth":      func(s *scenario.Scenario) { s.Reservations[0].Growth = 2 },
+		"edition":     func(s *scenario.Scenario) { s.Reservations[0].Edition = history.EnterprisePlus },
+		"unseen":      func(s *scenario.Scenario) { s.Reservations[1].Unseen = true },
+		"commitment": func(s *scenario.Scenario) {
+			*s = s.WithCommitments(history.Enterprise, history.CommitmentChange{Slots: 500})
+		},
+		"assignment":       func(s *scenario.Scenario) { s.Places[0] = 0 },
+		"on-demand growth": func(s *scenario.Scenario) { s.OnDemandGrowth = 2 },
 	} {
 		s := r.scenario(history.Settings{MaxSlots: 400})
 		before := r.Replays(s)
@@ -156,7 +159,7 @@ func TestOnDemandLimitsEachProject(t *testing.T) {
 	h.add(history.OnDemand, "seen at 3,000", 0, 3000, 100)
 	r := h.replayer(t)
 	s := r.scenario()
-	s.Assignments = []int{OnDemand, OnDemand, OnDemand}
+	s.Places = []int{scenario.OnDemand, scenario.OnDemand, scenario.OnDemand}
 	o := r.run(s)
 	for i, want := range []float64{100, 200, 100} {
 		near(t, r.Workloads[i].Project, o.OnDemand.Workloads[i].Seconds, want, 0.01)
@@ -174,7 +177,7 @@ func TestOnDemandLimitsTheOrganization(t *testing.T) {
 	}
 	r := h.replayer(t)
 	s := r.scenario()
-	s.Assignments = slices.Repeat([]int{OnDemand}, 20)
+	s.Places = slices.Repeat([]int{scenario.OnDemand}, 20)
 	near(t, "P50", r.run(s).OnDemand.Percentiles.P50, 200, 0)
 }
 
@@ -184,8 +187,8 @@ func TestWorkMovesIntoANewReservation(t *testing.T) {
 	h.add(history.Elsewhere, "left out", 1000, 400, 100)
 	r := h.replayer(t)
 	s := r.scenario()
-	s.Reservations = append(s.Reservations, Reservation{Name: "new", Edition: history.Standard, Settings: autoscaled(400)})
-	s.Assignments = []int{1, LeftOut, 1}
+	s.Reservations = append(s.Reservations, scenario.Reservation{Name: "new", Edition: history.Standard, Settings: autoscaled(400)})
+	s.Places = []int{1, scenario.LeftOut, 1}
 	o := r.run(s).Reservations[1]
 	near(t, "job time", o.Seconds, 400, 0.01)
 	near(t, "billed slot-seconds", o.Autoscaled*history.Day, 80_000, 1e-6)
@@ -295,7 +298,7 @@ func TestBadAssignmentsAreRefused(t *testing.T) {
 	r := oneJob().replayer(t)
 	for _, assignments := range [][]int{nil, {1}, {-3}} {
 		s := r.scenario()
-		s.Assignments = assignments
+		s.Places = assignments
 		if _, err := r.Run(t.Context(), s); err == nil {
 			t.Errorf("%v is accepted", assignments)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
@@ -79,6 +80,7 @@ func (h *testHistory) input() Input {
 	in.Totals.AddJobs(&jobs, in.Request)
 	jobs.Jobs = slices.DeleteFunc(jobs.Jobs, func(j history.Job) bool { return h.sampling.Weight(&j) == 0 })
 	in.Jobs, in.Dependencies = &jobs, pipeline.Infer(&jobs, h.sampling)
+	in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs)
 
 	owned := capacity.Owned{Reservations: h.reservations}
 	pool := RealPool{Edition: history.Enterprise, Epochs: owned.Epochs(window.Period)}
@@ -92,7 +94,7 @@ func (h *testHistory) input() Input {
 	}
 	for i, account := range usage.Settle(window, pool.Epochs, loads) {
 		name := h.reservations[i].Name
-		pool.Reservations = append(pool.Reservations, RealReservation{name, &account, name == h.unseen, 0})
+		pool.Reservations = append(pool.Reservations, RealReservation{Name: name, Account: &account, Unseen: name == h.unseen})
 	}
 	in.Pools = []RealPool{pool}
 	return in
@@ -115,9 +117,9 @@ func (h *testHistory) replayer(t testing.TB) testReplayer {
 }
 
 // scenario returns the real one, with other settings for the first reservations.
-func (r testReplayer) scenario(settings ...history.Settings) (s Scenario) {
+func (r testReplayer) scenario(settings ...history.Settings) (s scenario.Scenario) {
 	for i, real := range r.h.reservations {
-		reservation := Reservation{Name: real.Name, Edition: real.Edition, Unseen: real.Name == r.h.unseen}
+		reservation := scenario.Reservation{Name: real.Name, Edition: real.Edition, Unseen: real.Name == r.h.unseen}
 		reservation.Settings = real.Changes[len(real.Changes)-1].Settings
 		if i < len(settings) {
 			reservation.Settings = settings[i]
@@ -125,13 +127,13 @@ func (r testReplayer) scenario(settings ...history.Settings) (s Scenario) {
 		s.Reservations = append(s.Reservations, reservation)
 	}
 	for _, w := range r.Workloads {
-		named := func(reservation Reservation) bool { return reservation.Name == w.Reservation }
-		s.Assignments = append(s.Assignments, slices.IndexFunc(s.Reservations, named))
+		named := func(reservation scenario.Reservation) bool { return reservation.Name == w.Reservation }
+		s.Places = append(s.Places, slices.IndexFunc(s.Reservations, named))
 	}
 	return s
 }
 
-func (r testReplayer) run(s Scenario) *Outcome {
+func (r testReplayer) run(s scenario.Scenario) *Outcome {
 	r.t.Helper()
 	o, err := r.Run(r.t.Context(), s)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
@@ -121,7 +122,7 @@ func epochOf(period history.Period, settings ...history.Settings) capacity.Epoch
 
 // onDemandSpec returns the replay of some workloads on demand.
 func (r *record) onDemandSpec(workloads []int, growth float64) spec {
-	one := reservationSpec{workloads: workloads, place: OnDemand, growth: cmp.Or(growth, 1), onDemand: true}
+	one := reservationSpec{workloads: workloads, place: scenario.OnDemand, growth: cmp.Or(growth, 1), onDemand: true}
 	settings := history.Settings{MaxSlots: r.onDemandSlots, IgnoreIdle: true}
 	return loneSpec(one, []capacity.Epoch{epochOf(r.window.Period, settings)})
 }

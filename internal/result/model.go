@@ -17,9 +17,11 @@ type Model struct {
 	Scheduled           bool       `tfsdk:"-"` // a timer resizes the reservation, and each scenario takes its place
 
 	// These answer a proposal, and are nil without one.
-	Before  *Outlook `tfsdk:"before"`
-	After   *Outlook `tfsdk:"after"`
-	Changes []string `tfsdk:"-"` // how it differs from the live settings, such as "etl: baseline 200 to 300"
+	Before            *Outlook      `tfsdk:"before"`
+	After             *Outlook      `tfsdk:"after"`
+	NotReviewed       []NotReviewed `tfsdk:"-"`
+	NewCommitmentCost *float64      `tfsdk:"-"` // over the whole terms
+	Changes           []string      `tfsdk:"-"` // how it differs from the live settings, such as "etl: baseline 200 to 300"
 }
 
 // Resized sets what the days before a resize would have predicted beside what was observed after it.

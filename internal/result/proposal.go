@@ -5,6 +5,7 @@ type Proposal struct {
 	Reservations   map[string]ProposedReservation `tfsdk:"reservations"`    // a new name creates one
 	Assignments    map[string]string              `tfsdk:"assignments"`     // by project: a reservation, or NoReservation
 	CommittedSlots map[string]int64               `tfsdk:"committed_slots"` // by edition
+	Routes         []Route                        `tfsdk:"-"`               // a job follows the first that it matches
 }
 
 // ProposedReservation is the settings that a proposal changes. Nil leaves one as it is.
@@ -48,4 +49,18 @@ type ProjectOutlook struct {
 	ProjectSpeed
 	Reservation *string  `tfsdk:"reservation"` // where most of its work runs; nil for Others and Unused
 	MonthlyCost *float64 `tfsdk:"monthly_cost"`
+}
+
+// NotReviewed is a change of a saved plan that could not be modelled.
+type NotReviewed struct {
+	Address string `tfsdk:"address"`
+	Reason  string `tfsdk:"reason"`
+}
+
+// Route sends the queries that match all that it gives to a reservation.
+type Route struct {
+	Reservation string            `tfsdk:"reservation"` // or NoReservation
+	Project     *string           `tfsdk:"project"`
+	Labels      map[string]string `tfsdk:"labels"`
+	QueryHashes []string          `tfsdk:"query_hashes"`
 }

@@ -1,4 +1,7 @@
-package sizing
+// Package scenario describes a location: its reservations through time, its commitments, and where its jobs run.
+//
+// Today, the yardstick, a scope, a proposal, a saved plan and a lever are each a Scenario, or an edit of one.
+package scenario
 
 import (
 	"maps"
@@ -7,15 +10,30 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 )
 
-// Setup is a location's settings, assignments and commitments. Its methods return copies, and change nothing.
-type Setup struct {
-	Reservations   []replay.Reservation
-	Assignments    []int // as in replay.Scenario
+// Scenario is a location for a whole window. Its methods return copies, and change nothing.
+type Scenario struct {
+	Reservations   []Reservation // of any edition; idle slots pass only within one
 	Commitments    map[history.Edition][]history.CommitmentChange
-	OnDemandGrowth float64
+	Places         []int   // by workload: an index into Reservations, OnDemand or LeftOut
+	OnDemandGrowth float64 // as Reservation.Growth
+}
+
+// A place is where work runs. These are the places that are no reservation.
+const (
+	OnDemand = -1 // and the free pool, for jobs that are not queries
+	LeftOut  = -2 // the work is neither replayed nor billed
+)
+
+// Reservation is a reservation in a scenario. It need not have existed.
+type Reservation struct {
+	history.Settings
+	Name     string
+	Edition  history.Edition
+	Schedule *Schedule // takes the place of its size; nil if it keeps one
+	Growth   float64   // how many times as much work each of its jobs has; zero means one
+	Unseen   bool      // its baseline may look idle only because its jobs are not in the history
 }
 
 // Size is a reservation's baseline, and its maximum with that baseline included.
@@ -24,20 +42,33 @@ type Size struct{ Baseline, Max int64 }
 // SizeOf returns the size of some settings.
 func SizeOf(s history.Settings) Size { return Size{s.Baseline, s.MaxSlots} }
 
-// Scenario returns what a replay needs of the setup.
-func (s Setup) Scenario() replay.Scenario {
-	committed := map[history.Edition]int64{}
-	for edition, commitments := range s.Commitments {
-		committed[edition] = pricing.Slots(commitments)
+// Resized returns the reservation at a size. Any but its own ends its schedule.
+func (r Reservation) Resized(size Size) Reservation {
+	if size != SizeOf(r.Settings) {
+		r.Baseline, r.MaxSlots, r.Schedule = size.Baseline, size.Max, nil
 	}
-	return replay.Scenario{
-		Reservations: s.Reservations, Committed: committed, Assignments: s.Assignments, OnDemandGrowth: s.OnDemandGrowth,
+	return r
+}
+
+// Index returns the place of a reservation, or LeftOut. The name history.OnDemand gives OnDemand.
+func (s Scenario) Index(name string) int {
+	if name == history.OnDemand {
+		return OnDemand
 	}
+	if i := slices.IndexFunc(s.Reservations, func(r Reservation) bool { return r.Name == name }); i >= 0 {
+		return i
+	}
+	return LeftOut
+}
+
+// Committed returns an edition's committed slots.
+func (s Scenario) Committed(edition history.Edition) int64 {
+	return pricing.Slots(s.Commitments[edition])
 }
 
 // Pool returns the reservations of an edition. Those of other editions keep their places, with no slots.
-func (s Setup) Pool(edition history.Edition) capacity.Pool {
-	pool := capacity.Pool{Committed: pricing.Slots(s.Commitments[edition])}
+func (s Scenario) Pool(edition history.Edition) capacity.Pool {
+	pool := capacity.Pool{Committed: s.Committed(edition)}
 	for _, r := range s.Reservations {
 		settings := history.Settings{IgnoreIdle: true}
 		if r.Edition == edition {
@@ -49,13 +80,13 @@ func (s Setup) Pool(edition history.Edition) capacity.Pool {
 }
 
 // Reach returns the most slots that a reservation can have while nothing else runs.
-func (s Setup) Reach(reservation int) int64 {
+func (s Scenario) Reach(reservation int) int64 {
 	reach, _ := s.Pool(s.Reservations[reservation].Edition).Alone(reservation)
 	return reach
 }
 
 // Sizes returns each reservation's size.
-func (s Setup) Sizes() []Size {
+func (s Scenario) Sizes() []Size {
 	sizes := make([]Size, len(s.Reservations))
 	for i, r := range s.Reservations {
 		sizes[i] = SizeOf(r.Settings)
@@ -64,79 +95,94 @@ func (s Setup) Sizes() []Size {
 }
 
 // Total returns the summed sizes.
-func (s Setup) Total() (total Size) {
+func (s Scenario) Total() (total Size) {
 	for _, r := range s.Reservations {
 		total = Size{total.Baseline + r.Baseline, total.Max + r.MaxSlots}
 	}
 	return total
 }
 
-// Resized returns the setup with other sizes.
-func (s Setup) Resized(sizes []Size) Setup {
+// Resized returns the scenario with other sizes.
+func (s Scenario) Resized(sizes []Size) Scenario {
 	s.Reservations = slices.Clone(s.Reservations)
 	for i, size := range sizes {
-		s.Reservations[i].Baseline, s.Reservations[i].MaxSlots = size.Baseline, size.Max
+		s.Reservations[i] = s.Reservations[i].Resized(size)
 	}
 	return s
 }
 
-// Edited returns the setup with one reservation changed.
-func (s Setup) Edited(reservation int, edit func(*replay.Reservation)) Setup {
+// Edited returns the scenario with one reservation changed.
+func (s Scenario) Edited(reservation int, edit func(*Reservation)) Scenario {
 	s.Reservations = slices.Clone(s.Reservations)
 	edit(&s.Reservations[reservation])
 	return s
 }
 
-// WithSize returns the setup with one reservation at another size.
-func (s Setup) WithSize(reservation int, size Size) Setup {
-	return s.Edited(reservation, func(r *replay.Reservation) { r.Baseline, r.MaxSlots = size.Baseline, size.Max })
+// WithSize returns the scenario with one reservation at another size.
+func (s Scenario) WithSize(reservation int, size Size) Scenario {
+	return s.Edited(reservation, func(r *Reservation) { *r = r.Resized(size) })
 }
 
-// WithCommitments returns the setup with other commitments in an edition.
-func (s Setup) WithCommitments(edition history.Edition, commitments ...history.CommitmentChange) Setup {
+// WithCommitments returns the scenario with other commitments in an edition.
+func (s Scenario) WithCommitments(edition history.Edition, commitments ...history.CommitmentChange) Scenario {
 	all := map[history.Edition][]history.CommitmentChange{}
 	maps.Copy(all, s.Commitments)
 	all[edition], s.Commitments = commitments, all
 	return s
 }
 
-// Buying returns the setup with more commitments in an edition, after those that it has.
-func (s Setup) Buying(edition history.Edition, commitments ...history.CommitmentChange) Setup {
+// Buying returns the scenario with more commitments in an edition, after those that it has.
+func (s Scenario) Buying(edition history.Edition, commitments ...history.CommitmentChange) Scenario {
 	return s.WithCommitments(edition, slices.Concat(s.Commitments[edition], commitments)...)
 }
 
-// Assigning returns the setup with some workloads in another place.
-func (s Setup) Assigning(workloads []int, place int) Setup {
-	s.Assignments = slices.Clone(s.Assignments)
+// Assigning returns the scenario with some workloads in another place.
+func (s Scenario) Assigning(workloads []int, place int) Scenario {
+	s.Places = slices.Clone(s.Places)
 	for _, workload := range workloads {
-		s.Assignments[workload] = place
+		s.Places[workload] = place
 	}
 	return s
 }
 
-// WorkloadsIn returns the workloads that are assigned to a place: a reservation, or replay.OnDemand.
-func (s Setup) WorkloadsIn(place int) (workloads []int) {
-	for workload, assigned := range s.Assignments {
-		if assigned == place {
+// WorkloadsIn returns the workloads that run in a place.
+func (s Scenario) WorkloadsIn(place int) (workloads []int) {
+	for workload, runsIn := range s.Places {
+		if runsIn == place {
 			workloads = append(workloads, workload)
 		}
 	}
 	return workloads
 }
 
-// Places returns the reservations, and then replay.OnDemand.
-func (s Setup) Places() []int {
+// AllPlaces returns the reservations, and then OnDemand.
+func (s Scenario) AllPlaces() []int {
 	places := make([]int, 0, len(s.Reservations)+1)
 	for i := range s.Reservations {
 		places = append(places, i)
 	}
-	return append(places, replay.OnDemand)
+	return append(places, OnDemand)
 }
 
-// OutcomeOf returns what an outcome says of a place.
-func OutcomeOf(outcome *replay.Outcome, place int) *replay.ReservationOutcome {
-	if place == replay.OnDemand {
-		return outcome.OnDemand
+// Grown returns the scenario with all work multiplied by a factor.
+func (s Scenario) Grown(factor float64) Scenario {
+	s.Reservations, s.OnDemandGrowth = slices.Clone(s.Reservations), factor
+	for i := range s.Reservations {
+		s.Reservations[i].Growth = factor
 	}
-	return outcome.Reservations[place]
+	return s
+}
+
+// Grows reports whether some reservation has more work than the window had.
+func (s Scenario) Grows() bool {
+	return slices.ContainsFunc(s.Reservations, func(r Reservation) bool { return r.Growth > 1 })
+}
+
+// WithoutGrowth returns the scenario at no more than the window's load.
+func (s Scenario) WithoutGrowth() Scenario {
+	s.Reservations, s.OnDemandGrowth = slices.Clone(s.Reservations), min(1, s.OnDemandGrowth)
+	for i := range s.Reservations {
+		s.Reservations[i].Growth = min(1, s.Reservations[i].Growth)
+	}
+	return s
 }

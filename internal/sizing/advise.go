@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Advice is the sizes to apply, and the alternatives.
@@ -88,12 +89,12 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 
 // terms are the setup whose commitments a search builds on, and the plan that it may buy more of.
 type terms struct {
-	base Setup
+	base scenario.Scenario
 	plan history.Plan
 }
 
 // cheapest searches without regard to the live sizes, unless that would undercut a recent raise.
-func (a *adviser) cheapest(ctx context.Context, p *Problem, t terms, start []Size) (*search, error) {
+func (a *adviser) cheapest(ctx context.Context, p *Problem, t terms, start []scenario.Size) (*search, error) {
 	s, err := a.search(ctx, p, t, a.rules, start)
 	if err != nil {
 		return nil, err
@@ -115,7 +116,7 @@ func (a *adviser) cheapest(ctx context.Context, p *Problem, t terms, start []Siz
 	return s, nil
 }
 
-func (a *adviser) search(ctx context.Context, p *Problem, t terms, all rules, start []Size) (_ *search, err error) {
+func (a *adviser) search(ctx context.Context, p *Problem, t terms, all rules, start []scenario.Size) (_ *search, err error) {
 	s := p.newSearch(t.base, t.plan, all)
 	s.beforeMove = a.beforeMove
 	s.worst, err = p.worstCaseRules(ctx, a.benchmarks, p.Base)
@@ -169,7 +170,7 @@ func (p *Problem) abovePastRaises(t *Trial) (raised *Problem, undercut bool) {
 		if r.Live.Baseline > atEnd.Baseline {
 			r.Bounds.BaselineFloor = max(r.Bounds.BaselineFloor, r.Live.Baseline)
 		}
-		size := SizeOf(t.Setup.Reservations[i].Settings)
+		size := scenario.SizeOf(t.Setup.Reservations[i].Settings)
 		undercut = undercut || size != r.Bounds.Nearest(size, atEnd.Edition, atEnd.Mode)
 	}
 	return raised, undercut

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // The baselines are placed anew a few times at most, and only while that saves a share of the bill.
@@ -56,7 +57,7 @@ func (s *search) placeBaselines(ctx context.Context) {
 
 // keepNeededBaselines handles baselines that break the rules at every maximum, as where a neighbor that is not
 // being sized borrows them. It bisects between those and larger ones, and fits the maximums at each.
-func (s *search) keepNeededBaselines(ctx context.Context, tooLow, larger []Size) {
+func (s *search) keepNeededBaselines(ctx context.Context, tooLow, larger []scenario.Size) {
 	enough := s.fit(ctx, larger, baselinesStay)
 	for s.err == nil && enough.violation == 0 {
 		between, differs := enough.Setup.Sizes(), false
@@ -86,10 +87,10 @@ func (s *search) improveBaselines(ctx context.Context) {
 }
 
 // guessMaximums saves the fit some replays: a borrower needs less by about the idle slots that it gains.
-func (s *search) guessMaximums(fitted, changed Setup) []Size {
+func (s *search) guessMaximums(fitted, changed scenario.Scenario) []scenario.Size {
 	const mostShare = 0.25 // of its maximum, since a small borrower cannot use them all
 	sizes := changed.Sizes()
-	lent := func(setup Setup, i int) int64 {
+	lent := func(setup scenario.Scenario, i int) int64 {
 		return setup.Pool(s.problem.Edition).Standing() - setup.Reservations[i].Baseline
 	}
 	for _, i := range s.free {

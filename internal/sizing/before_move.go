@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // A size may be applied before the work that it is meant for has moved in, and jobs that name a reservation of their
 // own never move. So the neighbors must also keep their rules while that work still runs where it ran.
 
 // beforeMove returns a setup with the work that moves in where it ran, and at the window's load.
-func (p *Problem) beforeMove(setup Setup) Setup {
-	setup.Assignments = p.AssignmentsBeforeMove
-	return withoutGrowth(setup)
+func (p *Problem) beforeMove(setup scenario.Scenario) scenario.Scenario {
+	setup.Places = p.AssignmentsBeforeMove
+	return setup.WithoutGrowth()
 }
 
 // borrowingNeighbors returns the reservations that are not sized, and that may use the idle slots of those that are.
@@ -44,11 +45,11 @@ func (p *Problem) rulesBeforeMove(ctx context.Context) (rules, error) {
 }
 
 // judgeBeforeMove adds how far a candidate is from those rules.
-func (s *search) judgeBeforeMove(ctx context.Context, setup Setup, c *candidate) error {
+func (s *search) judgeBeforeMove(ctx context.Context, setup scenario.Scenario, c *candidate) error {
 	if s.beforeMove == nil {
 		return nil
 	}
-	outcome, err := s.problem.Location.Evaluator.Run(ctx, s.problem.beforeMove(setup).Scenario())
+	outcome, err := s.problem.Location.Evaluator.Run(ctx, s.problem.beforeMove(setup))
 	if err != nil {
 		return err
 	}

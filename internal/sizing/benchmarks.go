@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // benchmarks are the outcomes that "no slower than before" refers to. They all assign the jobs as the
@@ -28,20 +29,20 @@ type benchmarks struct {
 func (p *Problem) benchmarks(ctx context.Context) (*benchmarks, error) {
 	b := &benchmarks{problem: p}
 	group, ctx := errgroup.WithContext(ctx)
-	run := func(setup Setup, into **replay.Outcome) {
+	run := func(setup scenario.Scenario, into **replay.Outcome) {
 		group.Go(func() (err error) {
-			*into, err = p.Location.Evaluator.Run(ctx, withoutGrowth(setup).Scenario())
+			*into, err = p.Location.Evaluator.Run(ctx, setup.WithoutGrowth())
 			return err
 		})
 	}
 	run(p.largest(), &b.largest)
 	run(p.Base, &b.atEnd)
 	if len(p.Free()) < len(p.Reservations) {
-		run(p.sized(func(r Reservation) *Size { return r.Largest }), &b.allLargest)
+		run(p.sized(func(r Reservation) *scenario.Size { return r.Largest }), &b.allLargest)
 	}
 	if slices.ContainsFunc(p.Reservations, Reservation.ranElsewhere) {
 		group.Go(func() (err error) {
-			b.observed, err = p.Location.Evaluator.Observed(ctx, p.Base.Scenario())
+			b.observed, err = p.Location.Evaluator.Observed(ctx, p.Base)
 			return err
 		})
 	}
@@ -50,23 +51,9 @@ func (p *Problem) benchmarks(ctx context.Context) (*benchmarks, error) {
 
 func (r Reservation) ranElsewhere() bool { return r.Free && (r.Largest == nil || len(r.TakenIn) > 0) }
 
-func (s Setup) grows() bool {
-	return slices.ContainsFunc(s.Reservations, func(r replay.Reservation) bool { return r.Growth > 1 })
-}
-
-// withoutGrowth takes expected growth out of a setup. Similar performance means that of today's load,
-// or any slowdown that growth brings would pass for it.
-func withoutGrowth(setup Setup) Setup {
-	setup.Reservations, setup.OnDemandGrowth = slices.Clone(setup.Reservations), min(1, setup.OnDemandGrowth)
-	for i := range setup.Reservations {
-		setup.Reservations[i].Growth = min(1, setup.Reservations[i].Growth)
-	}
-	return setup
-}
-
 // origin returns the reservation of a place in the base setup. On-demand work is like one that is not free.
 func (b *benchmarks) origin(place int) Reservation {
-	if place == replay.OnDemand {
+	if place == scenario.OnDemand {
 		return Reservation{}
 	}
 	return b.problem.Reservations[place]
@@ -85,7 +72,7 @@ func (b *benchmarks) bars(class JobClass) []*replay.Outcome {
 	place := class.Places[0]
 	r := b.origin(place)
 	switch {
-	case place == replay.OnDemand || len(class.Places) > 1:
+	case place == scenario.OnDemand || len(class.Places) > 1:
 		return []*replay.Outcome{b.largest}
 	case !r.Free:
 		return []*replay.Outcome{b.allLargest, b.atEnd}

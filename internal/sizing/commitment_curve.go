@@ -8,7 +8,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // CommitmentCurve gives what a pool pays beyond its commitments, for any number of committed slots, if its
@@ -26,7 +26,7 @@ func (p *Problem) CommitmentCurve(t *Trial) *CommitmentCurve {
 	freed, from := p.clone(), *t
 	for i, r := range t.Setup.Reservations {
 		reach := history.CeilTo(t.Setup.Reach(i), capacity.Step)
-		from.Setup = from.Setup.Edited(i, func(edited *replay.Reservation) {
+		from.Setup = from.Setup.Edited(i, func(edited *scenario.Reservation) {
 			edited.Baseline, edited.MaxSlots = 0, reach
 			edited.Mode, edited.IgnoreIdle = history.NoScalingMode, !capacity.Borrows(r.Settings)
 		})
@@ -36,7 +36,7 @@ func (p *Problem) CommitmentCurve(t *Trial) *CommitmentCurve {
 	return &CommitmentCurve{s, s.meritOrder(&from), map[int64]float64{}}
 }
 
-func (c *CommitmentCurve) setup(slots int64) Setup {
+func (c *CommitmentCurve) setup(slots int64) scenario.Scenario {
 	sizes := c.search.take(c.order, min(int(slots/capacity.Step), len(c.order.increments)))
 	return c.search.base.Resized(sizes).WithCommitments(c.search.problem.Edition, history.CommitmentChange{Slots: slots})
 }

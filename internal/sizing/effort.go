@@ -1,5 +1,7 @@
 package sizing
 
+import "github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+
 // effortPerReservation is what a trial costs when every replay is remembered, in job-seconds.
 const effortPerReservation = 1000
 
@@ -16,9 +18,9 @@ func newEffort(evaluator Evaluator) *effort {
 }
 
 // of returns what a setup would add.
-func (e *effort) of(setup Setup) int64 {
+func (e *effort) of(setup scenario.Scenario) int64 {
 	jobSeconds := effortPerReservation * int64(len(setup.Reservations))
-	for _, r := range e.evaluator.Replays(setup.Scenario()) {
+	for _, r := range e.evaluator.Replays(setup) {
 		if !e.counted[r.Key] {
 			jobSeconds += r.Effort
 		}
@@ -27,9 +29,9 @@ func (e *effort) of(setup Setup) int64 {
 }
 
 // add counts a setup.
-func (e *effort) add(setup Setup) {
+func (e *effort) add(setup scenario.Scenario) {
 	e.spent += effortPerReservation * int64(len(setup.Reservations))
-	for _, r := range e.evaluator.Replays(setup.Scenario()) {
+	for _, r := range e.evaluator.Replays(setup) {
 		if !e.counted[r.Key] {
 			e.counted[r.Key] = true
 			e.spent += r.Effort

@@ -13,6 +13,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // A slot for a month, at Enterprise list prices in the US.
@@ -31,11 +32,11 @@ type hourlyDemand struct {
 
 func (e *hourlyDemand) hours() int { return len(e.slots[0]) }
 
-func (e *hourlyDemand) Replays(s replay.Scenario) []replay.Replay {
+func (e *hourlyDemand) Replays(s scenario.Scenario) []replay.Replay {
 	return []replay.Replay{{Key: fmt.Sprint(s), Effort: e.effort}}
 }
 
-func (e *hourlyDemand) Observed(ctx context.Context, s replay.Scenario) (*replay.Outcome, error) {
+func (e *hourlyDemand) Observed(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error) {
 	s.Reservations = slices.Clone(s.Reservations)
 	for i := range s.Reservations {
 		s.Reservations[i].MaxSlots = math.MaxInt32
@@ -43,17 +44,17 @@ func (e *hourlyDemand) Observed(ctx context.Context, s replay.Scenario) (*replay
 	return e.Run(ctx, s)
 }
 
-func (e *hourlyDemand) Run(ctx context.Context, s replay.Scenario) (*replay.Outcome, error) {
+func (e *hourlyDemand) Run(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error) {
 	e.runs.Add(1)
-	setup := Setup{Reservations: s.Reservations, Assignments: s.Assignments}
+	setup := scenario.Scenario{Reservations: s.Reservations, Places: s.Places}
 	outcome := &replay.Outcome{Reservations: make([]*replay.ReservationOutcome, len(s.Reservations))}
-	outcome.OnDemand = e.place(setup.WorkloadsIn(replay.OnDemand), 1, nil)
+	outcome.OnDemand = e.place(setup.WorkloadsIn(scenario.OnDemand), 1, nil)
 	for _, edition := range history.Editions {
-		if !slices.ContainsFunc(s.Reservations, func(r replay.Reservation) bool { return r.Edition == edition }) {
+		if !slices.ContainsFunc(s.Reservations, func(r scenario.Reservation) bool { return r.Edition == edition }) {
 			continue
 		}
 		pool := setup.Pool(edition)
-		pool.Committed = s.Committed[edition]
+		pool.Committed = s.Committed(edition)
 		claims := e.share(setup, pool, edition)
 		for i, r := range s.Reservations {
 			if r.Edition == edition {
@@ -68,14 +69,14 @@ func (e *hourlyDemand) Run(ctx context.Context, s replay.Scenario) (*replay.Outc
 }
 
 // share returns each reservation's claim of each hour, served.
-func (e *hourlyDemand) share(setup Setup, pool capacity.Pool, edition history.Edition) [][]capacity.Claim {
+func (e *hourlyDemand) share(setup scenario.Scenario, pool capacity.Pool, edition history.Edition) [][]capacity.Claim {
 	sharer, served := capacity.NewSharer(pool), make([][]capacity.Claim, len(setup.Reservations))
 	claims := make([]capacity.Claim, len(setup.Reservations))
 	for hour := range e.hours() {
 		for i := range claims {
 			claims[i] = capacity.Claim{Reservation: i, Projects: 1}
 		}
-		for workload, i := range setup.Assignments {
+		for workload, i := range setup.Places {
 			if i >= 0 && setup.Reservations[i].Edition == edition {
 				claims[i].Demand += e.slots[workload][hour] * cmp.Or(setup.Reservations[i].Growth, 1)
 			}
@@ -142,7 +143,7 @@ func addJob(p *replay.Performance, seconds float64) {
 
 // team is a reservation and the hourly slots of its projects. One with no maximum stands for on-demand work.
 type team struct {
-	size     Size
+	size     scenario.Size
 	borrows  bool
 	projects [][]float64
 }
@@ -154,10 +155,10 @@ func problemOf(committed int64, teams ...team) *Problem {
 		Location: &Location{Evaluator: evaluator, Prices: pricing.Contract{}.Resolve("US")}, Edition: history.Enterprise,
 	}
 	for _, t := range teams {
-		place := replay.OnDemand
+		place := scenario.OnDemand
 		if t.size.Max > 0 {
 			place = len(p.Reservations)
-			p.Base.Reservations = append(p.Base.Reservations, replay.Reservation{
+			p.Base.Reservations = append(p.Base.Reservations, scenario.Reservation{
 				Name: fmt.Sprint("team-", place), Edition: history.Enterprise, Growth: 1,
 				Settings: history.Settings{Baseline: t.size.Baseline, MaxSlots: t.size.Max, IgnoreIdle: !t.borrows},
 			})
@@ -174,7 +175,7 @@ func problemOf(committed int64, teams ...team) *Problem {
 				Project: fmt.Sprint("project-", len(evaluator.slots)), AverageSlots: sum / float64(len(slots)),
 				OnDemandCost: 1e9,
 			})
-			evaluator.slots, p.Base.Assignments = append(evaluator.slots, slots), append(p.Base.Assignments, place)
+			evaluator.slots, p.Base.Places = append(evaluator.slots, slots), append(p.Base.Places, place)
 		}
 	}
 	for hour := range evaluator.hours() {
@@ -210,7 +211,7 @@ func expect(t *testing.T, what string, got, want float64) {
 	}
 }
 
-func expectSizes(t *testing.T, got *Trial, want ...Size) {
+func expectSizes(t *testing.T, got *Trial, want ...scenario.Size) {
 	t.Helper()
 	if !slices.Equal(got.Setup.Sizes(), want) {
 		t.Errorf("got %v, want %v", got.Setup.Sizes(), want)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // fitting says what happens to the baselines while the maximums are fitted.
@@ -22,7 +23,7 @@ const maxRepairs = 3
 
 // fit finds the smallest maximums that keep the rules with some baselines, starting from the maximums
 // given. It fits all free reservations at once, so that one replay of a pool serves each of them.
-func (s *search) fit(ctx context.Context, sizes []Size, baselines fitting) *candidate {
+func (s *search) fit(ctx context.Context, sizes []scenario.Size, baselines fitting) *candidate {
 	sizes = s.allowed(sizes)
 	follows := func(i int) bool { return baselines == baselineFollows && s.cannotAutoscale(i) }
 	brackets := make([]bracket, len(sizes))
@@ -30,14 +31,14 @@ func (s *search) fit(ctx context.Context, sizes []Size, baselines fitting) *cand
 		// A bracket counts in whole steps, so above a baseline of 120 a probe of 550 stands for a maximum of 520.
 		whole := func(slots int64) int64 { return history.CeilTo(slots, capacity.Step) }
 		enough := s.ample(i) + headroom(s.base.Reservations[i].Mode) + sizes[i].Baseline%capacity.Step
-		most := s.nearest(i, Size{sizes[i].Baseline, max(least, enough)}).Max
+		most := s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline, Max: max(least, enough)}).Max
 		brackets[i] = newBracket(whole(min(least, most)), whole(most), whole(sizes[i].Max))
 	}
 	for _, i := range s.free {
 		if follows(i) {
 			sizes[i].Baseline = 0
 		}
-		least := s.nearest(i, Size{Baseline: sizes[i].Baseline}).Max
+		least := s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline}).Max
 		if s.onlyRaisesFluid && s.base.Reservations[i].Fluid && !follows(i) && s.best != nil && !s.best.overQuota {
 			least = sizes[i].Max
 		}
@@ -50,7 +51,7 @@ func (s *search) fit(ctx context.Context, sizes []Size, baselines fitting) *cand
 			if follows(i) {
 				sizes[i].Baseline = probe - capacity.Step
 			}
-			sizes[i], settled = s.nearest(i, Size{sizes[i].Baseline, probe}), settled && brackets[i].done()
+			sizes[i], settled = s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline, Max: probe}), settled && brackets[i].done()
 		}
 		c := s.judge(ctx, sizes)
 		if s.err != nil {
@@ -89,10 +90,10 @@ func (s *search) withinQuota(ctx context.Context, c *candidate) *candidate {
 	wanted, sizes := c.Setup.Sizes(), c.Setup.Sizes()
 	for over := c.Setup.Total().Max - *s.problem.Quota; over > 0; {
 		cut, largestShare := -1, 0.0
-		var smaller Size
+		var smaller scenario.Size
 		for _, i := range s.free {
 			slots := sizes[i].Max - capacity.Step
-			next := s.nearest(i, Size{min(sizes[i].Baseline, slots-headroom(s.base.Reservations[i].Mode)), slots})
+			next := s.nearest(i, scenario.Size{min(sizes[i].Baseline, slots-headroom(s.base.Reservations[i].Mode)), slots})
 			if share := float64(slots) / float64(wanted[i].Max); next.Max < sizes[i].Max && share > largestShare {
 				cut, largestShare, smaller = i, share, next
 			}

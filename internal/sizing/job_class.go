@@ -29,7 +29,7 @@ type JobClass struct {
 
 // WorkloadOf returns what an outcome says of a workload in a place, or nil.
 func WorkloadOf(outcome *replay.Outcome, place, workload int) *replay.WorkloadOutcome {
-	all := OutcomeOf(outcome, place).Workloads
+	all := outcome.Of(place).Workloads
 	i, found := slices.BinarySearchFunc(all, workload, func(w replay.WorkloadOutcome, wanted int) int {
 		return cmp.Compare(w.Workload, wanted)
 	})
@@ -41,7 +41,7 @@ func WorkloadOf(outcome *replay.Outcome, place, workload int) *replay.WorkloadOu
 
 // Performance returns how fast the job class is in one of its places, or nil if it has no jobs there.
 func (c JobClass) Performance(outcome *replay.Outcome, place int) *replay.Performance {
-	all := OutcomeOf(outcome, place)
+	all := outcome.Of(place)
 	switch c.Kind {
 	case DayJobs:
 		if c.Index < len(all.Days) {
@@ -66,10 +66,10 @@ func (c JobClass) read(outcome *replay.Outcome) (r reading, unthrottled float64)
 	var weights float64
 	for _, place := range c.Places {
 		performance := c.Performance(outcome, place)
-		if performance == nil || len(OutcomeOf(outcome, place).Workloads) == 0 {
+		if performance == nil || len(outcome.Of(place).Workloads) == 0 {
 			continue
 		}
-		if OutcomeOf(outcome, place).Starved {
+		if outcome.Of(place).Starved {
 			return reading{starvedSpeed, starvedSpeed}, 0
 		}
 		here, weight := c.readingOf(outcome, place, performance), max(performance.UnthrottledSeconds, 1e-9)
@@ -89,7 +89,7 @@ func (c JobClass) readingOf(outcome *replay.Outcome, place int, performance *rep
 		r.central.seconds = pipelines.LongestMinutes * history.Minute
 		r.pessimistic.seconds = pipelines.LongestMinutesAtWorst * history.Minute
 	case CrowdedJobs:
-		crowded := speed{total: OutcomeOf(outcome, place).CrowdedPercent}
+		crowded := speed{total: outcome.Of(place).CrowdedPercent}
 		r = reading{crowded, crowded}
 	}
 	return r

@@ -8,6 +8,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/progress"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Levers are what the best setup may change beyond sizes.
@@ -35,7 +36,7 @@ type leverSearch struct {
 
 // Best returns the cheapest setup found that keeps the rules with the commitments that there are. It starts
 // from recommended sizes, and every job class may stay as slow as it is under those.
-func (p *Problem) Best(ctx context.Context, sizes []Size, levers Levers) (*Trial, error) {
+func (p *Problem) Best(ctx context.Context, sizes []scenario.Size, levers Levers) (*Trial, error) {
 	b, start, err := p.benchmarksFrom(ctx, sizes)
 	if err != nil {
 		return nil, err
@@ -76,19 +77,19 @@ func (p *Problem) Best(ctx context.Context, sizes []Size, levers Levers) (*Trial
 }
 
 // withoutIdleChanges returns the best setup, in which a reservation that has no slots left changes nothing else.
-func (l *leverSearch) withoutIdleChanges() Setup {
+func (l *leverSearch) withoutIdleChanges() scenario.Scenario {
 	setup := l.best.Setup
 	for _, i := range l.problem.Free() {
 		if setup.Reservations[i].MaxSlots == 0 && len(setup.WorkloadsIn(i)) == 0 {
-			setup = setup.Edited(i, func(r *replay.Reservation) { *r = l.problem.Base.Reservations[i] })
-			setup = setup.WithSize(i, Size{})
+			setup = setup.Edited(i, func(r *scenario.Reservation) { *r = l.problem.Base.Reservations[i] })
+			setup = setup.WithSize(i, scenario.Size{})
 		}
 	}
 	return setup
 }
 
 // benchmarksFrom returns the benchmarks that accept some recommended sizes, and the trial of those.
-func (p *Problem) benchmarksFrom(ctx context.Context, recommended []Size) (*benchmarks, *Trial, error) {
+func (p *Problem) benchmarksFrom(ctx context.Context, recommended []scenario.Size) (*benchmarks, *Trial, error) {
 	b, err := p.benchmarks(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -102,12 +103,12 @@ func (p *Problem) benchmarksFrom(ctx context.Context, recommended []Size) (*benc
 }
 
 // searchIn prepares a search for the sizes of a setup. A reservation without work keeps the size that it is given.
-func (l *leverSearch) searchIn(ctx context.Context, setup Setup) *search {
+func (l *leverSearch) searchIn(ctx context.Context, setup scenario.Scenario) *search {
 	p := l.problem.clone()
 	for i := range p.Reservations {
 		r, workloads := &p.Reservations[i], setup.WorkloadsIn(i)
 		r.Free = r.Free && len(workloads) > 0
-		if slices.ContainsFunc(workloads, func(w int) bool { return p.Base.Assignments[w] != i }) {
+		if slices.ContainsFunc(workloads, func(w int) bool { return p.Base.Places[w] != i }) {
 			r.Open = 0 // Work that moves in brings the slots that were open to it.
 		}
 	}
@@ -121,7 +122,7 @@ func (l *leverSearch) searchIn(ctx context.Context, setup Setup) *search {
 
 // attempt replays a changed setup, and raises the maximums that no longer keep the rules.
 // It returns the result if that saves more than some amount, and otherwise nil.
-func (l *leverSearch) attempt(ctx context.Context, setup Setup, gain float64) *Trial {
+func (l *leverSearch) attempt(ctx context.Context, setup scenario.Scenario, gain float64) *Trial {
 	s := l.searchIn(ctx, setup)
 	c := s.judge(ctx, s.allowed(setup.Sizes()))
 	if s.err == nil && c.violation > 0 && l.saves(c.Trial, gain) {
@@ -164,7 +165,7 @@ func (l *leverSearch) inUse() []int {
 }
 
 // editedWhere returns the best setup with a change to each reservation in use, and those that it changed.
-func (l *leverSearch) editedWhere(edit func(*replay.Reservation)) (setup Setup, changed []int) {
+func (l *leverSearch) editedWhere(edit func(*scenario.Reservation)) (setup scenario.Scenario, changed []int) {
 	setup = l.best.Setup
 	for _, i := range l.inUse() {
 		setup = setup.Edited(i, edit)
@@ -176,14 +177,14 @@ func (l *leverSearch) editedWhere(edit func(*replay.Reservation)) (setup Setup, 
 }
 
 func (l *leverSearch) scaleFluidly(ctx context.Context) {
-	if setup, changed := l.editedWhere(func(r *replay.Reservation) { r.Fluid = true }); len(changed) > 0 {
+	if setup, changed := l.editedWhere(func(r *scenario.Reservation) { r.Fluid = true }); len(changed) > 0 {
 		l.keep(l.attempt(ctx, setup, 1))
 	}
 }
 
 // shareIdleSlots lets every reservation borrow or, where that would slow another that does, one at a time.
 func (l *leverSearch) shareIdleSlots(ctx context.Context) {
-	borrow := func(r *replay.Reservation) {
+	borrow := func(r *scenario.Reservation) {
 		r.IgnoreIdle = r.IgnoreIdle && (r.Mode != history.NoScalingMode || !capacity.HasBaselines(r.Edition))
 	}
 	setup, changed := l.editedWhere(borrow)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 var everyLever = Levers{FluidScaling: true, IdleSharing: true, Assignments: true}
@@ -40,7 +40,7 @@ func expectSteps(t *testing.T, steps []Step, want ...StepKind) {
 
 func TestStepsComeLargestFirst(t *testing.T) {
 	p := problemOf(0,
-		team{Size{0, 1000}, false, [][]float64{during(0, 6, 1000)}},
+		team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 6, 1000)}},
 		team{projects: [][]float64{during(8, 14, 100)}})
 	p.Location.Workloads[1].OnDemandCost = 5000
 	best, steps := stepsOf(t, p, everyLever)
@@ -50,8 +50,8 @@ func TestStepsComeLargestFirst(t *testing.T) {
 }
 
 func TestALastCutThatSavesNothingIsNoStep(t *testing.T) {
-	p := problemOf(0, team{Size{0, 2000}, false, [][]float64{during(0, 6, 1000)}})
-	today, recommended := must(p.Location.Try(t.Context(), p.Base)), []Size{{0, 1000}}
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(0, 6, 1000)}})
+	today, recommended := must(p.Location.Try(t.Context(), p.Base)), []scenario.Size{{0, 1000}}
 	best := must(p.Best(t.Context(), recommended, Levers{FluidScaling: true}))
 	for quota, want := range map[int64][]StepKind{2000: {ScaleFluidly}, 1000: {ScaleFluidly, Resize}} {
 		p.Quota = &quota
@@ -65,7 +65,7 @@ func TestALastCutThatSavesNothingIsNoStep(t *testing.T) {
 }
 
 func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
-	p := problemOf(0, team{Size{0, 1000}, false, [][]float64{during(0, 6, 1000), during(8, 14, 1000)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 6, 1000), during(8, 14, 1000)}})
 	p.Location.Workloads[1].OnDemandCost = 700
 	best, steps := stepsOf(t, p, Levers{Assignments: true})
 	expect(t, "the best cost", best.Bill.Total(), 500*payAsYouGo+700)
@@ -84,21 +84,21 @@ func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
 
 func TestWorkThatMovesInGetsTheSlotsThatItHad(t *testing.T) {
 	p := problemOf(0,
-		team{Size{0, 100}, false, [][]float64{during(0, 6, 100)}},
+		team{scenario.Size{Baseline: 0, Max: 100}, false, [][]float64{during(0, 6, 100)}},
 		team{projects: [][]float64{during(0, 1, 1000)}})
 	p.Location.Workloads[1].OnDemandCost = 50_000
 	best, _ := stepsOf(t, p, Levers{Assignments: true})
 	// The hour in which both run is a day with two jobs, so the wide one may lose 10%.
-	expectSizes(t, best, Size{0, 1050})
+	expectSizes(t, best, scenario.Size{Baseline: 0, Max: 1050})
 
 	p.Reservations[0].Bounds.Ceiling = 500
-	if best, _ := stepsOf(t, p, Levers{Assignments: true}); best.Setup.Assignments[1] != replay.OnDemand {
+	if best, _ := stepsOf(t, p, Levers{Assignments: true}); best.Setup.Places[1] != scenario.OnDemand {
 		t.Error("it is moved into a reservation that cannot grow enough for it")
 	}
 }
 
 func TestReservationsThatEachRoundUpAreMerged(t *testing.T) {
-	small := team{Size{0, 50}, false, [][]float64{during(0, 10, 20)}}
+	small := team{scenario.Size{Baseline: 0, Max: 50}, false, [][]float64{during(0, 10, 20)}}
 	p := problemOf(0, small, small)
 	best, steps := stepsOf(t, p, Levers{Assignments: true})
 	expect(t, "the best cost", best.Bill.Total(), 2*50*10.0/24*payAsYouGo)
@@ -111,8 +111,8 @@ func TestReservationsThatEachRoundUpAreMerged(t *testing.T) {
 
 func TestIdleCommittedSlotsAreShared(t *testing.T) {
 	p := problemOf(500,
-		team{Size{500, 500}, false, [][]float64{during(0, 12, 500)}},
-		team{Size{0, 500}, false, [][]float64{during(12, 16, 500)}})
+		team{scenario.Size{Baseline: 500, Max: 500}, false, [][]float64{during(0, 12, 500)}},
+		team{scenario.Size{Baseline: 0, Max: 500}, false, [][]float64{during(12, 16, 500)}})
 	best, steps := stepsOf(t, p, Levers{IdleSharing: true})
 	expect(t, "the best cost", best.Bill.Total(), 500*annual)
 	expectSteps(t, steps, ShareIdleSlots)
@@ -120,8 +120,8 @@ func TestIdleCommittedSlotsAreShared(t *testing.T) {
 
 func TestStandardIsTakenOnlyWhereItIsLargeEnough(t *testing.T) {
 	p := problemOf(0,
-		team{Size{0, 1000}, false, [][]float64{during(0, 3, 1000)}},
-		team{Size{0, 2000}, false, [][]float64{during(0, 3, 2000)}})
+		team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 3, 1000)}},
+		team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(0, 3, 2000)}})
 	p.Reservations[1].Target.SlowdownPercent = new(0.0)
 	best, steps := stepsOf(t, p, Levers{StandardEdition: true})
 	if got := best.Setup.Reservations; got[0].Edition != history.Standard || got[1].Edition != history.Enterprise {

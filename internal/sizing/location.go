@@ -8,15 +8,16 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Evaluator says what a scenario does to the jobs. It is safe for concurrent use.
 type Evaluator interface {
-	Run(ctx context.Context, s replay.Scenario) (*replay.Outcome, error)
+	Run(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error)
 	// Observed returns the durations that the jobs really had, grouped as the scenario assigns them.
-	Observed(ctx context.Context, s replay.Scenario) (*replay.Outcome, error)
+	Observed(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error)
 	// Replays lists the work that Run would need, which is how a search keeps to its budget.
-	Replays(s replay.Scenario) []replay.Replay
+	Replays(s scenario.Scenario) []replay.Replay
 }
 
 // Location is what no setup changes: the jobs and the prices.
@@ -49,7 +50,7 @@ type Elsewhere struct {
 
 // Trial is a setup and what it leads to.
 type Trial struct {
-	Setup    Setup
+	Setup    scenario.Scenario
 	Outcome  *replay.Outcome
 	Bill     pricing.Bill
 	Bills    []pricing.Bill // by reservation: its share of the baselines, and its autoscaling
@@ -57,8 +58,8 @@ type Trial struct {
 }
 
 // Try replays and prices a setup.
-func (l *Location) Try(ctx context.Context, setup Setup) (*Trial, error) {
-	outcome, err := l.Evaluator.Run(ctx, setup.Scenario())
+func (l *Location) Try(ctx context.Context, setup scenario.Scenario) (*Trial, error) {
+	outcome, err := l.Evaluator.Run(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (l *Location) Try(ctx context.Context, setup Setup) (*Trial, error) {
 	for _, edition := range history.Editions {
 		l.billEdition(t, edition)
 	}
-	for _, workload := range setup.WorkloadsIn(replay.OnDemand) {
+	for _, workload := range setup.WorkloadsIn(scenario.OnDemand) {
 		t.Bill.OnDemand += l.Workloads[workload].OnDemandCost * cmp.Or(setup.OnDemandGrowth, 1)
 	}
 	if l.Prices.Spend.HourlyAmount > 0 {

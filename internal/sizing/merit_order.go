@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // usualLending is the share of the borrowers' autoscaling that a step of baseline is first taken to
@@ -22,7 +23,7 @@ func (i increment) saved(lending float64) float64 { return i.used + lending*i.wa
 
 // meritOrder is every useful increment above the least baselines that are allowed, the most valuable first.
 type meritOrder struct {
-	least      []Size
+	least      []scenario.Size
 	increments []increment
 }
 
@@ -36,7 +37,7 @@ func usedShare(t *Trial, reservation int, slots int64) float64 {
 func (s *search) meritOrder(t *Trial) meritOrder {
 	order := meritOrder{least: t.Setup.Sizes()}
 	for _, i := range s.free {
-		order.least[i] = s.nearest(i, Size{Max: order.least[i].Max})
+		order.least[i] = s.nearest(i, scenario.Size{Max: order.least[i].Max})
 	}
 	sizes := slices.Clone(order.least)
 	for {
@@ -49,7 +50,7 @@ func (s *search) meritOrder(t *Trial) meritOrder {
 	}
 }
 
-func (s *search) nextIncrement(t *Trial, sizes []Size) (best increment, found bool) {
+func (s *search) nextIncrement(t *Trial, sizes []scenario.Size) (best increment, found bool) {
 	var baselines int64
 	for i, size := range sizes {
 		if s.base.Reservations[i].Edition == s.problem.Edition {
@@ -72,7 +73,7 @@ func (s *search) nextIncrement(t *Trial, sizes []Size) (best increment, found bo
 		if s.borrows(i) {
 			next.wanted -= used[i]
 		}
-		allowed := s.nearest(i, Size{Baseline: sizes[i].Baseline + capacity.Step}).Baseline > sizes[i].Baseline
+		allowed := s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline + capacity.Step}).Baseline > sizes[i].Baseline
 		if allowed && next.saved(usualLending) > max(1e-9, best.saved(usualLending)) {
 			best, found = next, true
 		}
@@ -86,7 +87,7 @@ func (s *search) borrows(reservation int) bool {
 }
 
 // take returns the sizes with the first increments added to the baselines.
-func (s *search) take(order meritOrder, count int) []Size {
+func (s *search) take(order meritOrder, count int) []scenario.Size {
 	sizes := slices.Clone(order.least)
 	for _, step := range order.increments[:count] {
 		sizes[step.reservation].Baseline += capacity.Step

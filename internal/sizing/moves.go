@@ -9,7 +9,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // fewProjects is how many moves are tried one by one. More are tried together, and then in halves.
@@ -30,12 +30,12 @@ func (l *leverSearch) movables() (projects []*movable) {
 	byID, fixed := map[string]*movable{}, map[string]bool{}
 	largest := map[string]float64{}
 	for index, w := range l.problem.Location.Workloads {
-		place := l.best.Setup.Assignments[index]
-		if place == replay.LeftOut {
+		place := l.best.Setup.Places[index]
+		if place == scenario.LeftOut {
 			fixed[w.Project] = true
 			continue
 		}
-		if w.Pinned || place != replay.OnDemand && !l.problem.Reservations[place].Free {
+		if w.Pinned || place != scenario.OnDemand && !l.problem.Reservations[place].Free {
 			fixed[w.Project] = true
 		}
 		m := cmp.Or(byID[w.Project], &movable{})
@@ -61,7 +61,7 @@ func (l *leverSearch) slotCost(slots float64) float64 {
 
 // moved returns the best setup with some projects in a place. A reservation
 // that this leaves without work gives up its slots, and its baseline follows the work.
-func (l *leverSearch) moved(projects []*movable, to int) Setup {
+func (l *leverSearch) moved(projects []*movable, to int) scenario.Scenario {
 	setup := l.best.Setup
 	for _, m := range projects {
 		setup = setup.Assigning(m.workloads, to)
@@ -70,16 +70,16 @@ func (l *leverSearch) moved(projects []*movable, to int) Setup {
 		if len(setup.WorkloadsIn(i)) > 0 || l.problem.Reservations[i].Pinned {
 			continue
 		}
-		if to != replay.OnDemand {
+		if to != scenario.OnDemand {
 			from, into := setup.Reservations[i], setup.Reservations[to]
 			// With the 60-second minimum a higher maximum costs more, so the least that may do is tried first.
 			slots := max(into.MaxSlots, from.MaxSlots, into.Baseline+from.Baseline)
 			if into.Fluid {
 				slots = into.MaxSlots + from.MaxSlots
 			}
-			setup = setup.WithSize(to, Size{into.Baseline + from.Baseline, slots})
+			setup = setup.WithSize(to, scenario.Size{Baseline: into.Baseline + from.Baseline, Max: slots})
 		}
-		setup = setup.WithSize(i, Size{})
+		setup = setup.WithSize(i, scenario.Size{})
 	}
 	return setup
 }
@@ -114,7 +114,7 @@ func (l *leverSearch) moveTogether(ctx context.Context, projects []*movable, pla
 			continue
 		}
 		setup := l.moved(projects, to)
-		if to != replay.OnDemand && setup.Reservations[to].Edition == history.Standard && l.trainsModels(setup, to) {
+		if to != scenario.OnDemand && setup.Reservations[to].Edition == history.Standard && l.trainsModels(setup, to) {
 			continue
 		}
 		t := l.attempt(ctx, setup, l.worthwhileGain())
@@ -139,10 +139,10 @@ func (l *leverSearch) moveToOnDemand(ctx context.Context) {
 	if l.problem.Location.Prices.PerTiB == 0 {
 		return
 	}
-	onDemand := []int{replay.OnDemand}
+	onDemand := []int{scenario.OnDemand}
 	reserved := func(wanted func(*movable) bool) []*movable {
 		return slices.DeleteFunc(l.movables(), func(m *movable) bool {
-			if m.place == replay.OnDemand || m.needsSlots {
+			if m.place == scenario.OnDemand || m.needsSlots {
 				return true
 			}
 			m.gain = min(l.slotCost(m.averageSlots), l.best.Bill.PayAsYouGo()) - m.onDemandCost
@@ -209,7 +209,7 @@ func (l *leverSearch) moveFromOnDemand(ctx context.Context) {
 	for _, m := range l.movables() {
 		m.gain = m.onDemandCost - l.slotCost(m.averageSlots)
 		switch {
-		case m.place != replay.OnDemand:
+		case m.place != scenario.OnDemand:
 		case m.gain > 0:
 			likely = append(likely, m)
 		case m.onDemandCost > l.worthwhileGain() && l.best.Setup.Pool(l.problem.Edition).Committed > 0:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 const (
@@ -46,7 +47,7 @@ func (s *search) moves(yield func([]shift) bool) {
 	}
 }
 
-func (s *search) moved(from *candidate, move []shift) []Size {
+func (s *search) moved(from *candidate, move []shift) []scenario.Size {
 	sizes := from.Setup.Sizes()
 	for _, m := range move {
 		sizes[m.reservation].Baseline += m.baseline * capacity.Step
@@ -114,8 +115,8 @@ func baselinesOf(c *candidate) string {
 }
 
 // affordable yields the sizes that each move leads to from a candidate, while the effort lasts.
-func (s *search) affordable(limit int64, from func() *candidate) iter.Seq[[]Size] {
-	return func(yield func([]Size) bool) {
+func (s *search) affordable(limit int64, from func() *candidate) iter.Seq[[]scenario.Size] {
+	return func(yield func([]scenario.Size) bool) {
 		for move := range s.moves {
 			if s.err != nil || s.effort.spent >= limit {
 				return
@@ -137,7 +138,7 @@ func (s *search) bestSoFar() *candidate { return s.best }
 
 // step tries each move as it is.
 func (s *search) step(ctx context.Context, limit int64) {
-	var batch [][]Size
+	var batch [][]scenario.Size
 	for sizes := range s.affordable(limit, s.bestSoFar) {
 		batch = append(batch, sizes)
 		if len(batch) == sideBySide {

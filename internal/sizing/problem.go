@@ -5,13 +5,14 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Problem is some reservations to size.
 type Problem struct {
 	Location *Location
 	// Base has the sizes at the window's end. A search for sizes changes nothing else in it.
-	Base           Setup
+	Base           scenario.Scenario
 	Reservations   []Reservation // as in Base
 	ProjectTargets map[string]Target
 	// AssignmentsBeforeMove are those of Base while the work that moves in is where it ran. They are nil if none does.
@@ -31,9 +32,9 @@ type Problem struct {
 
 // Reservation is what a search must know of one reservation.
 type Reservation struct {
-	Free    bool  // the search may change it
-	Live    *Size // nil if there are no settings to keep
-	Largest *Size // the highest maximum that it has had; nil if it is new
+	Free    bool           // the search may change it
+	Live    *scenario.Size // nil if there are no settings to keep
+	Largest *scenario.Size // the highest maximum that it has had; nil if it is new
 	Target  Target
 	Bounds  Bounds
 	// Open is the most slots that were once open to it. Without a target, its maximum stays within that.
@@ -60,7 +61,7 @@ func (t Target) Given() bool { return t != Target{} }
 
 // Nearest returns the size nearest to another that the bounds and the service allow. The baseline is
 // whole steps unless it is at its floor, and the maximum is always whole steps above the baseline.
-func (b Bounds) Nearest(size Size, edition history.Edition, mode history.ScalingMode) Size {
+func (b Bounds) Nearest(size scenario.Size, edition history.Edition, mode history.ScalingMode) scenario.Size {
 	if !capacity.HasBaselines(edition) {
 		b.Ceiling, b.BaselineFloor, size.Baseline = min(b.Ceiling, capacity.StandardMaxSlots), 0, 0
 	}
@@ -77,13 +78,13 @@ func (b Bounds) Nearest(size Size, edition history.Edition, mode history.Scaling
 		baseline = b.BaselineFloor
 	}
 	above := max(history.FloorTo(size.Max-baseline, capacity.Step), leastAbove(baseline))
-	return Size{baseline, baseline + min(above, history.FloorTo(b.Ceiling-baseline, capacity.Step))}
+	return scenario.Size{Baseline: baseline, Max: baseline + min(above, history.FloorTo(b.Ceiling-baseline, capacity.Step))}
 }
 
 // Caps reports whether the ceiling leaves no room for another step above a maximum.
 func (b Bounds) Caps(maxSlots int64) bool { return maxSlots+capacity.Step > b.Ceiling }
 
-func (b Bounds) contain(size Size) bool {
+func (b Bounds) contain(size scenario.Size) bool {
 	return size.Baseline >= b.BaselineFloor && size.Max >= max(b.Floor, capacity.Step) && size.Max <= b.Ceiling
 }
 
@@ -110,7 +111,7 @@ func (p *Problem) bounds() []Bounds {
 		all[i] = r.Bounds
 		if r.Open > 0 && !p.Targeted(i) {
 			// The floors win, and must be within reach of the least baseline and of any in whole steps.
-			least := r.Bounds.Nearest(Size{}, p.Base.Reservations[i].Edition, p.Base.Reservations[i].Mode)
+			least := r.Bounds.Nearest(scenario.Size{}, p.Base.Reservations[i].Edition, p.Base.Reservations[i].Mode)
 			all[i].Ceiling = min(r.Bounds.Ceiling, max(r.Open, least.Max, history.CeilTo(r.Bounds.Floor, capacity.Step)))
 		}
 	}
@@ -128,7 +129,7 @@ func (p *Problem) Free() (free []int) {
 }
 
 // sized returns the base setup, with another size for each reservation that is given one.
-func (p *Problem) sized(choose func(Reservation) *Size) Setup {
+func (p *Problem) sized(choose func(Reservation) *scenario.Size) scenario.Scenario {
 	sizes := p.Base.Sizes()
 	for i, r := range p.Reservations {
 		if size := choose(r); size != nil {
@@ -139,8 +140,8 @@ func (p *Problem) sized(choose func(Reservation) *Size) Setup {
 }
 
 // Current returns the free reservations at their live sizes, beside the others at the window's end.
-func (p *Problem) Current() Setup {
-	return p.sized(func(r Reservation) *Size {
+func (p *Problem) Current() scenario.Scenario {
+	return p.sized(func(r Reservation) *scenario.Size {
 		if r.Free {
 			return r.Live
 		}
@@ -149,8 +150,8 @@ func (p *Problem) Current() Setup {
 }
 
 // largest returns the free reservations at their largest sizes, beside the others at the window's end.
-func (p *Problem) largest() Setup {
-	return p.sized(func(r Reservation) *Size {
+func (p *Problem) largest() scenario.Scenario {
+	return p.sized(func(r Reservation) *scenario.Size {
 		if r.Free {
 			return r.Largest
 		}

@@ -8,13 +8,14 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Plans are the commitments that can be bought.
 var Plans = []history.Plan{history.Annual, history.ThreeYear}
 
 // runFromFitted searches for a purchase, from sizes whose maximums are the least for their baselines.
-func (s *search) runFromFitted(ctx context.Context, start []Size) error {
+func (s *search) runFromFitted(ctx context.Context, start []scenario.Size) error {
 	s.judge(ctx, s.allowed(start))
 	if s.err == nil {
 		s.improveBaselines(ctx)
@@ -44,7 +45,7 @@ func (a *adviser) purchases(ctx context.Context, without *search, plans []histor
 
 // purchase returns the best purchase on a plan for the window's load, cut to what a falling load will leave of it.
 // Expected growth does not raise it, since a commitment can be topped up but not undone.
-func (a *adviser) purchase(ctx context.Context, plan history.Plan, start []Size) (*Trial, error) {
+func (a *adviser) purchase(ctx context.Context, plan history.Plan, start []scenario.Size) (*Trial, error) {
 	p := a.problem
 	best, err := a.purchaseWithoutGrowth(ctx, plan, start)
 	if err != nil {
@@ -53,7 +54,7 @@ func (a *adviser) purchase(ctx context.Context, plan history.Plan, start []Size)
 	owned := p.Base.Buying(p.Edition, p.Pending...)
 	lasting := p.lastingBeyond(p.coveredSlots(owned), float64(best.Purchase), plan)
 	slots := history.FloorTo(int64(lasting+1e-6), capacity.Step)
-	if slots >= best.Purchase && !p.Base.grows() {
+	if slots >= best.Purchase && !p.Base.Grows() {
 		return best, nil
 	}
 	if slots > 0 {
@@ -68,11 +69,11 @@ func (a *adviser) purchase(ctx context.Context, plan history.Plan, start []Size)
 	return &cut, s.err
 }
 
-func (a *adviser) purchaseWithoutGrowth(ctx context.Context, plan history.Plan, start []Size) (_ *Trial, err error) {
+func (a *adviser) purchaseWithoutGrowth(ctx context.Context, plan history.Plan, start []scenario.Size) (_ *Trial, err error) {
 	p := a.problem
-	if p.Base.grows() {
+	if p.Base.Grows() {
 		p = p.clone()
-		p.Base = withoutGrowth(p.Base)
+		p.Base = p.Base.WithoutGrowth()
 		a, err = p.adviser(ctx)
 		if err != nil {
 			return nil, err
@@ -91,17 +92,17 @@ func (p *Problem) lastingBeyond(covered, further float64, plan history.Plan) flo
 }
 
 // coveredSlots returns the slots that are paid for already, by commitments of either kind.
-func (p *Problem) coveredSlots(setup Setup) float64 {
+func (p *Problem) coveredSlots(setup scenario.Scenario) float64 {
 	prices := p.Location.Prices
 	return float64(pricing.Slots(setup.Commitments[p.Edition])) + prices.Spend.Covers()/prices.Rates(p.Edition).PayAsYouGo
 }
 
 // WithoutGrowth returns a trial of the same settings at no more than the window's load.
 func (p *Problem) WithoutGrowth(ctx context.Context, t *Trial) (*Trial, error) {
-	if !t.Setup.grows() {
+	if !t.Setup.Grows() {
 		return t, nil
 	}
-	return p.Location.Try(ctx, withoutGrowth(t.Setup))
+	return p.Location.Try(ctx, t.Setup.WithoutGrowth())
 }
 
 // thatPay returns, by plan, the purchases that cost less than buying nothing. Pending

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 const windowEnd = 1000 * history.Day
@@ -26,7 +27,7 @@ func TestAFallingLoadCutsAPurchaseToWhatIsLeftHalfwayThroughItsTerm(t *testing.T
 	expect(t, "what a year leaves", trend.Lasting(history.Annual), (1000-365.0)/1030)
 	expect(t, "what three years leave", trend.Lasting(history.ThreeYear), 0)
 
-	p := problemOf(0, team{Size{0, 1000}, false, [][]float64{during(0, 24, 1000)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 24, 1000)}})
 	p.Base.Reservations[0].Fluid = true
 	expect(t, "the purchase for a flat load", float64(advise(t, p).Purchases[history.Annual].Purchase), 1000)
 	p.Trend = trend
@@ -38,7 +39,7 @@ func TestAFallingLoadCutsAPurchaseToWhatIsLeftHalfwayThroughItsTerm(t *testing.T
 }
 
 func TestGrowthRaisesNoPurchase(t *testing.T) {
-	p := problemOf(0, team{Size{0, 5000}, false, [][]float64{during(0, 24, 1000)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 5000}, false, [][]float64{during(0, 24, 1000)}})
 	p.Base.Reservations[0].Fluid, p.Base.Reservations[0].Growth = true, 2
 	p.Reservations[0].Target.SlowdownPercent = new(0.0)
 	p.Trend = TrendOf(daily(180, func(ago float64) float64 { return 1000 - 2*ago }), lastMonth)
@@ -69,7 +70,7 @@ func TestNoiseAndWeekendsSeldomPassForAFall(t *testing.T) {
 }
 
 func TestWhatAPurchaseSavesAsTheLoadFalls(t *testing.T) {
-	p := problemOf(0, team{Size{0, 1000}, false, [][]float64{during(0, 24, 1000)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 24, 1000)}})
 	p.Base.Reservations[0].Fluid = true
 	advice := advise(t, p)
 	payback := p.Payback(advice.Purchases[history.Annual], advice.Cheapest, history.Annual)

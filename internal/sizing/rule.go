@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // rule is met by keeping any one of its limits. The first is the one that the user would name.
@@ -71,7 +72,7 @@ func (all rules) excesses(outcome *replay.Outcome) []float64 {
 			continue // How easily it is kept says nothing of how far the size can fall.
 		}
 		for _, place := range r.Places {
-			if place == replay.OnDemand {
+			if place == scenario.OnDemand {
 				place = onDemand
 			}
 			if excess > 0 && excesses[place] > 0 {

@@ -3,6 +3,7 @@ package sizing
 import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Schedule is the reservations of an edition that timers resize. Each is replayed at one size that
@@ -14,7 +15,7 @@ type Schedule struct {
 
 // Timer is one such reservation.
 type Timer struct {
-	Size        Size
+	Size        scenario.Size
 	BilledShare float64 // of the autoscaling at that size; the rest was really baseline
 }
 
@@ -31,12 +32,12 @@ type billingPeriod struct {
 	pool capacity.Pool
 }
 
-func (s Schedule) applies(setup Setup, reservation int) bool {
+func (s Schedule) applies(setup scenario.Scenario, reservation int) bool {
 	timer, exists := s.Timers[reservation]
-	return exists && timer.Size == SizeOf(setup.Reservations[reservation].Settings)
+	return exists && timer.Size == scenario.SizeOf(setup.Reservations[reservation].Settings)
 }
 
-func (s Schedule) billedShare(setup Setup, reservation int) float64 {
+func (s Schedule) billedShare(setup scenario.Scenario, reservation int) float64 {
 	if !s.applies(setup, reservation) {
 		return 1
 	}
@@ -44,7 +45,7 @@ func (s Schedule) billedShare(setup Setup, reservation int) float64 {
 }
 
 // periodsOf returns a single period, the whole window, where there is no timer.
-func (s Schedule) periodsOf(setup Setup, edition history.Edition) (periods []billingPeriod) {
+func (s Schedule) periodsOf(setup scenario.Scenario, edition history.Edition) (periods []billingPeriod) {
 	if len(s.Periods) == 0 {
 		return []billingPeriod{{SchedulePeriod{Share: 1}, setup.Pool(edition)}}
 	}

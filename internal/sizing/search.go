@@ -13,14 +13,15 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/progress"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // search looks for the cheapest sizes of some reservations. After an error
 // it tries nothing more, so its steps need not check for one.
 type search struct {
 	problem *Problem
-	base    Setup        // everything but the sizes
-	plan    history.Plan // on which baselines beyond the commitments are bought
+	base    scenario.Scenario // everything but the sizes
+	plan    history.Plan      // on which baselines beyond the commitments are bought
 	free    []int
 	bounds  []Bounds
 	rules   rules
@@ -46,7 +47,7 @@ type candidate struct {
 	overQuota bool
 }
 
-func (p *Problem) newSearch(base Setup, plan history.Plan, all rules) *search {
+func (p *Problem) newSearch(base scenario.Scenario, plan history.Plan, all rules) *search {
 	return &search{
 		problem: p, base: base, plan: plan, rules: all,
 		free: p.Free(), bounds: p.bounds(), effort: newEffort(p.Location.Evaluator),
@@ -55,7 +56,7 @@ func (p *Problem) newSearch(base Setup, plan history.Plan, all rules) *search {
 }
 
 // run searches from some sizes.
-func (s *search) run(ctx context.Context, start []Size) error {
+func (s *search) run(ctx context.Context, start []scenario.Size) error {
 	start = s.allowed(start)
 	s.judge(ctx, start)
 	if s.err != nil {
@@ -63,7 +64,7 @@ func (s *search) run(ctx context.Context, start []Size) error {
 	}
 	for _, i := range s.free {
 		// Sizes above the load tell nothing, and the search would creep down from them.
-		start[i] = s.nearest(i, Size{min(start[i].Baseline, s.ample(i)), min(start[i].Max, s.ample(i))})
+		start[i] = s.nearest(i, scenario.Size{Baseline: min(start[i].Baseline, s.ample(i)), Max: min(start[i].Max, s.ample(i))})
 	}
 	s.judge(ctx, start)
 	if slices.ContainsFunc(s.free, s.cannotAutoscale) {
@@ -74,12 +75,12 @@ func (s *search) run(ctx context.Context, start []Size) error {
 }
 
 // judge tries some sizes, and keeps them if they are the best so far.
-func (s *search) judge(ctx context.Context, sizes []Size) *candidate {
+func (s *search) judge(ctx context.Context, sizes []scenario.Size) *candidate {
 	return s.judgeAll(ctx, sizes)[0]
 }
 
 // judgeAll tries several sizes side by side, and keeps the best so far. Their order settles ties.
-func (s *search) judgeAll(ctx context.Context, batch ...[]Size) []*candidate {
+func (s *search) judgeAll(ctx context.Context, batch ...[]scenario.Size) []*candidate {
 	candidates := make([]*candidate, len(batch))
 	group, groupCtx := errgroup.WithContext(ctx)
 	for k, sizes := range batch {
@@ -114,7 +115,7 @@ func (s *search) judgeAll(ctx context.Context, batch ...[]Size) []*candidate {
 	return candidates
 }
 
-func keyOf(sizes []Size) string {
+func keyOf(sizes []scenario.Size) string {
 	key := make([]byte, 0, 4*len(sizes))
 	for _, size := range sizes {
 		key = binary.AppendVarint(binary.AppendVarint(key, size.Baseline), size.Max)
@@ -122,7 +123,7 @@ func keyOf(sizes []Size) string {
 	return string(key)
 }
 
-func (s *search) assess(ctx context.Context, setup Setup) (*candidate, error) {
+func (s *search) assess(ctx context.Context, setup scenario.Scenario) (*candidate, error) {
 	trial, err := s.problem.tryBuying(ctx, setup, s.plan)
 	if err != nil {
 		return nil, err
@@ -142,7 +143,7 @@ func (s *search) assess(ctx context.Context, setup Setup) (*candidate, error) {
 }
 
 // tryBuying tries a setup with the baseline beyond its commitments bought on a plan, if there is one.
-func (p *Problem) tryBuying(ctx context.Context, setup Setup, plan history.Plan) (*Trial, error) {
+func (p *Problem) tryBuying(ctx context.Context, setup scenario.Scenario, plan history.Plan) (*Trial, error) {
 	var purchase int64
 	if plan != history.NoPlan {
 		uncovered := setup.Pool(p.Edition).Baseline() - pricing.Slots(setup.Commitments[p.Edition]) - p.MaybeCommitted
@@ -179,13 +180,13 @@ func compareRoughly(a, b float64) int {
 }
 
 // nearest returns the nearest size that a reservation's bounds and the service allow.
-func (s *search) nearest(reservation int, size Size) Size {
+func (s *search) nearest(reservation int, size scenario.Size) scenario.Size {
 	r := &s.base.Reservations[reservation]
 	return s.bounds[reservation].Nearest(size, r.Edition, r.Mode)
 }
 
 // allowed moves the free reservations of some sizes within their bounds.
-func (s *search) allowed(sizes []Size) []Size {
+func (s *search) allowed(sizes []scenario.Size) []scenario.Size {
 	sizes = slices.Clone(sizes)
 	for _, i := range s.free {
 		if !s.mayKeep(i, sizes[i]) {
@@ -196,7 +197,7 @@ func (s *search) allowed(sizes []Size) []Size {
 }
 
 // mayKeep reports whether a size is a reservation's live one and within its bounds. It need not be whole steps.
-func (s *search) mayKeep(reservation int, size Size) bool {
+func (s *search) mayKeep(reservation int, size scenario.Size) bool {
 	live := s.problem.Reservations[reservation].Live
 	return live != nil && size == *live && s.bounds[reservation].contain(size) &&
 		s.base.Reservations[reservation].Edition == s.problem.Edition

@@ -11,21 +11,22 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 func advise(t *testing.T, p *Problem) *Advice { return must(p.Advise(t.Context(), Plans)) }
 
 func TestAnIdleBaselineGoesAndItsBorrowerGetsTheSlotsThatWereOpenToIt(t *testing.T) {
 	p := problemOf(0,
-		team{Size{500, 1000}, true, [][]float64{during(0, 2, 100)}},
-		team{Size{0, 100}, true, [][]float64{during(4, 6, 900)}})
+		team{scenario.Size{Baseline: 500, Max: 1000}, true, [][]float64{during(0, 2, 100)}},
+		team{scenario.Size{Baseline: 0, Max: 100}, true, [][]float64{during(4, 6, 900)}})
 	// The borrower had 100 of its own and 500 idle slots, and must not get slower.
-	expectSizes(t, advise(t, p).Chosen, Size{0, 100}, Size{0, 600})
+	expectSizes(t, advise(t, p).Chosen, scenario.Size{Baseline: 0, Max: 100}, scenario.Size{Baseline: 0, Max: 600})
 }
 
 func TestNoProjectIsTheVictim(t *testing.T) {
 	steady, wide := during(0, 24, 50), during(0, 1, 1000)
-	p := problemOf(0, team{Size{0, 2000}, false, [][]float64{steady, steady, wide}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{steady, steady, wide}})
 	// At 600 the pool would lose one hour in 49. The wide project keeps its 10% only with 950 slots of its own.
 	expect(t, "the maximum", float64(advise(t, p).Chosen.Setup.Total().Max), 1050)
 
@@ -37,34 +38,34 @@ func TestNoProjectIsTheVictim(t *testing.T) {
 func TestNoDayIsTheVictim(t *testing.T) {
 	load := during(0, 24, 500)
 	load[23] = 1000
-	p := problemOf(0, team{Size{0, 2000}, false, [][]float64{load}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{load}})
 	expect(t, "the maximum", float64(advise(t, p).Chosen.Setup.Total().Max), 950)
 	p.Reservations[0].Target.SlowdownPercent = new(20.0)
 	expect(t, "the maximum at twice 20%", float64(advise(t, p).Chosen.Setup.Total().Max), 750)
 }
 
 func TestGrowthIsJudgedAgainstTodaysLoad(t *testing.T) {
-	p := problemOf(0, team{Size{0, 500}, false, [][]float64{during(0, 2, 500)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 500}, false, [][]float64{during(0, 2, 500)}})
 	p.Base.Reservations[0].Growth = 2
 	advice := advise(t, p)
-	expectSizes(t, advice.Chosen, Size{0, 500})
+	expectSizes(t, advice.Chosen, scenario.Size{Baseline: 0, Max: 500})
 	if len(advice.Unmet) != 1 {
 		t.Errorf("twice the load at the same size keeps the rules: %+v", advice)
 	}
-	expectSizes(t, must(p.Needed(t.Context(), advice.Chosen)), Size{0, 1000})
+	expectSizes(t, must(p.Needed(t.Context(), advice.Chosen)), scenario.Size{Baseline: 0, Max: 1000})
 }
 
 func TestLoadThatTheBillHintsAtIsLeftRoomFor(t *testing.T) {
-	p := problemOf(0, team{Size{500, 2000}, false, [][]float64{during(0, 2, 1000)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 500, Max: 2000}, false, [][]float64{during(0, 2, 1000)}})
 	p.Reservations[0].HiddenShare = 0.3
-	expectSizes(t, advise(t, p).Chosen, Size{0, 1250})
+	expectSizes(t, advise(t, p).Chosen, scenario.Size{Baseline: 0, Max: 1250})
 }
 
 func TestALargePoolIsSizedInFewReplays(t *testing.T) {
 	p := problemOf(0,
-		team{Size{300, 4000}, true, [][]float64{during(0, 6, 1500)}},
-		team{Size{200, 3000}, true, [][]float64{during(8, 18, 700)}},
-		team{Size{0, 2000}, false, [][]float64{during(9, 17, 300)}})
+		team{scenario.Size{Baseline: 300, Max: 4000}, true, [][]float64{during(0, 6, 1500)}},
+		team{scenario.Size{Baseline: 200, Max: 3000}, true, [][]float64{during(8, 18, 700)}},
+		team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(9, 17, 300)}})
 	evaluator, _ := p.Location.Evaluator.(*hourlyDemand)
 	evaluator.effort = polishEffort
 	advise(t, p)
@@ -76,7 +77,7 @@ func TestALargePoolIsSizedInFewReplays(t *testing.T) {
 func TestASearchStopsWhenItIsCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	p := problemOf(0, team{Size{0, 500}, false, [][]float64{during(0, 2, 100)}})
+	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 500}, false, [][]float64{during(0, 2, 100)}})
 	if _, err := p.Advise(ctx, Plans); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -114,7 +115,7 @@ func randomPool(seed uint64, reservations int) *Problem {
 				slots[hour] = float64(steps) * capacity.Step * math.Pow(random.Float64(), 2)
 			}
 		}
-		size := Size{Max: capacity.Step * (1 + random.Int64N(steps))}
+		size := scenario.Size{Max: capacity.Step * (1 + random.Int64N(steps))}
 		size.Baseline = capacity.Step * random.Int64N(1+size.Max/capacity.Step)
 		teams = append(teams, team{size, random.IntN(3) > 0, [][]float64{slots}})
 	}
@@ -126,7 +127,7 @@ func randomPool(seed uint64, reservations int) *Problem {
 }
 
 // everySize tries each baseline and maximum of the reservations from one on.
-func everySize(sizes []Size, from int, bounds []Bounds, try func()) {
+func everySize(sizes []scenario.Size, from int, bounds []Bounds, try func()) {
 	if from == len(sizes) {
 		try()
 		return
@@ -148,7 +149,7 @@ func TestTheSearchIsWithinTwoPercentOfExhaustiveSearch(t *testing.T) {
 			history.Annual:    math.Inf(1),
 			history.ThreeYear: math.Inf(1),
 		}
-		at := map[history.Plan][]Size{}
+		at := map[history.Plan][]scenario.Size{}
 		rates := p.Location.Prices.Enterprise
 		everySize(sizes, 0, p.bounds(), func() {
 			trial := must(p.Location.Try(t.Context(), p.Base.Resized(sizes)))

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // rulesFor returns the rules of a setup, which may assign the jobs differently from the base.
-func (b *benchmarks) rulesFor(setup Setup) (all rules) {
+func (b *benchmarks) rulesFor(setup scenario.Scenario) (all rules) {
 	base := b.problem.Base
 	var exchanged []int
-	for _, place := range setup.Places() {
+	for _, place := range setup.AllPlaces() {
 		workloads := setup.WorkloadsIn(place)
 		if slices.Equal(workloads, base.WorkloadsIn(place)) {
 			all = append(all, rule{JobClass: JobClass{Places: []int{place}}, limits: b.reservationLimits(place)})
@@ -34,7 +35,7 @@ func (b *benchmarks) rulesFor(setup Setup) (all rules) {
 func (b *benchmarks) dayRules(places []int) (all rules) {
 	days := 0
 	for _, place := range places {
-		days = max(days, len(OutcomeOf(b.largest, place).Days))
+		days = max(days, len(b.largest.Of(place).Days))
 	}
 	target := b.targetOf(places[0])
 	for day := range days {
@@ -52,7 +53,7 @@ func (b *benchmarks) dayRules(places []int) (all rules) {
 
 // workloadRules returns the rules of a workload's jobs and of its pipelines, wherever it runs.
 func (b *benchmarks) workloadRules(workload, place int) (all rules) {
-	from := b.problem.Base.Assignments[workload]
+	from := b.problem.Base.Places[workload]
 	outcome := WorkloadOf(b.largest, from, workload)
 	if outcome == nil {
 		return nil
@@ -92,7 +93,7 @@ func (b *benchmarks) mixedRules(place int, workloads []int) rules {
 	var weights float64
 	p95 := anySpeed.seconds
 	for _, workload := range workloads {
-		from := b.problem.Base.Assignments[workload]
+		from := b.problem.Base.Places[workload]
 		before, target := JobClass{ProjectJobs, []int{from}, workload}, b.targetOf(from)
 		allowance := speed{total: SimilarPercent}
 		if target.SlowdownPercent != nil {
@@ -125,7 +126,7 @@ func (b *benchmarks) mixedRules(place int, workloads []int) rules {
 
 // crowdingRules keep a reservation that has never queued jobs from shrinking to where it might.
 func (b *benchmarks) crowdingRules(place int) rules {
-	if !b.origin(place).Free || OutcomeOf(b.atEnd, place).QueueKnown {
+	if !b.origin(place).Free || b.atEnd.Of(place).QueueKnown {
 		return nil
 	}
 	class := JobClass{Kind: CrowdedJobs, Places: []int{place}}

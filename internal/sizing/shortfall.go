@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // Shortfall is the rule that keeps a reservation from being one step smaller, with its figure at the pessimistic bound.
@@ -18,13 +19,13 @@ type Shortfall struct {
 func (a *adviser) shortfall(s *search, chosen *Trial) (found *Shortfall) {
 	var highestCost float64
 	for _, i := range s.free {
-		size, live := SizeOf(chosen.Setup.Reservations[i].Settings), a.problem.Reservations[i].Live
+		size, live := scenario.SizeOf(chosen.Setup.Reservations[i].Settings), a.problem.Reservations[i].Live
 		if live != nil && live.Max == size.Max || chosen.Cost(i) < highestCost {
 			continue
 		}
-		smaller := Size{size.Baseline, size.Max - capacity.Step}
+		smaller := scenario.Size{Baseline: size.Baseline, Max: size.Max - capacity.Step}
 		for _, c := range s.tried {
-			if SizeOf(c.Setup.Reservations[i].Settings) != smaller {
+			if scenario.SizeOf(c.Setup.Reservations[i].Settings) != smaller {
 				continue
 			}
 			if worst := a.rules.mostBroken(c.Trial, i); worst != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // changeToStandard tries each reservation in the Standard edition, and places the baselines that this frees anew.
@@ -31,7 +31,7 @@ func (l *leverSearch) changeToStandard(ctx context.Context) {
 			l.trainsModels(l.best.Setup, i) {
 			continue
 		}
-		s := l.searchIn(ctx, l.best.Setup.Edited(i, func(r *replay.Reservation) {
+		s := l.searchIn(ctx, l.best.Setup.Edited(i, func(r *scenario.Reservation) {
 			r.Edition = history.Standard
 			r.Settings = capacity.InEdition(r.Edition, r.Settings)
 		}))
@@ -47,7 +47,7 @@ func (l *leverSearch) mostSavedInStandard(reservation int) float64 {
 	return l.slotCost(slots+baseline) - pricing.Monthly(slots, l.problem.Location.Prices.Standard.PayAsYouGo)
 }
 
-func (l *leverSearch) trainsModels(setup Setup, reservation int) bool {
+func (l *leverSearch) trainsModels(setup scenario.Scenario, reservation int) bool {
 	return slices.ContainsFunc(setup.WorkloadsIn(reservation), func(workload int) bool {
 		return l.problem.Location.Workloads[workload].TrainsModels
 	})

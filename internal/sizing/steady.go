@@ -3,6 +3,8 @@ package sizing
 import (
 	"context"
 	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // tryOddLiveSizes tries each live size that lies between whole steps, where no search comes by itself.
@@ -21,7 +23,7 @@ func (a *adviser) withoutNeedlessGrowth(ctx context.Context, s *search) *Trial {
 	for _, i := range slowAtWorst {
 		live := a.problem.Reservations[i].Live
 		if live != nil && live.Max < sizes[i].Max && !slices.Contains(a.broken, i) && !slices.Contains(a.losing, i) {
-			sizes[i] = s.nearest(i, Size{sizes[i].Baseline, live.Max})
+			sizes[i] = s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline, Max: live.Max})
 		}
 	}
 	smaller := s.judge(ctx, sizes)

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // StepKind is the kind of change that a step makes.
@@ -38,7 +38,7 @@ func (s Step) Savings() float64 { return s.Before.Bill.Total() - s.After.Bill.To
 
 // Steps splits the way from today's setup to another into steps. It takes the largest saving first, among the steps
 // that break no rule that the ones before them kept. It also returns where they end, which omits a needless last cut.
-func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []Size) (_ []Step, end *Trial, _ error) {
+func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []scenario.Size) (_ []Step, end *Trial, _ error) {
 	b, _, err := p.benchmarksFrom(ctx, recommended)
 	if err != nil {
 		return nil, nil, err
@@ -69,7 +69,7 @@ func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []S
 
 // isNeedlessCut reports whether a step only lowers maximums, for a gain that the steps before it have made trifling.
 func (p *Problem) isNeedlessCut(s Step, r route) bool {
-	lowersMaximum := func(from, to Size) bool { return from.Baseline == to.Baseline && from.Max >= to.Max }
+	lowersMaximum := func(from, to scenario.Size) bool { return from.Baseline == to.Baseline && from.Max >= to.Max }
 	trifling := s.Kind == Resize && s.Savings() < leastGain*s.Before.Bill.Total() &&
 		slices.EqualFunc(s.Before.Setup.Sizes(), s.After.Setup.Sizes(), lowersMaximum)
 	forced := slices.ContainsFunc(p.Reservations, func(r Reservation) bool { return r.OutOfBounds }) ||
@@ -78,7 +78,7 @@ func (p *Problem) isNeedlessCut(s Step, r route) bool {
 }
 
 // differences returns the steps between two setups, in no order and not yet replayed.
-func (p *Problem) differences(from, to Setup) []Step {
+func (p *Problem) differences(from, to scenario.Scenario) []Step {
 	steps := []Step{{Kind: Resize}}
 	fluid, sharing := Step{Kind: ScaleFluidly}, Step{Kind: ShareIdleSlots}
 	for i, after := range to.Reservations {
@@ -102,18 +102,18 @@ func (p *Problem) differences(from, to Setup) []Step {
 
 // movesBetween returns a step for each merge and each moved project or,
 // where those are many, each place that they go to.
-func (p *Problem) movesBetween(from, to Setup) (steps []Step) {
+func (p *Problem) movesBetween(from, to scenario.Scenario) (steps []Step) {
 	type destination struct {
 		place   int
 		project string
 	}
 	merges, moves := map[int][]int{}, map[destination][]int{}
-	for workload, place := range to.Assignments {
-		origin := from.Assignments[workload]
+	for workload, place := range to.Places {
+		origin := from.Places[workload]
 		switch {
 		case origin == place:
 		case origin >= 0 && place >= 0 && len(to.WorkloadsIn(origin)) == 0 &&
-			(merges[origin] == nil || to.Assignments[merges[origin][0]] == place):
+			(merges[origin] == nil || to.Places[merges[origin][0]] == place):
 			merges[origin] = append(merges[origin], workload)
 		default:
 			key := destination{place, p.Location.Workloads[workload].Project}
@@ -123,7 +123,7 @@ func (p *Problem) movesBetween(from, to Setup) (steps []Step) {
 	for _, origin := range slices.Sorted(maps.Keys(merges)) {
 		workloads := merges[origin]
 		steps = append(steps, Step{
-			Kind: Merge, Reservations: []int{origin}, Workloads: workloads, To: to.Assignments[workloads[0]],
+			Kind: Merge, Reservations: []int{origin}, Workloads: workloads, To: to.Places[workloads[0]],
 		})
 	}
 	byPlace := func(a, b destination) int {
@@ -143,7 +143,7 @@ func (p *Problem) movesBetween(from, to Setup) (steps []Step) {
 type route struct {
 	location   *Location
 	benchmarks *benchmarks
-	goal       Setup
+	goal       scenario.Scenario
 }
 
 // next replays the steps that may save the most, and returns the one to take. It updates their trials and bounds.
@@ -186,8 +186,8 @@ func (r route) violation(t *Trial) (sum float64) {
 }
 
 // take returns a setup after a step. A step brings the sizes that it needs with it.
-func (r route) take(setup Setup, step Step) Setup {
-	goalSize := func(i int) Size { return SizeOf(r.goal.Reservations[i].Settings) }
+func (r route) take(setup scenario.Scenario, step Step) scenario.Scenario {
+	goalSize := func(i int) scenario.Size { return scenario.SizeOf(r.goal.Reservations[i].Settings) }
 	switch step.Kind {
 	case Resize:
 		for i := range setup.Reservations {
@@ -201,21 +201,21 @@ func (r route) take(setup Setup, step Step) Setup {
 		setup = setup.Assigning(step.Workloads, step.To)
 		for i := range setup.Reservations {
 			if goalSize(i).Max == 0 && len(setup.WorkloadsIn(i)) == 0 {
-				setup = setup.WithSize(i, Size{})
+				setup = setup.WithSize(i, scenario.Size{})
 			}
 		}
-		if step.To != replay.OnDemand && setup.Reservations[step.To].MaxSlots < goalSize(step.To).Max {
+		if step.To != scenario.OnDemand && setup.Reservations[step.To].MaxSlots < goalSize(step.To).Max {
 			setup = setup.WithSize(step.To, goalSize(step.To))
 		}
 	default:
 		for _, i := range step.Reservations {
-			setup = setup.Edited(i, func(edited *replay.Reservation) { r.copySetting(step.Kind, i, edited) })
+			setup = setup.Edited(i, func(edited *scenario.Reservation) { r.copySetting(step.Kind, i, edited) })
 		}
 	}
 	return setup
 }
 
-func (r route) copySetting(kind StepKind, reservation int, into *replay.Reservation) {
+func (r route) copySetting(kind StepKind, reservation int, into *scenario.Reservation) {
 	goal := r.goal.Reservations[reservation]
 	switch kind {
 	case ScaleFluidly:

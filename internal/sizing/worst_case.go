@@ -8,7 +8,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // The worst case is a setup without the idle slots that may soon be gone, and with the load that a bill hints at.
@@ -24,7 +24,7 @@ func (p *Problem) leansOnNeighbors() bool {
 }
 
 // withoutNeighbors returns a setup in which only the free reservations have baselines.
-func (p *Problem) withoutNeighbors(setup Setup) Setup {
+func (p *Problem) withoutNeighbors(setup scenario.Scenario) scenario.Scenario {
 	sizes := setup.Sizes()
 	for i := range sizes {
 		if !p.Reservations[i].Free && setup.Reservations[i].Edition == p.Edition {
@@ -34,13 +34,13 @@ func (p *Problem) withoutNeighbors(setup Setup) Setup {
 	return setup.Resized(sizes)
 }
 
-func (p *Problem) worstCase(setup Setup) Setup {
+func (p *Problem) worstCase(setup scenario.Scenario) scenario.Scenario {
 	if p.leansOnNeighbors() {
 		setup = p.withoutNeighbors(setup)
 	}
 	for i, r := range p.Reservations {
 		if r.HiddenShare > 0 {
-			setup = setup.Edited(i, func(e *replay.Reservation) { e.Growth = cmp.Or(e.Growth, 1) * (1 + r.HiddenShare) })
+			setup = setup.Edited(i, func(e *scenario.Reservation) { e.Growth = cmp.Or(e.Growth, 1) * (1 + r.HiddenShare) })
 		}
 	}
 	lasting := pricing.Slots(setup.Commitments[p.Edition]) - p.Lapsing
@@ -48,12 +48,12 @@ func (p *Problem) worstCase(setup Setup) Setup {
 }
 
 // worstCaseRules returns the rules of a setup's worst case, or nil if that is the setup itself.
-func (p *Problem) worstCaseRules(ctx context.Context, b *benchmarks, setup Setup) (rules, error) {
+func (p *Problem) worstCaseRules(ctx context.Context, b *benchmarks, setup scenario.Scenario) (rules, error) {
 	hidesLoad := slices.ContainsFunc(p.Reservations, func(r Reservation) bool { return r.HiddenShare > 0 })
 	if p.Lapsing == 0 && !p.leansOnNeighbors() && !hidesLoad {
 		return nil, nil
 	}
-	largest, err := p.Location.Evaluator.Run(ctx, p.worstCase(p.largest()).Scenario())
+	largest, err := p.Location.Evaluator.Run(ctx, p.worstCase(p.largest()))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (p *Problem) slowedByLapse(ctx context.Context, b *benchmarks) ([]int, erro
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := p.Location.Evaluator.Run(ctx, p.worstCase(p.Current()).Scenario())
+	outcome, err := p.Location.Evaluator.Run(ctx, p.worstCase(p.Current()))
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +80,11 @@ func (p *Problem) slowedByLapse(ctx context.Context, b *benchmarks) ([]int, erro
 }
 
 // judgeWorstCase adds how far a candidate is from those rules.
-func (s *search) judgeWorstCase(ctx context.Context, setup Setup, c *candidate) error {
+func (s *search) judgeWorstCase(ctx context.Context, setup scenario.Scenario, c *candidate) error {
 	if s.worst == nil || !slices.ContainsFunc(s.free, func(i int) bool { return c.excesses[i] <= 0 }) {
 		return nil
 	}
-	outcome, err := s.problem.Location.Evaluator.Run(ctx, s.problem.worstCase(setup).Scenario())
+	outcome, err := s.problem.Location.Evaluator.Run(ctx, s.problem.worstCase(setup))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,38 @@
+package replay
+
+import (
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
+)
+
+// Input is the history of some or all of a location.
+type Input struct {
+	Request      history.Request
+	Totals       *history.Totals // may have more streams than Request wants
+	Jobs         *history.JobSet
+	Work         *scenario.Work // of those jobs
+	Sampling     history.Sampling
+	Dependencies *pipeline.Dependencies // pipeline.Infer(Jobs, Sampling)
+	Pools        []RealPool             // one for each edition
+
+	ReservationFairness bool
+}
+
+// RealPool is one edition's reservations as they really were.
+type RealPool struct {
+	Edition      history.Edition
+	Epochs       []capacity.Epoch
+	Reservations []RealReservation // in the order of the epochs' settings
+}
+
+// RealReservation is what is known of a reservation's past.
+type RealReservation struct {
+	Name        string
+	Account     *usage.Account
+	Unseen      bool                          // its baseline may look idle only because its jobs are not in the history
+	Seconds     int64                         // of the window, since it was created; zero means all
+	ProjectCaps map[string]history.ProjectCap // as in history.Reservation
+}
