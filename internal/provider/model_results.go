@@ -42,6 +42,13 @@ func modelResults() attributes {
 		"before": computedObject("Cost and speed under today's settings."+wholeLocation, outlookResults()),
 		"after": computedObject("Cost and speed of the same jobs once the proposal is applied."+
 			wholeLocation, outlookResults()),
+		"not_reviewed": computedList("The changes of `plan_file` that bear on capacity and are not in `after`, such as "+
+			"those of another location. It is empty without a plan.", attributes{
+			"address": computedText("The resource's address in the plan."),
+			"reason":  computedText("Why the change could not be reviewed."),
+		}),
+		"new_commitment_cost": computedNumber("What the change obliges you to pay for commitments over their whole " +
+			"terms, in `currency`. It is null with a `reservation`." + nullWithoutPrice),
 	}
 }
 

@@ -59,7 +59,32 @@ func proposalArguments() attributes {
 			"extra slots are bought for one year, and must be "+aMultipleOfStep+". By default the commitments stay as they are.",
 			mapvalidator.NoNullValues(), mapvalidator.KeysAre(oneOf(history.Editions)),
 			mapvalidator.ValueFloat64sAre(proposedSlots)),
+		"routes": schema.ListNestedAttribute{
+			Optional: true,
+			MarkdownDescription: "Queries that choose their own reservation. A query follows the first route that it " +
+				"matches in every part given, and otherwise its assignments. By default there is none.",
+			NestedObject: schema.NestedAttributeObject{
+				Validators: requires("reservation"),
+				Attributes: attributes{
+					"reservation":  optionalText("Where the queries run. There is no default.", reservationNameOrID),
+					"project":      optionalText("The project that runs them. The default is any.", projectID),
+					"labels":       optionalMapOf(types.StringType, "Labels that they all have. The default is any."),
+					"query_hashes": optionalList(types.StringType, "Their hashes. The default is any."),
+				},
+			},
+		},
 	}
+}
+
+func routeResults() schema.Attribute {
+	return computedList("The queries to send to another reservation, or to on-demand billing.", attributes{
+		"reservation": computedText("Where the queries run, or `" + result.NoReservation + "` for on demand."),
+		"project":     computedText("The project that runs them. It is null for any project."),
+		"labels":      computedMapOf(types.StringType, "The labels that they all have."),
+		"query_hashes": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: "Their `normalized_literals` hashes.",
+		},
+	})
 }
 
 func proposedReservationArguments() attributes {
@@ -93,7 +118,7 @@ func canonicalProposal(given *result.Proposal, admin adminProject, problems *dia
 		return nil
 	}
 	at := path.Root("proposal")
-	if given.Reservations == nil && given.Assignments == nil && given.CommittedSlots == nil {
+	if given.Reservations == nil && given.Assignments == nil && given.CommittedSlots == nil && given.Routes == nil {
 		problems.Append(setsNothing(at, proposalArguments()))
 	}
 	problems.Append(checkDistinctKeys(given.Reservations, strings.ToLower, at.AtName("reservations"))...)
@@ -118,6 +143,14 @@ func canonicalProposal(given *result.Proposal, admin adminProject, problems *dia
 	}
 	for edition, slots := range given.CommittedSlots {
 		proposal.CommittedSlots[strings.ToUpper(edition)] = slots
+	}
+	for i, route := range given.Routes {
+		entry := at.AtName("routes").AtListIndex(i).AtName("reservation")
+		route.Reservation = admin.reservation(route.Reservation, entry, problems)
+		if route.Project != nil {
+			route.Project = new(bareProject(*route.Project))
+		}
+		proposal.Routes = append(proposal.Routes, route)
 	}
 	return proposal
 }

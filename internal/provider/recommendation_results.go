@@ -196,6 +196,7 @@ func bestResults() attributes {
 func proposalResults() attributes {
 	const nullIfSame = " It is null if it stays as it is."
 	return attributes{
+		"routes": routeResults(),
 		"reservations": computedMap("The reservations to change or create, by name.", attributes{
 			"edition":             computedText("The new edition." + nullIfSame),
 			"baseline_slots":      computedNumber("The new baseline, in slots." + nullIfSame),

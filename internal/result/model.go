@@ -19,9 +19,9 @@ type Model struct {
 	// These answer a proposal, and are nil without one.
 	Before            *Outlook      `tfsdk:"before"`
 	After             *Outlook      `tfsdk:"after"`
-	NotReviewed       []NotReviewed `tfsdk:"-"`
-	NewCommitmentCost *float64      `tfsdk:"-"` // over the whole terms
-	Changes           []string      `tfsdk:"-"` // how it differs from the live settings, such as "etl: baseline 200 to 300"
+	NotReviewed       []NotReviewed `tfsdk:"not_reviewed"`
+	NewCommitmentCost *float64      `tfsdk:"new_commitment_cost"` // over the whole terms
+	Changes           []string      `tfsdk:"-"`                   // how it differs from the live settings, such as "etl: baseline 200 to 300"
 }
 
 // Resized sets what the days before a resize would have predicted beside what was observed after it.

@@ -5,7 +5,7 @@ type Proposal struct {
 	Reservations   map[string]ProposedReservation `tfsdk:"reservations"`    // a new name creates one
 	Assignments    map[string]string              `tfsdk:"assignments"`     // by project: a reservation, or NoReservation
 	CommittedSlots map[string]int64               `tfsdk:"committed_slots"` // by edition
-	Routes         []Route                        `tfsdk:"-"`               // a job follows the first that it matches
+	Routes         []Route                        `tfsdk:"routes"`          // a job follows the first that it matches
 }
 
 // ProposedReservation is the settings that a proposal changes. Nil leaves one as it is.
