@@ -180,7 +180,7 @@ func (e *Estimator) replayer(ctx context.Context, d *dataset, jobs *jobHistory) 
 		key += fmt.Sprintf(" %q", namesOf(p.reservations))
 	}
 	return e.replayers.Get(ctx, key, func() (*replay.Replayer, error) {
-		in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs)
+		in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs, in.Sampling, scenario.Division{})
 		var group sync.WaitGroup
 		group.Go(func() { in.Dependencies = jobs.dependencies() })
 		for _, p := range pools {

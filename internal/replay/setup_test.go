@@ -80,7 +80,7 @@ func (h *testHistory) input() Input {
 	in.Totals.AddJobs(&jobs, in.Request)
 	jobs.Jobs = slices.DeleteFunc(jobs.Jobs, func(j history.Job) bool { return h.sampling.Weight(&j) == 0 })
 	in.Jobs, in.Dependencies = &jobs, pipeline.Infer(&jobs, h.sampling)
-	in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs)
+	in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs, in.Sampling, scenario.Division{})
 
 	owned := capacity.Owned{Reservations: h.reservations}
 	pool := RealPool{Edition: history.Enterprise, Epochs: owned.Epochs(window.Period)}

@@ -56,11 +56,3 @@ type CommitmentChange struct {
 	Replaces history.Plan // the plan that it had; empty for a purchase
 	Deleted  bool
 }
-
-// Route sends the queries that match all that it gives to a reservation, whatever their assignments.
-type Route struct {
-	Reservation string // a name, or history.NoneName
-	Project     string
-	Labels      history.Labels
-	QueryHashes []string
-}

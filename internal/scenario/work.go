@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -9,6 +10,9 @@ import (
 
 // Work is a window's jobs, divided so that every scenario runs each workload in one place.
 type Work struct {
+	Jobs      *history.JobSet
+	Sampling  history.Sampling
+	Routes    []Route    // those by which it is divided
 	Workloads []Workload // sorted by reservation and then by project
 	Of        []int32    // by job: its workload, or NoWorkload
 }
@@ -19,34 +23,183 @@ const NoWorkload = -1
 // Workload is jobs of one project that really ran in one place, and that no assignment or route tells apart.
 // A project may have several in one place.
 type Workload struct {
-	Reservation           string // or history.OnDemand, history.Elsewhere, or a name that no pool has
-	Project               string
+	Reservation string // or history.OnDemand, history.Elsewhere, or a name that no pool has
+	Project     string
+	JobType     string // of the assignments that it follows
+	Principal   string // the account that runs it, if an assignment names that
+	Route       int    // the first of Work.Routes that it matches, counted from one; zero for none
+
 	history.ProjectTotals // those of a project's workloads in one place add up to its exact totals there
+	Needs                 Needs
+	Created               history.Period // from its first job to its last, whatever their routes
+}
+
+// Division says which jobs a scenario may have to tell apart, beyond their projects and types.
+type Division struct {
+	Principals []string
+	Routes     []Route
+}
+
+// Details returns the columns that the division needs.
+func (d Division) Details() history.Details {
+	return history.Details{
+		Users:   len(d.Principals) > 0,
+		Queries: slices.ContainsFunc(d.Routes, func(r Route) bool { return len(r.QueryHashes) > 0 }),
+		Labels:  slices.ContainsFunc(d.Routes, func(r Route) bool { return r.Labels != "" }),
+	}
 }
 
 // Divide returns the workloads of the streams that a request wants.
-func Divide(request history.Request, totals *history.Totals, set *history.JobSet) *Work {
-	w := &Work{Of: slices.Repeat([]int32{NoWorkload}, len(set.Jobs))}
+func Divide(
+	request history.Request, totals *history.Totals, set *history.JobSet, sampling history.Sampling, by Division,
+) *Work {
+	w := &Work{Jobs: set, Sampling: sampling, Routes: by.Routes, Of: make([]int32, len(set.Jobs))}
+	w.sortJobs(request, by)
+
+	type home struct{ reservation, project string }
+	byHome := map[home][]int{}
+	for i, workload := range w.Workloads {
+		key := home{workload.Reservation, workload.Project}
+		byHome[key] = append(byHome[key], i)
+	}
 	for stream, sums := range totals.Streams {
-		for id, project := range sums.Projects {
-			if request.Wants(stream) {
-				w.Workloads = append(w.Workloads, Workload{stream.Reservation, id, *project})
+		for id, exact := range sums.Projects {
+			if parts := byHome[home{stream.Reservation, id}]; len(parts) > 0 {
+				w.shareTotals(parts, *exact)
+			} else if request.Wants(stream) { // The sample has none of its jobs.
+				w.Workloads = append(w.Workloads, Workload{
+					Reservation: stream.Reservation, Project: id, JobType: history.QueryJobs, ProjectTotals: *exact,
+				})
 			}
 		}
 	}
-	slices.SortFunc(w.Workloads, func(a, b Workload) int {
-		return cmp.Or(cmp.Compare(a.Reservation, b.Reservation), cmp.Compare(a.Project, b.Project))
-	})
-	byName := map[[2]string]int32{}
-	for i, workload := range w.Workloads {
-		byName[[2]string{workload.Reservation, workload.Project}] = int32(i)
+	w.sortWorkloads()
+	return w
+}
+
+// sortJobs hands each job to its workload, in the order in which the workloads first appear.
+func (w *Work) sortJobs(request history.Request, by Division) {
+	type key struct {
+		reservation, project uint32
+		principal, route     int
+		jobType              string
 	}
+	set, selection, router := w.Jobs, w.Jobs.Select(request), newRouter(w.Jobs, by.Routes)
+	principals := append([]string{""}, by.Principals...)
+	var keys []key
+	known, last := map[key]int32{}, make([]int32, len(set.Projects)) // Most jobs are like their project's last.
 	for i := range set.Jobs {
 		job := &set.Jobs[i]
-		index, found := byName[[2]string{set.Reservations[job.Reservation], set.Projects[job.Project]}]
-		if found && job.Touches(&request.Window) {
-			w.Of[i] = index
+		if !selection.Has(job) {
+			w.Of[i] = NoWorkload
+			continue
+		}
+		k := key{job.Reservation, job.Project, 0, router.routeOf(job), job.AssignedAs()}
+		if len(by.Principals) > 0 {
+			k.principal = max(0, slices.Index(principals, set.UserOf(job)))
+		}
+		index, found := last[job.Project], len(keys) > 0
+		if !found || keys[index] != k {
+			index, found = known[k]
+		}
+		if !found {
+			index, known[k], keys = int32(len(keys)), int32(len(keys)), append(keys, k)
+			w.Workloads = append(w.Workloads, Workload{
+				Reservation: set.Reservations[k.reservation], Project: set.Projects[k.project], JobType: k.jobType,
+				Principal: principals[k.principal], Route: k.route, Created: history.Period{Start: job.CreatedMs / 1000},
+			})
+		}
+		w.Of[i], last[job.Project] = index, index
+		w.Workloads[index].add(job, &request.Window, w.Sampling.Weight(job))
+	}
+	created := map[key]history.Period{}
+	for index, k := range keys {
+		k.route = 0
+		own := w.Workloads[index].Created
+		created[k] = history.Period{Start: cmp.Or(created[k].Start, own.Start), End: max(created[k].End, own.End)}
+	}
+	for index, k := range keys {
+		k.route = 0
+		w.Workloads[index].Created = created[k]
+	}
+}
+
+func (w *Workload) add(job *history.Job, window *history.Window, weight int64) {
+	own := job.TotalsIn(window)
+	for _, figure := range figuresOf(&own) {
+		*figure *= weight
+	}
+	w.ProjectTotals, w.Created.End = w.Plus(own), job.CreatedMs/1000
+	w.Needs.add(job, own, weight, window)
+}
+
+func figuresOf(t *history.ProjectTotals) [5]*int64 {
+	return [...]*int64{&t.Jobs, &t.SlotMs, &t.OnDemandBytes, &t.ModelBytes, &t.UnpricedSlotMs}
+}
+
+// shareTotals scales what the sample gives some workloads, so that they add up to their exact totals.
+func (w *Work) shareTotals(parts []int, exact history.ProjectTotals) {
+	var sampled history.ProjectTotals
+	for _, i := range parts {
+		sampled = sampled.Plus(w.Workloads[i].ProjectTotals)
+	}
+	for f, left := range figuresOf(&exact) {
+		scale := float64(*left) / float64(max(1, *figuresOf(&sampled)[f]))
+		for _, i := range parts {
+			figure := figuresOf(&w.Workloads[i].ProjectTotals)[f]
+			*figure = min(*left, int64(math.Round(float64(*figure)*scale)))
+			*left -= *figure
+		}
+		*figuresOf(&w.Workloads[parts[0]].ProjectTotals)[f] += *left
+	}
+}
+
+func (w *Work) sortWorkloads() {
+	order, sorted := make([]int32, len(w.Workloads)), make([]Workload, len(w.Workloads))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(i, k int32) int {
+		a, b := &w.Workloads[i], &w.Workloads[k]
+		return cmp.Or(
+			cmp.Compare(a.Reservation, b.Reservation), cmp.Compare(a.Project, b.Project), cmp.Compare(a.JobType, b.JobType),
+			cmp.Compare(a.Principal, b.Principal), cmp.Compare(a.Route, b.Route),
+		)
+	})
+	newIndex := make([]int32, len(order))
+	for to, from := range order {
+		sorted[to], newIndex[from] = w.Workloads[from], int32(to)
+	}
+	for i, from := range w.Of {
+		if from != NoWorkload {
+			w.Of[i] = newIndex[from]
 		}
 	}
-	return w
+	w.Workloads = sorted
+}
+
+// Where returns the workloads that pass a test.
+func (w *Work) Where(wanted func(*Workload) bool) (indexes []int) {
+	for i := range w.Workloads {
+		if wanted(&w.Workloads[i]) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// Projects returns the ids of some workloads' projects, sorted.
+func (w *Work) Projects(workloads []int) (ids []string) {
+	for _, i := range workloads {
+		ids = append(ids, w.Workloads[i].Project)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+// Sum adds some workloads up.
+func (w *Work) Sum(workloads []int) (sum history.ProjectTotals) {
+	for _, i := range workloads {
+		sum = sum.Plus(w.Workloads[i].ProjectTotals)
+	}
+	return sum
 }

@@ -7,12 +7,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// Reservation is what is known of one reservation of a pool.
-type Reservation struct {
-	Load   *history.Series
-	Billed []history.BilledMinute
-}
-
 // Account says where one reservation's slots came from. Amounts are slot-seconds.
 type Account struct {
 	Used     float64
