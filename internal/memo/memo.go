@@ -10,6 +10,7 @@ import (
 type Map[K comparable, V any] struct {
 	mutex   sync.Mutex
 	entries map[K]*entry[V]
+	forgets bool // a result is shared only with those who were waiting for it
 }
 
 type entry[V any] struct {
@@ -58,8 +59,8 @@ func (m *Map[K, V]) entry(key K) (e *entry[V], isNew bool) {
 func (m *Map[K, V]) fill(ctx context.Context, key K, e *entry[V], compute func() (V, error)) {
 	defer close(e.done)
 	e.value, e.err = compute()
-	if e.err != nil {
-		e.abandoned = ctx.Err() != nil
+	if e.err != nil || m.forgets {
+		e.abandoned = e.err != nil && ctx.Err() != nil
 		m.mutex.Lock()
 		defer m.mutex.Unlock()
 		delete(m.entries, key)

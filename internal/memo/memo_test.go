@@ -3,6 +3,7 @@ package memo
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -84,4 +85,38 @@ func TestACancelledWaiterDoesNotWait(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestTheLeastRecentlyUsedAreForgottenByWeight(t *testing.T) {
+	b := NewBounded[int](10, func(weight int) int { return weight })
+	var computed []int
+	for _, key := range []int{4, 5, 4, 3, 4, 5, 99, 99, 4} {
+		got, _ := b.Get(t.Context(), key, func() (int, error) {
+			computed = append(computed, key)
+			return key, nil
+		})
+		if got != key {
+			t.Errorf("key %d gave %d", key, got)
+		}
+	}
+	if want := []int{4, 5, 3, 5, 99, 4}; !slices.Equal(computed, want) {
+		t.Errorf("computed %v, want %v", computed, want)
+	}
+}
+
+func TestABoundedMemoSharesWorkInProgress(t *testing.T) {
+	b := NewBounded[string](10, func(int) int { return 1 })
+	var group sync.WaitGroup
+	_, _ = b.Get(t.Context(), "a", func() (int, error) {
+		waiting := make(chan struct{})
+		group.Go(func() {
+			got, _ := b.Get(onWait{t.Context(), func() { close(waiting) }}, "a", func() (int, error) { return 0, nil })
+			if got != 7 {
+				t.Errorf("the waiter got %d", got)
+			}
+		})
+		<-waiting
+		return 7, nil
+	})
+	group.Wait()
 }
