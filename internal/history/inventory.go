@@ -96,6 +96,15 @@ type Assignment struct {
 	Principal string // an address in lower case, if it routes only that account's jobs
 }
 
+// PrincipalAddress returns the account that an assignment's principal names, in lower case. The service writes
+// it as an identifier such as "principal://goog/subject/ann@example.com".
+func PrincipalAddress(principal string) string {
+	if strings.Contains(principal, "@") {
+		principal = principal[strings.LastIndexAny(principal, "/:")+1:]
+	}
+	return strings.ToLower(principal)
+}
+
 // AssignedProjects returns the projects that some assignments name for one type of job or, if that is empty, for any.
 func AssignedProjects(assignments []Assignment, jobType string) (ids []string) {
 	for _, a := range assignments {

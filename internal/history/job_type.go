@@ -29,6 +29,14 @@ func (f *Facts) Type() JobType {
 	return Background
 }
 
+// RefreshMark is in the id of a job that refreshes a materialized view.
+const RefreshMark = "materialized_view_refresh"
+
+// DefinesView reports whether the job creates or alters a materialized view.
+func (f *Facts) DefinesView() bool {
+	return f.StatementType == "CREATE_MATERIALIZED_VIEW" || f.StatementType == "ALTER_MATERIALIZED_VIEW"
+}
+
 // The job types of assignments, as the service spells them.
 const (
 	QueryJobs      = "QUERY"

@@ -32,6 +32,8 @@ func (s *jobOrder) Less(i, k int) bool {
 		cmp.Compare(a.OnDemandBytes, b.OnDemandBytes),
 		compareFlags(a.External, b.External), compareFlags(a.TrainsModel, b.TrainsModel),
 		compareFlags(a.Coarse, b.Coarse), compareFlags(a.Continuous, b.Continuous),
+		cmp.Compare(a.Type, b.Type), compareFlags(a.MaterializedView, b.MaterializedView),
+		cmp.Compare(s.QueryOf(a), s.QueryOf(b)), cmp.Compare(s.LabelsOf(a), s.LabelsOf(b)),
 	) < 0
 }
 

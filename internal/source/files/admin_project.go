@@ -86,6 +86,11 @@ func (a *adminProject) owns(m mention) bool {
 	return m.Name != "" && !a.isAbroad(m) && m.NameIn(a.project) == m.Name
 }
 
+// hasView reports whether some file is an export of a view for this location, even one without rows.
+func (a *adminProject) hasView(files []*file, v *view) bool {
+	return slices.ContainsFunc(files, func(f *file) bool { return f.exports(v) && !a.isAbroad(mention{file: f}) })
+}
+
 // isUnplaced reports whether rows of the file that name no location may be from another.
 func (a *adminProject) isUnplaced(f *file) bool {
 	return a.severalLocations && a.fileLocations[f] == ""

@@ -8,9 +8,9 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/ledger"
 )
 
-// complete fills in what depends on the columns that the whole file has.
+// sighting fills in what depends on the columns that the whole file has.
 // In a row of the change log, autoscaled becomes the autoscaler's level.
-func (s *settingsRows) complete(m moment) moment {
+func (s *settingsRows) sighting(m moment) sighting {
 	switch {
 	case s.action != ledger.Minute && s.file.has(autoscaleLevel, autoscaleRecord):
 		m.autoscaled = int32(max(0, s.level))
@@ -18,8 +18,10 @@ func (s *settingsRows) complete(m moment) moment {
 		m.autoscaled = int32(s.level * history.Minute)
 	case s.action != ledger.Minute, m.autoscaled == steadyMinute:
 		m.autoscaled = null
+	case m.autoscaled != null:
+		return sighting{s, m, s.file.lastMinuteMs}
 	}
-	return m
+	return sighting{s, m, 0}
 }
 
 // billOf returns the minutes with a known bill. The timeline's own sums come first, then the

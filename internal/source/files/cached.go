@@ -25,6 +25,7 @@ type cachedHistory struct {
 type cacheIndex struct {
 	Recorded history.Recorded
 	Jobs     int
+	Examples []string
 }
 
 const indexEntry = -1
@@ -56,22 +57,23 @@ func eachEntry(ctx context.Context, jobs []history.Job, use func(entry int, jobs
 }
 
 // put gives up at the first failure, which costs only time. The index goes last, so it marks a whole history.
-func (c cachedHistory) put(ctx context.Context, recorded *history.Recorded) {
-	index := cacheIndex{*recorded, len(recorded.Set.Jobs)}
+func (c cachedHistory) put(ctx context.Context, recorded *content) {
+	index := cacheIndex{*recorded.Recorded, len(recorded.Set.Jobs), recorded.examples}
 	index.Recorded.Set.Jobs = nil
+	index.Recorded.Set.Users = make([]string, len(recorded.Set.Users))
 	err := eachEntry(ctx, recorded.Set.Jobs, func(entry int, jobs []history.Job) error { return putEntry(c, entry, jobs) })
 	if err == nil {
 		_ = putEntry(c, indexEntry, index)
 	}
 }
 
-func (c cachedHistory) get(ctx context.Context) (*history.Recorded, error) {
+func (c cachedHistory) get(ctx context.Context) (*content, error) {
 	var index cacheIndex
 	if err := getEntry(c, indexEntry, &index); err != nil {
 		return nil, err
 	}
 	index.Recorded.Set.Jobs = make([]history.Job, index.Jobs)
-	return &index.Recorded, eachEntry(ctx, index.Recorded.Set.Jobs, func(entry int, jobs []history.Job) error {
+	return &content{&index.Recorded, index.Examples}, eachEntry(ctx, index.Recorded.Set.Jobs, func(entry int, jobs []history.Job) error {
 		return getEntry(c, entry, &jobs) // The decoder fills the slice that it is given.
 	})
 }

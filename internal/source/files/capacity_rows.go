@@ -37,6 +37,7 @@ type settingsRows struct {
 	stated         ledger.Stated
 	level          int64 // autoscale.current_slots, or null
 	creationRegion int64 // 0, 1 or null
+	hasSecondary   bool
 	moments        []moment
 }
 
@@ -54,6 +55,7 @@ type commitmentRow struct {
 type assignmentRow struct {
 	mention
 	history.Assignment
+	pending bool // It has no effect.
 }
 
 var (
@@ -131,6 +133,7 @@ func (s *settingsRows) addMoments(values [][]int64, detailed moment) {
 				history.FloorTo(ms, history.Minute*1000), int32(values[1][i]), detailed.autoscaled,
 				max(detailed.borrowed, int32(values[3][i])), max(detailed.lent, int32(values[4][i])),
 			}
+			s.file.lastMinuteMs = max(s.file.lastMinuteMs, m.atMs)
 			if values[2][i] != null {
 				m.autoscaled = int32(values[2][i])
 			}
@@ -144,7 +147,8 @@ func (c *capacityRows) settingsOf(f *file, r *table.Row) *settingsRows {
 	if c.settings[key] == nil {
 		rows := &settingsRows{
 			mention: readMention(f, r, reservationName), stated: readSettings(r),
-			level: readAutoscale(r, autoscaleLevel, levelField), creationRegion: r.Boolean(isCreationRegion),
+			level: readField(r, autoscaleRecord, autoscaleLevel, levelField), creationRegion: r.Boolean(isCreationRegion),
+			hasSecondary: r.Text(secondaryLocation) != nil,
 		}
 		if f.view == reservationChanges {
 			rows.action = readAction(r)
@@ -163,6 +167,7 @@ func readMention(f *file, r *table.Row, name table.Column) mention {
 		m.ReservationID = readReservationID(r)
 	}
 	m.Project = cmp.Or(m.Project, strings.ToLower(string(r.Text(projectID))))
+	m.Location = cmp.Or(m.Location, readLocation(r))
 	if m.Name == "" && !m.FreePipeline {
 		m.Name = strings.ToLower(string(r.RequiredText(name)))
 	}
@@ -195,12 +200,15 @@ func readSettings(r *table.Row) ledger.Stated {
 	stated := ledger.Stated{
 		Edition:         unlessNull(string(readWord(r, edition, history.Editions...)), ""),
 		Baseline:        cmp.Or(slots(slotsAssigned), slots(slotCapacity)),
-		AutoscaleSlots:  unlessNull(readAutoscale(r, autoscaleMaxSlots, maxSlotsField), null),
+		AutoscaleSlots:  unlessNull(readField(r, autoscaleRecord, autoscaleMaxSlots, maxSlotsField), null),
 		CappedSlots:     slots(maxSlots),
 		Concurrency:     slots(concurrency),
 		ScalingMode:     unlessNull(string(mode), ""),
 		GroupPath:       strings.Join(groupName.FindAllString(string(r.Text(groupPath)), -1), "/"),
 		PrimaryLocation: strings.ToLower(string(r.Text(primaryLocation))),
+
+		ProjectSlots:       unlessNull(readField(r, policyRecord, policySlots, maxSlotsField), null),
+		ProjectConcurrency: unlessNull(readField(r, policyRecord, policyConcurrency, concurrencyField), null),
 	}
 	if ignores := r.Boolean(ignoreIdleSlots); ignores != null {
 		stated.IgnoreIdleSlots = new(ignores == 1)
@@ -232,6 +240,9 @@ func readAssignment(f *file, r *table.Row) assignmentRow {
 		assignee = strconv.FormatInt(r.Amount(assigneeNumber, largestCount), 10)
 	}
 	assignee = strings.ToLower(kind) + "s/" + assignee
-	assignment := history.Assignment{Assignee: assignee, JobType: readWord[string](r, jobType)}
-	return assignmentRow{readMention(f, r, reservationName), assignment}
+	assignment := history.Assignment{
+		Assignee: assignee, JobType: readWord[string](r, jobType),
+		Principal: history.PrincipalAddress(string(r.Text(principal))),
+	}
+	return assignmentRow{readMention(f, r, reservationName), assignment, constant(r.Text(state)) == "PENDING"}
 }

@@ -176,3 +176,57 @@ func TestAContinuousAssignment(t *testing.T) {
 	wantEqual(t, "assignments", read(t, timeline().csv(), assigned).Capacity.Reservations[0].Assignments,
 		[]history.Assignment{{Assignee: "projects/streams", JobType: "CONTINUOUS"}})
 }
+
+func TestProjectCapsSurviveTheChangeLog(t *testing.T) {
+	log := parseSheet(`change_timestamp,action,reservation_name,slot_capacity,autoscale_max_slots,ignore_idle_slots
+		` + stamp(-60) + `,CREATE,etl,100,500,true`)
+	whole := minutes().set("scheduling_policy", `{"max_slots":"200","concurrency":null}`, 1, 2).
+		set("scheduling_policy", "null", 3, 4).set("scheduling_policy", `{"concurrency":3}`, 5)
+	flat := minutes().set("scheduling_policy.max_slots", "200", 1, 2).set("scheduling_policy_concurrency", "3", 5)
+	for _, content := range []string{whole.csv(), whole.jsonArray(), flat.csv(), flat.jsonLines()} {
+		caps := map[int64]history.ProjectCap{}
+		r := read(t, timeline().csv(), log.csv(), content).Capacity.Reservations[0]
+		for _, change := range r.Changes {
+			caps[change.At-start] = change.ProjectCap
+		}
+		wantEqual(t, "caps", caps, map[int64]history.ProjectCap{-60: {Slots: 200}, 120: {}, 240: {Concurrency: 3}})
+		wantEqual(t, "today's", r.Live.ProjectCap, history.ProjectCap{Concurrency: 3})
+	}
+}
+
+func TestAMinuteLosesToItsLaterDownload(t *testing.T) {
+	early := minutes().rows(1, 2).set("autoscale_slot_seconds", "12000")
+	late := minutes().rows(2, 5).set("autoscale_slot_seconds", "2000")
+	for _, contents := range [][]string{{early.csv(), late.csv()}, {late.csv(), early.csv()}} {
+		billed := read(t, append(contents, timeline().csv())...).Billed["etl"]
+		wantEqual(t, "slot-seconds", []int64{billed[0].SlotSeconds, billed[1].SlotSeconds}, []int64{12000, 2000})
+	}
+}
+
+func TestAssignmentsByPrincipalAndToNone(t *testing.T) {
+	assigned := parseSheet(`reservation_name,job_type,assignee_type,assignee_id,principal,state
+		etl,QUERY,PROJECT,a,principal://goog/subject/Ann@example.com,ACTIVE
+		etl,QUERY,PROJECT,b,,PENDING
+		none,QUERY,FOLDER,7,,ACTIVE`)
+	inventory := read(t, timeline().csv(), assigned.csv()).Capacity
+	wantEqual(t, "etl's", inventory.Reservations[0].Assignments,
+		[]history.Assignment{{Assignee: "projects/a", JobType: "QUERY", Principal: "ann@example.com"}})
+	wantEqual(t, "none's", inventory.Unreserved, []history.Assignment{{Assignee: "folders/7", JobType: "QUERY"}})
+	empty := folder{"jobs.csv": timeline().csv(), "assignments.json": "[]"}
+	wantEqual(t, "known without rows", mustLoad(t, empty.config(t)).Capacity.AssignmentsKnown, true)
+}
+
+func TestACommitmentOfAnotherLocationIsLeftOut(t *testing.T) {
+	owned := parseSheet(`change_timestamp,action,capacity_commitment_id,commitment_plan,slot_count,location
+		` + stamp(0) + `,CREATE,1,ANNUAL,100,EU
+		` + stamp(0) + `,CREATE,2,ANNUAL,200,region-us`)
+	config := numbered(timeline().csv(), owned.csv()).config(t)
+	wantRefusal(t, config, "2 locations")
+	config.Location = "US"
+	inventory := mustLoad(t, config).Capacity
+	if len(inventory.Commitments) != 1 || inventory.Commitments[0].Name != "2" || inventory.Findings != nil {
+		t.Errorf("commitments %+v, findings %v", inventory.Commitments, inventory.Findings)
+	}
+	config.Paths = numbered(timeline().csv(), owned.rows(1, 1).csv()).config(t).Paths
+	wantEqual(t, "known from another location's export", mustLoad(t, config).Capacity.CommitmentsKnown, false)
+}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -32,6 +33,14 @@ const (
 	cacheHit
 	continuous
 	submitter
+	userEmail
+	location
+	folderNumbers
+	queryHash
+	queryInfo
+	labels
+	labelKeys
+	labelValues
 	errorReason
 	errorRecord
 	samples
@@ -64,6 +73,10 @@ const (
 	groupPath
 	isCreationRegion
 	primaryLocation
+	secondaryLocation
+	policyRecord
+	policySlots
+	policyConcurrency
 	commitmentID
 	commitmentPlan
 	renewalPlan
@@ -74,6 +87,7 @@ const (
 	assigneeID
 	assigneeNumber
 	assigneeType
+	principal
 	resourceName // This and the rest only tell other kinds of file apart.
 	logEntry
 	logName
@@ -106,7 +120,12 @@ var columnNames = [...]string{
 	samples:         "timeline statistics.query.timeline",
 	sampleElapsedMs: "timeline.elapsed_ms", sampleSlotMs: "timeline.total_slot_ms",
 	sampleRunnable: "timeline.estimated_runnable_units", jobLocation: "jobReference.location",
-	submitter: "user_email submitter",
+	submitter: "submitter", userEmail: "user_email", location: "location", folderNumbers: "folder_numbers",
+	queryHash: "query_hash query_info.query_hashes.normalized_literals query_hashes.normalized_literals " +
+		"normalized_literals",
+	queryInfo: "query_info query_info.query_hashes query_hashes statistics.query.queryInfo",
+	labels:    "labels configuration.labels",
+	labelKeys: "labels.key labels.key_value.key", labelValues: "labels.value labels.key_value.value",
 
 	periodStart: "period_start", periodSlotMs: "period_slot_ms", runnableUnits: "period_estimated_runnable_units",
 	chargedSlotSeconds: "period_autoscale_slot_seconds", autoscaleSlotSeconds: "autoscale_slot_seconds",
@@ -119,11 +138,13 @@ var columnNames = [...]string{
 	autoscaleLevel: "autoscale.current_slots", autoscaleRecord: "autoscale", maxSlots: "max_slots",
 	scalingMode: "scaling_mode", ignoreIdleSlots: "ignore_idle_slots", concurrency: "target_job_concurrency",
 	groupPath: "reservation_group_path", isCreationRegion: "is_creation_region", primaryLocation: "primary_location",
+	secondaryLocation: "secondary_location", policyRecord: "scheduling_policy",
+	policySlots: "scheduling_policy.max_slots", policyConcurrency: "scheduling_policy.concurrency",
 
 	commitmentID: "capacity_commitment_id", commitmentPlan: "commitment_plan", renewalPlan: "renewal_plan",
 	state: "state", slotCount: "slot_count", commitmentStart: "commitment_start_time",
 	commitmentEnd: "commitment_end_time", assigneeID: "assignee_id", assigneeNumber: "assignee_number",
-	assigneeType: "assignee_type",
+	assigneeType: "assignee_type", principal: "principal",
 
 	resourceName: "name", duration: "duration",
 	logEntry: "protoPayload protopayload_auditlog insertId", logName: "logName",
@@ -158,6 +179,11 @@ func readWord[W ~string](r *table.Row, c table.Column, allowed ...W) W {
 		r.Fail(c, errUnknownWord)
 	}
 	return W(word)
+}
+
+// readLocation also takes a location as a query names its region.
+func readLocation(r *table.Row) string {
+	return strings.TrimPrefix(strings.ToLower(cmp.Or(string(r.Text(jobLocation)), string(r.Text(location)))), "region-")
 }
 
 func readReservationID(r *table.Row) history.ReservationID {

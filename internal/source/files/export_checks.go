@@ -40,10 +40,10 @@ func (f *file) isEmptyResult() bool {
 	return f.view == nil && !f.incidental && (!f.Blank || shardName.MatchString(filepath.Base(f.path)))
 }
 
-// showsCommitments goes by the name where an empty result has no columns to go by.
-func (f *file) showsCommitments() bool {
-	return f.view == commitmentChanges ||
-		f.isEmptyResult() && strings.Contains(strings.ToLower(filepath.Base(f.path)), "commitment")
+// exports goes by the name where an empty result has no columns to go by.
+func (f *file) exports(v *view) bool {
+	word := map[*view]string{commitmentChanges: "commitment", assignments: "assignment"}[v]
+	return f.view == v || f.isEmptyResult() && strings.Contains(strings.ToLower(filepath.Base(f.path)), word)
 }
 
 // cutJobTimes reports whether job times that are all whole minutes are so by cutting.
@@ -86,8 +86,8 @@ func checkExports(files []*file, admin *adminProject, inventory *history.Invento
 	check(finding.StatementsMissing, func(f *file) bool { return f.shows(childlessScripts) })
 	check(finding.TimesCutToMinute, (*file).cutJobTimes)
 	check(finding.MixedLocations, func(f *file) bool {
-		unplacedJobs := f.shows(unreserved) && !f.has(jobLocation)
-		return admin.isUnplaced(f) && (unplacedJobs || !f.view.ofJobs() && f.Rows > 0 && !f.has(reservationID))
+		return admin.isUnplaced(f) && !f.has(jobLocation, location) &&
+			(f.shows(unreserved) || !f.view.ofJobs() && f.Rows > 0 && !f.has(reservationID))
 	})
 	check(finding.NoRunnableUnits, func(f *file) bool {
 		return f.view == jobsTimeline && f.Rows > 0 && !f.shows(hasRunnable)

@@ -15,12 +15,13 @@ import (
 type file struct {
 	*listedFile
 	table.Summary
-	index       int32
-	view        *view          // nil if it has neither rows nor a header
-	kindColumns []table.Column // those that it may have
-	traits      atomic.Uint32
-	mutex       sync.Mutex
-	coverage    coverage // known once the jobs are complete
+	index        int32
+	view         *view          // nil if it has neither rows nor a header
+	kindColumns  []table.Column // those that it may have
+	traits       atomic.Uint32
+	mutex        sync.Mutex
+	lastMinuteMs int64    // of a timeline of reservations
+	coverage     coverage // known once the jobs are complete
 }
 
 // trait is something that at least one row of a file has.
@@ -37,6 +38,7 @@ const (
 	childlessScripts // whose statements no file has
 	hasSlotTime      // that is not NULL
 	hasRunnable      // likewise
+	unreadableLabels
 )
 
 func (t trait) when(holds bool) trait {

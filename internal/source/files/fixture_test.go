@@ -257,8 +257,18 @@ func mustLoad(t testing.TB, config Config) *history.Recorded {
 	return recorded
 }
 
+// load leaves out the tags, whose numbers depend on the order of reading.
 func load(ctx context.Context, config Config, limits sizeLimits) (*history.Recorded, error) {
-	return (&source{config: config, limits: limits}).historyFor(ctx, history.Request{})
+	content, err := (&source{config: config, limits: limits}).historyFor(ctx, history.Request{})
+	if err != nil {
+		return nil, err
+	}
+	content.Set.Tags = history.Tags{}
+	for i := range content.Set.Jobs {
+		job := &content.Set.Jobs[i]
+		job.Query, job.Labels, job.User = 0, 0, 0
+	}
+	return content.Recorded, nil
 }
 
 func read(t testing.TB, contents ...string) *history.Recorded {
@@ -269,7 +279,7 @@ func read(t testing.TB, contents ...string) *history.Recorded {
 func wantEqual[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %.2000s\nwant %.2000s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
+		t.Errorf("%s:\n got %.900s\nwant %.900s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
 	}
 }
 

@@ -272,7 +272,7 @@ func TestNestedFields(t *testing.T) {
 		},
 		"records": {
 			failed.set("error_result", failure).jsonLines(),
-			record.set("autoscale", `{"current_slots":"50","max_slots":"500"}`).set("scheduling_policy", `{"max_slots":"7"}`).
+			record.set("autoscale", `{"current_slots":"50","max_slots":"500"}`).set("other_record", `{"max_slots":"7"}`).
 				jsonLines(),
 		},
 		"JSON in CSV": {

@@ -41,32 +41,22 @@ func byName[T interface{ mentioned() mention }](admin *adminProject, rows iter.S
 
 type assignmentsByName map[string][]history.Assignment
 
+// assignmentsOf returns those that are in effect. The name of the reservation "none" is empty.
 func (c *capacityRows) assignmentsOf(admin *adminProject) assignmentsByName {
 	assigned := assignmentsByName{}
-	for name, rows := range byName(admin, maps.Keys(c.assignments)) {
-		for _, row := range rows {
-			assigned[name] = append(assigned[name], row.Assignment)
+	for row := range c.assignments {
+		if !row.pending && (admin.owns(row.mention) || row.Name == "" && !admin.isAbroad(row.mention)) {
+			assigned[row.Name] = append(assigned[row.Name], row.Assignment)
 		}
-		slices.SortFunc(assigned[name], func(a, b history.Assignment) int {
-			return cmp.Or(cmp.Compare(a.Assignee, b.Assignee), cmp.Compare(a.JobType, b.JobType))
+	}
+	for name, some := range assigned {
+		slices.SortFunc(some, func(a, b history.Assignment) int {
+			return cmp.Or(cmp.Compare(a.Assignee, b.Assignee), cmp.Compare(a.JobType, b.JobType),
+				cmp.Compare(a.Principal, b.Principal))
 		})
-		assigned[name] = slices.Compact(assigned[name])
+		assigned[name] = slices.Compact(some)
 	}
 	return assigned
-}
-
-// unreserved returns the assignments to "none", which leaves a row without a name.
-func (c *capacityRows) unreserved(admin *adminProject) []history.Assignment {
-	var toNone []history.Assignment
-	for row := range c.assignments {
-		if row.Name == "" && !admin.isAbroad(row.mention) {
-			toNone = append(toNone, row.Assignment)
-		}
-	}
-	slices.SortFunc(toNone, func(a, b history.Assignment) int {
-		return cmp.Or(cmp.Compare(a.Assignee, b.Assignee), cmp.Compare(a.JobType, b.JobType))
-	})
-	return slices.Compact(toNone)
 }
 
 // record adds the reservations, their bills and the commitments to a history that has its jobs.

@@ -81,9 +81,10 @@ func (w *jobReader) add(f *file, r *table.Row) error {
 		return w.addSeconds(f, r, job.record)
 	}
 	id := r.RequiredText(jobID)
-	kind := w.readKind(f, r, bytes.HasPrefix(id, []byte(history.OwnJobPrefix)))
+	kind := w.readKind(f, r, id)
 	read := jobRecord{key: xxh3.Hash(id) + kind.key, kind: kind.number, file: f.index}
 	w.readFacts(f, r, &read.jobFacts, kind)
+	read.query, read.labels = w.store.tags.readQuery(r, id), w.store.tags.readLabels(f, r)
 	read.unfinished = read.endedMs == null
 	if parent := r.Text(parentJobID); parent != nil {
 		read.parent = xxh3.Hash(parent) + kind.key
@@ -136,23 +137,29 @@ func (w *jobReader) addJob(r *table.Row, shard *jobShard, read *jobRecord) (*job
 	return record, nil
 }
 
-func (w *jobReader) readKind(f *file, r *table.Row, own bool) readKind {
+func (w *jobReader) readKind(f *file, r *table.Row, id []byte) readKind {
+	own, refresh := bytes.HasPrefix(id, []byte(history.OwnJobPrefix)), bytes.Contains(id, []byte(history.RefreshMark))
 	cells := r.Hash(f.kindColumns) + uint64(f.index)
 	if own {
 		cells = ^cells
+	}
+	if refresh {
+		cells ^= 1 << 63
 	}
 	if known, ok := w.kinds[cells]; ok {
 		return known
 	}
 	kind := jobKind{
-		project: string(r.Text(projectID)), location: strings.ToLower(string(r.Text(jobLocation))),
+		project: string(r.Text(projectID)), location: readLocation(r), folders: readFolders(r),
 		jobType: readWord[string](r, jobType), statementType: readWord[string](r, statementType),
 		errorReason: readErrorReason(r), reservation: readReservationID(r),
-		cacheHit: r.Boolean(cacheHit) + 1, continuous: r.Boolean(continuous) + 1, own: own,
+		cacheHit: r.Boolean(cacheHit) + 1, continuous: r.Boolean(continuous) + 1, own: own, refresh: refresh,
 	}
-	if account := r.Text(submitter); account != nil {
-		kind.submitter = xxh3.Hash(bytes.ToLower(account))
+	address := strings.ToLower(string(r.Text(userEmail)))
+	if account := cmp.Or(strings.ToLower(string(r.Text(submitter))), address); account != "" {
+		kind.submitter = xxh3.HashString(account)
 	}
+	kind.user = w.store.tags.users.number(address)
 	f.note(unreserved.when(kind.reservation == history.ReservationID{}))
 	m := mention{f, kind.reservation, history.Edition(constant(r.Text(edition)))}
 	m.Location = cmp.Or(m.Location, kind.location)

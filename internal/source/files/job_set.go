@@ -42,7 +42,7 @@ func buildJobs(
 ) (*jobBuilder, error) {
 	progress.Report(ctx, "sorting the jobs", 0, 0)
 	b := &jobBuilder{jobStore: store, batches: store.batches(), periods: noSeconds}
-	b.labeled = slices.ContainsFunc(b.files, func(f *file) bool { return f.has(submitter, parentJobID) })
+	b.labeled = slices.ContainsFunc(b.files, func(f *file) bool { return f.has(submitter, userEmail, parentJobID) })
 	for _, reader := range readers {
 		b.periods, b.latestMs = cover(b.periods, reader.periods), max(b.latestMs, reader.latestMs)
 	}
@@ -54,6 +54,7 @@ func buildJobs(
 		return nil, err
 	}
 	b.nameTables()
+	b.set.Tags = store.tags.known(store.files)
 	if err := b.label(ctx); err != nil {
 		return nil, err
 	}
@@ -181,6 +182,24 @@ func (b *jobBuilder) checkLimits() error {
 		"a shorter period", freeJobSeconds, secondsPerJobsRow, secondsPerTimelineRow))
 }
 
+// folders returns each project's, as its latest job has them.
+func (b *jobBuilder) folders() map[string][]string {
+	if !slices.ContainsFunc(b.files, func(f *file) bool { return f.has(folderNumbers) }) {
+		return nil
+	}
+	latest, folders := map[string]string{}, map[string][]string{}
+	for j := range b.inOrder {
+		// Parquet's empty list reads as NULL.
+		if k, f := &b.kinds[j.kind], b.files[j.file]; k.folders != "" || f.Parquet && f.has(folderNumbers) {
+			latest[k.project] = k.folders
+		}
+	}
+	for project, list := range latest {
+		folders[project] = append([]string{}, folderNumber.FindAllString(list, -1)...)
+	}
+	return folders
+}
+
 // nameTables sorts the names, so that the order of reading changes no index.
 func (b *jobBuilder) nameTables() {
 	projects, reservations := map[string]bool{}, map[string]bool{}
@@ -269,6 +288,8 @@ func (b *jobBuilder) describe(job *history.Job, j *jobRecord, covered *fileCover
 	job.Project, job.Reservation = kind.project, kind.reservation
 	job.Submitter, job.Parent = kind.submitter, uint32(j.parent)
 	job.External, job.TrainsModel = facts.External() || kind.mayBeExternal, facts.TrainsModel()
+	job.Type, job.MaterializedView = facts.Type(), facts.DefinesView() || b.kinds[j.kind].refresh
+	job.Query, job.Labels, job.User = j.query, j.labels, b.kinds[j.kind].user
 	job.Continuous = b.kinds[j.kind].continuous == isTrue
 	if j.endedMs != null {
 		job.EndedMs = max(j.createdMs, j.endedMs)

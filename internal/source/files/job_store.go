@@ -15,9 +15,12 @@ import (
 type jobKind struct {
 	project, jobType, statementType, errorReason, location string
 	reservation                                            history.ReservationID
+	folders                                                string // as a JSON list
+	user                                                   uint32
 	submitter                                              uint64 // a hash, which stays in this package
 	cacheHit, continuous                                   int64  // one more than Row.Boolean
 	own                                                    bool   // The provider ran the job.
+	refresh                                                bool   // It refreshes a materialized view.
 }
 
 // jobFacts are a job's own times and amounts, or null, in the order of their columns.
@@ -42,6 +45,7 @@ type jobRecord struct {
 
 	file, rowsFile int32 // the first file that describes it, and the last with some of its seconds
 	kind           int32
+	query, labels  uint32
 	parent, key    uint64 // hashes of the project and the parent's id, and of the project and its own
 }
 
@@ -57,6 +61,8 @@ type jobStore struct {
 	seconds      arena[uint32]
 	bytes        int64        // of the files
 	largeSeconds atomic.Int64 // the room that was made for long jobs
+
+	tags tagStore
 
 	mutex       sync.Mutex          // guards what follows
 	shards      map[int64]*jobShard // by shardNumber
@@ -105,6 +111,7 @@ func (s *jobStore) merge(j, other *jobRecord) (conflict table.Column) {
 	mergeFact(bytesBilled, &j.bytesBilled, other.bytesBilled)
 	mergeFact(bytesProcessed, &j.bytesProcessed, other.bytesProcessed)
 	j.parent = max(j.parent, other.parent)
+	j.query, j.labels = s.tags.queries.greater(j.query, other.query), s.tags.labels.greater(j.labels, other.labels)
 	if j.kind != other.kind && conflict == 0 {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
@@ -141,6 +148,7 @@ func (k *jobKind) merge(other *jobKind, mayMove bool) table.Column {
 		k.reservation = theirs
 	}
 	k.submitter = max(k.submitter, other.submitter) // One export may have the address, and another its hash.
+	k.folders, k.user = max(k.folders, other.folders), cmp.Or(k.user, other.user)
 	k.project, k.location = cmp.Or(k.project, other.project), cmp.Or(k.location, other.location)
 	return cmp.Or(
 		fillNull(jobType, &k.jobType, other.jobType), fillNull(statementType, &k.statementType, other.statementType),

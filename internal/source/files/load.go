@@ -37,7 +37,7 @@ func newLoader(listed []*listedFile, config Config, limits sizeLimits) *loader {
 	return l
 }
 
-func (l *loader) load(ctx context.Context) (*history.Recorded, error) {
+func (l *loader) load(ctx context.Context) (*content, error) {
 	if err := l.readFiles(ctx); err != nil {
 		return nil, err
 	}
@@ -56,14 +56,14 @@ func (l *loader) load(ctx context.Context) (*history.Recorded, error) {
 	}
 	recorded := &history.Recorded{Set: built.set, Capacity: history.Inventory{
 		Project: admin.project, Location: displayLocation(admin.location), JobSpan: built.span,
-		CommitmentsKnown: slices.ContainsFunc(l.files, (*file).showsCommitments),
-		Unreserved:       l.capacity.unreserved(admin), AssignmentsKnown: len(l.capacity.assignments) > 0,
-	}}
+		CommitmentsKnown: admin.hasView(l.files, commitmentChanges), AssignmentsKnown: admin.hasView(l.files, assignments),
+		Unreserved: assigned[history.OnDemand],
+	}, Folders: built.folders()}
 	if err := l.capacity.record(ctx, recorded, admin, mentions, assigned); err != nil {
 		return nil, err
 	}
 	recorded.Capacity.Findings = checkExports(l.files, admin, &recorded.Capacity)
-	return recorded, refuseUnstated(ctx, recorded, &l.capacity, admin)
+	return &content{recorded, l.jobs.tags.examples}, refuseUnstated(ctx, recorded, &l.capacity, admin)
 }
 
 func (l *loader) readFiles(ctx context.Context) error {
@@ -99,7 +99,7 @@ func (l *loader) bind(f *file, header *table.Header) (*table.Layout, error) {
 	f.kindColumns = slices.DeleteFunc(slices.Clone(kindColumns), func(c table.Column) bool {
 		return header.Complete && !header.Present[c]
 	})
-	layout := &table.Layout{Fixed: v.fixed, Varying: v.varying, Secret: submitter, Name: v.nameOf}
+	layout := &table.Layout{Fixed: v.fixed, Varying: v.varying, Secret: []table.Column{submitter, userEmail}, Name: v.nameOf}
 	if v == jobsTimeline || v == reservationsTimeline {
 		layout.Identity = []table.Column{jobID, projectID, reservationName, reservationID}
 	}

@@ -13,9 +13,11 @@ import (
 
 // These match the fields of records, in JSON or as Python, Java or DuckDB print them.
 var (
-	reasonField   = regexp.MustCompile(`["']reason["']+\s*:\s*["']*(\w+)`)
-	maxSlotsField = regexp.MustCompile(`(?i)\bmax_?slots["']*\s*[:=]\s*["']*([^"',})\s]+)`)
-	levelField    = regexp.MustCompile(`(?i)\bcurrent_?slots["']*\s*[:=]\s*["']*([^"',})\s]+)`)
+	reasonField      = regexp.MustCompile(`["']reason["']+\s*:\s*["']*(\w+)`)
+	maxSlotsField    = regexp.MustCompile(`(?i)\bmax_?slots["']*\s*[:=]\s*["']*([^"',})\s]+)`)
+	levelField       = regexp.MustCompile(`(?i)\bcurrent_?slots["']*\s*[:=]\s*["']*([^"',})\s]+)`)
+	concurrencyField = regexp.MustCompile(`(?i)\bconcurrency["']*\s*[:=]\s*["']*([^"',})\s]+)`)
+	queryHashField   = regexp.MustCompile(`(?i)\bnormalized_?literals["']*\s*[:=]\s*["']+([^"']+)`)
 	// An autoscale record may omit its NULL max_slots.
 	withoutMaxSlots = regexp.MustCompile(`(?i)^\{\s*(["']*current_?slots[^,]*)?\}$`)
 )
@@ -30,9 +32,9 @@ func readErrorReason(r *table.Row) string {
 	return strings.ToLower(string(reason))
 }
 
-// readAutoscale reads a field of autoscale, whether the export flattened that record or kept it whole.
-func readAutoscale(r *table.Row, c table.Column, field *regexp.Regexp) int64 {
-	record := r.Raw(autoscaleRecord)
+// readField reads a field of a record of settings, whether the export flattened the record or kept it whole.
+func readField(r *table.Row, whole, c table.Column, field *regexp.Regexp) int64 {
+	record := r.Raw(whole)
 	if match := field.FindSubmatch(record); match != nil {
 		return r.AmountIn(c, largestSlots, match[1])
 	}
@@ -53,17 +55,24 @@ type recordList struct {
 	keys    map[string]int // the index in fields of each key that was seen, or -1
 }
 
+var fromPython = strings.NewReplacer(`'`, `"`, "None", "null", "}\n {", "},{")
+
 // asJSON respells a list that lies in a field of CSV, or that Python printed.
-var asJSON = strings.NewReplacer(`""`, `"`, `'`, `"`, "None", "null")
+func asJSON(text []byte) []byte {
+	if jx.Valid(text) {
+		return text
+	}
+	if unquoted := bytes.ReplaceAll(text, []byte(`""`), []byte(`"`)); jx.Valid(unquoted) {
+		return unquoted
+	}
+	return []byte(fromPython.Replace(string(text)))
+}
 
 // read returns the records until the next call. A list in a form that it cannot read counts as missing.
 func (l *recordList) read(r *table.Row) (records [][3]int64, readable bool) {
 	l.row, l.records = r, l.records[:0]
 	if text := r.Raw(l.list); text != nil {
-		if !jx.Valid(text) {
-			text = []byte(asJSON.Replace(string(text)))
-		}
-		if l.walk(jx.DecodeBytes(text), 0) != nil {
+		if l.walk(jx.DecodeBytes(asJSON(text)), 0) != nil {
 			return nil, false
 		}
 		return l.records, len(l.records) > 0 || len(text) == len("[]")

@@ -28,7 +28,9 @@ var (
 
 // refuseUnusable refuses what shows only once the files are read to their ends.
 func refuseUnusable(files []*file, mentions []mention) error {
-	mayHoldJobs := func(f *file) bool { return f.view.ofJobs() || f.isEmptyResult() && !f.showsCommitments() }
+	mayHoldJobs := func(f *file) bool {
+		return f.view.ofJobs() || f.isEmptyResult() && !f.exports(commitmentChanges) && !f.exports(assignments)
+	}
 	if !slices.ContainsFunc(files, mayHoldJobs) {
 		if i := slices.IndexFunc(files, (*file).isBlank); i >= 0 {
 			return files[i].blame(fmt.Errorf("it is empty, and %w", errNoJobs))

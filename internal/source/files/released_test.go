@@ -18,7 +18,7 @@ func TestExportsOfFormatVersion1OpenWhole(t *testing.T) {
 				Changes:     []history.Change{{At: dayBefore, Settings: settings}},
 				Assignments: []history.Assignment{{Assignee: "projects/etl-prod", JobType: "QUERY"}},
 			}},
-			CommitmentsKnown: true,
+			CommitmentsKnown: true, AssignmentsKnown: true,
 			Commitments: []history.Commitment{{
 				Name: "1234567890123456789", Edition: history.Enterprise, Plan: history.Annual, RenewalPlan: history.Annual,
 				State: history.Active, Slots: 100, Start: dayBefore, End: dayBefore + 365*history.Day,

@@ -15,6 +15,7 @@ import (
 type sighting struct {
 	*settingsRows
 	moment
+	downloadedMs int64 // as far as that can be told; zero if its autoscaled slots are only taken to be steady
 }
 
 func byTime(a, b moment) int { return cmp.Compare(a.atMs, b.atMs) }
@@ -47,6 +48,10 @@ func (s *surroundings) reservationOf(name string, sightings []sighting, mentions
 		if !row.file.has(ignoreIdleSlots) { // The other view may have the column.
 			stated.IgnoreIdleSlots = ignores
 		}
+		// A NULL policy is no cap, unless the row leaves out the size too.
+		if cmp.Or(stated.AutoscaleSlots, stated.CappedSlots) != nil && row.file.has(policyColumns...) {
+			stated.ProjectSlots = cmp.Or(stated.ProjectSlots, new(int64(0)))
+		}
 		rows = append(rows, ledger.Sighting{AtMicros: row.atMs * 1000, Action: row.action, Stated: stated})
 		anything = stated.Or(anything)
 		if row.action != ledger.Minute && logged.settingsRows == nil {
@@ -77,7 +82,7 @@ func (s *surroundings) reservationOf(name string, sightings []sighting, mentions
 		}
 	}
 	r := ledger.Reservation(name, rows)
-	r.Standby = standby
+	r.Standby, r.Failover = standby, !standby && isReplicated(sightings, logged)
 	if anything.Edition == nil || rows == nil {
 		named := slices.MaxFunc(mentions, func(a, b mention) int { return cmp.Compare(a.edition, b.edition) }).edition
 		stated := *cmp.Or(anything.Edition, new(string(named)))
@@ -102,6 +107,12 @@ func (s *surroundings) checkTimelineEnd(r *history.Reservation, end int64) {
 		ledger.Record(r, history.Change{At: end, Deleted: true})
 		r.Findings = append(r.Findings, finding.TakenAsDeleted(r.Name, history.Format(end)))
 	}
+}
+
+// isReplicated reports whether the latest rows show a failover reservation.
+func isReplicated(sightings []sighting, logged sighting) bool {
+	return logged.settingsRows != nil && (logged.stated.PrimaryLocation != "" || logged.hasSecondary) ||
+		len(sightings) > 0 && sightings[len(sightings)-1].creationRegion == 0
 }
 
 // isStandby goes by the change log where it can, because a failover swaps the roles but not is_creation_region.
@@ -137,7 +148,7 @@ func distinctSightings(name string, groups []*settingsRows) ([]sighting, error) 
 	for _, group := range groups {
 		all = slices.Grow(all, len(group.moments))
 		for _, moment := range group.moments {
-			all = append(all, sighting{group, group.complete(moment)})
+			all = append(all, group.sighting(moment))
 		}
 	}
 	slices.SortFunc(all, func(a, b sighting) int {
@@ -172,14 +183,21 @@ func distinctSightings(name string, groups []*settingsRows) ([]sighting, error) 
 			merged.stated.GroupPath = max(kept.stated.GroupPath, s.stated.GroupPath)
 			merged.creationRegion = max(kept.creationRegion, s.creationRegion)
 			merged.stated.PrimaryLocation = max(kept.stated.PrimaryLocation, s.stated.PrimaryLocation)
+			merged.hasSecondary = kept.hasSecondary || s.hasSecondary
 			merges[pair] = &merged
 		}
 		// The bill of a download's last minute may have grown since. Two steps down in one second end at the lower.
 		lower, higher := min(kept.autoscaled, s.autoscaled), max(kept.autoscaled, s.autoscaled)
-		kept.settingsRows, kept.autoscaled, kept.charged = merges[pair], higher, max(kept.charged, s.charged)
+		kept.settingsRows, kept.charged = merges[pair], max(kept.charged, s.charged)
 		kept.borrowed, kept.lent = max(kept.borrowed, s.borrowed), max(kept.lent, s.lent)
-		if s.action != ledger.Minute && lower != null && higher <= level {
+		switch {
+		case s.downloadedMs > kept.downloadedMs: // A minute's details come some minutes after its row.
+			kept.autoscaled, kept.downloadedMs = s.autoscaled, s.downloadedMs
+		case s.downloadedMs < kept.downloadedMs:
+		case s.action != ledger.Minute && lower != null && higher <= level:
 			kept.autoscaled = lower
+		default:
+			kept.autoscaled = higher
 		}
 	}
 	return distinct, nil

@@ -27,7 +27,14 @@ type source struct {
 	limits      sizeLimits
 	listing     memo.Value[[]*listedFile]
 	fingerprint memo.Value[string]
-	recorded    memo.Value[*history.Recorded]
+	recorded    memo.Value[*content]
+	withUsers   memo.Value[*content] // where the other is from the cache
+}
+
+// content is what the files hold.
+type content struct {
+	*history.Recorded
+	examples []string // a job of each of Tags.Queries
 }
 
 // New returns the source. It reads nothing until it is asked.
@@ -49,19 +56,19 @@ func (s *source) Fingerprint(ctx context.Context) (string, error) {
 	return s.fingerprint.Get(ctx, func() (string, error) { return fingerprint(ctx, files, s.config) })
 }
 
-func (s *source) read(ctx context.Context) (*history.Recorded, error) {
+func (s *source) read(ctx context.Context, useCache bool) (*content, error) {
 	files, err := s.files(ctx)
 	if err != nil {
 		return nil, err
 	}
 	l, cached := newLoader(files, s.config, s.limits), cachedHistory{}
-	if s.config.Cache != nil && l.bytes >= cachedTextBytes {
-		content, err := s.Fingerprint(ctx)
+	if useCache && s.config.Cache != nil && l.bytes >= cachedTextBytes {
+		hash, err := s.Fingerprint(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if build, err := cache.Build(); err == nil {
-			cached = cachedHistory{s.config.Cache, build + content}
+			cached = cachedHistory{s.config.Cache, build + hash}
 		}
 	}
 	if recorded, err := cached.get(ctx); err == nil {
@@ -78,8 +85,11 @@ var errNoProjects = errors.New("projects cannot be told apart, because some jobs
 	"project_id. Add that column and export them again, or leave out the projects argument")
 
 // historyFor returns the history, if it can answer the request.
-func (s *source) historyFor(ctx context.Context, request history.Request) (*history.Recorded, error) {
-	recorded, err := s.recorded.Get(ctx, func() (*history.Recorded, error) { return s.read(ctx) })
+func (s *source) historyFor(ctx context.Context, request history.Request) (*content, error) {
+	recorded, err := s.recorded.Get(ctx, func() (*content, error) { return s.read(ctx, true) })
+	if err == nil && request.Details.Users && len(recorded.Set.Users) > 1 && recorded.Set.Users[1] == "" {
+		recorded, err = s.withUsers.Get(ctx, func() (*content, error) { return s.read(ctx, false) })
+	}
 	if err == nil && len(request.Chosen) > 0 && slices.Contains(recorded.Set.Projects, history.UnknownProject) {
 		return nil, errNoProjects
 	}
@@ -105,7 +115,7 @@ func (s *source) Totals(ctx context.Context, request history.Request) (*history.
 	sums := make([]*history.Totals, max(cores(), len(jobs)/mostJobsPerTask))
 	group, running := newGroup(ctx)
 	for i := 0; i < len(sums) && running.Err() == nil; i++ {
-		share := *recorded
+		share := *recorded.Recorded
 		share.Set.Jobs = jobs[i*len(jobs)/len(sums) : (i+1)*len(jobs)/len(sums)]
 		if i > 0 {
 			share.Billed = nil
@@ -146,9 +156,22 @@ func (s *source) DailyLoad(ctx context.Context, request history.Request) ([]hist
 // Groups implements history.Source.
 func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
 	request.Details = request.By.Details()
-	set, err := s.Jobs(ctx, request.Request, history.Sampling{})
+	recorded, err := s.historyFor(ctx, request.Request)
 	if err != nil {
 		return nil, err
 	}
-	return set.Groups(request), nil
+	groups := recorded.Set.Groups(request)
+	if request.By.Kind == history.ByQuery {
+		groups.Examples = map[string]string{}
+		listed := map[string]bool{}
+		for key := range groups.Sums {
+			listed[key.Value] = key.Value != ""
+		}
+		for i, query := range recorded.Set.Queries {
+			if listed[query] {
+				groups.Examples[query] = recorded.examples[i]
+			}
+		}
+	}
+	return groups, nil
 }

@@ -84,7 +84,7 @@ func named(set *history.JobSet) (jobs []string) {
 		renumber(submitters, &job.Submitter)
 		renumber(parents, &job.Parent)
 		project, reservation := set.Projects[job.Project], set.Reservations[job.Reservation]
-		job.Project, job.Reservation = 0, 0
+		job.Project, job.Reservation, job.Query, job.Labels, job.User = 0, 0, 0, 0, 0
 		jobs = append(jobs, fmt.Sprint(project, reservation, job))
 	}
 	return jobs

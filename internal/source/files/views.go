@@ -21,13 +21,17 @@ var (
 	// kindColumns are those whose values many jobs share.
 	kindColumns = []table.Column{
 		projectID, jobType, statementType, reservationID, jobLocation, edition, cacheHit, continuous, submitter,
-		errorReason, errorRecord,
+		errorReason, errorRecord, userEmail, location, folderNumbers,
 	}
-	jobColumns = slices.Concat(kindColumns,
+	queryColumns = []table.Column{queryHash, queryInfo}
+	labelColumns = []table.Column{labels, labelKeys, labelValues}
+	jobColumns   = slices.Concat(kindColumns, queryColumns, labelColumns,
 		[]table.Column{jobID, parentJobID, createdAt, startedAt, endedAt, bytesBilled, bytesProcessed})
+	policyColumns   = []table.Column{policyRecord, policySlots, policyConcurrency}
 	settingsColumns = []table.Column{
 		projectID, reservationName, reservationID, edition, slotsAssigned, slotCapacity, autoscaleMaxSlots, autoscaleLevel,
 		autoscaleRecord, maxSlots, scalingMode, ignoreIdleSlots, groupPath, concurrency, isCreationRegion, primaryLocation,
+		secondaryLocation, policyRecord, policySlots, policyConcurrency, location,
 	}
 	logColumns       = slices.Concat(settingsColumns, []table.Column{action})
 	requiredSettings = [][]table.Column{
@@ -64,13 +68,15 @@ var (
 		name: "CAPACITY_COMMITMENT_CHANGES",
 		fixed: []table.Column{
 			changedAt, action, projectID, commitmentID, commitmentPlan, renewalPlan, state, edition, slotCount,
-			commitmentStart, commitmentEnd,
+			commitmentStart, commitmentEnd, location,
 		},
 		required: [][]table.Column{{changedAt}, {action}, {commitmentID}, {commitmentPlan}, {slotCount}},
 	}
 	assignments = &view{
-		name:     "ASSIGNMENTS",
-		fixed:    []table.Column{projectID, reservationName, jobType, assigneeType, assigneeID, assigneeNumber},
+		name: "ASSIGNMENTS",
+		fixed: []table.Column{
+			projectID, reservationName, jobType, assigneeType, assigneeID, assigneeNumber, principal, state, location,
+		},
 		required: [][]table.Column{{reservationName}, {jobType}, {assigneeType}, {assigneeID, assigneeNumber}},
 	}
 	// It is recognized only so that it does not pass for RESERVATION_CHANGES.

@@ -31,6 +31,10 @@ type Stated struct {
 	GroupPath       string  `json:"group_path"`       // joined by "/"
 	Concurrency     *int64  `json:"concurrency"`      // target_job_concurrency
 	PrimaryLocation string  `json:"primary_location"` // of a failover reservation
+
+	// The scheduling_policy. A row with neither says nothing of it, and zero is no limit.
+	ProjectSlots       *int64 `json:"project_slots"`
+	ProjectConcurrency *int64 `json:"project_concurrency"`
 }
 
 // Sighting is a row of RESERVATION_CHANGES or of RESERVATIONS_TIMELINE.
@@ -75,6 +79,9 @@ func (s Stated) Or(other Stated) Stated {
 	if s.AutoscaleSlots != nil && s.CappedSlots == nil { // the two exclude each other
 		s.CappedSlots = new(int64(0))
 	}
+	if !s.hasProjectCap() {
+		s.ProjectSlots, s.ProjectConcurrency = other.ProjectSlots, other.ProjectConcurrency
+	}
 	return Stated{
 		Edition:         cmp.Or(s.Edition, other.Edition),
 		Baseline:        cmp.Or(s.Baseline, other.Baseline),
@@ -85,6 +92,8 @@ func (s Stated) Or(other Stated) Stated {
 		GroupPath:       s.GroupPath,
 		Concurrency:     cmp.Or(s.Concurrency, other.Concurrency),
 		PrimaryLocation: cmp.Or(s.PrimaryLocation, other.PrimaryLocation),
+
+		ProjectSlots: s.ProjectSlots, ProjectConcurrency: s.ProjectConcurrency,
 	}
 }
 
@@ -96,6 +105,8 @@ func (s Stated) After(earlier Stated) Stated {
 	s.GroupPath = cmp.Or(s.GroupPath, earlier.GroupPath)
 	return s.Or(earlier)
 }
+
+func (s Stated) hasProjectCap() bool { return s.ProjectSlots != nil || s.ProjectConcurrency != nil }
 
 func (s Stated) isSizeless() bool { return cmp.Or(s.Baseline, s.AutoscaleSlots, s.CappedSlots) == nil }
 
@@ -115,6 +126,7 @@ func Edition(name string) history.Edition {
 func Reservation(name string, rows []Sighting) history.Reservation {
 	r := history.Reservation{Name: name, Edition: history.Enterprise}
 	rows = inOrder(rows)
+	capped := slices.DeleteFunc(slices.Clone(rows), func(s Sighting) bool { return !s.Stated.hasProjectCap() })
 	log := slices.DeleteFunc(slices.Clone(rows), func(s Sighting) bool { return s.Action == Minute })
 	for len(log) > 0 && log[0].Action == Update && log[0].Stated.isSizeless() { // the timeline knows more
 		log = log[1:]
@@ -142,7 +154,28 @@ func Reservation(name string, rows []Sighting) history.Reservation {
 		}
 		Record(&r, history.Change{At: row.second(), Deleted: row.Action == Delete, Settings: row.Stated.Settings()})
 	}
+	capProjects(&r, capped)
 	return r
+}
+
+// capProjects lays the scheduling policy over the other settings, because the change log lacks it.
+// The earliest policy reaches back to the first of those.
+func capProjects(r *history.Reservation, rows []Sighting) {
+	var inForce history.ProjectCap
+	for i, row := range rows {
+		stated := history.ProjectCap{
+			Slots: valueOf(row.Stated.ProjectSlots), Concurrency: valueOf(row.Stated.ProjectConcurrency),
+		}
+		if stated == inForce {
+			continue
+		}
+		since := row.second()
+		if i == 0 {
+			since = 0
+		}
+		r.Amend(since, func(s *history.Settings) { s.ProjectCap = stated })
+		inForce = stated
+	}
 }
 
 // fillGaps gives each NULL the value before it, or else the first one after it.

@@ -15,7 +15,7 @@ import (
 )
 
 // ListSeparator stands between the elements of a Parquet list, which is read as one text.
-const ListSeparator = '/'
+const ListSeparator = 0x1f
 
 // values is those of a page or a dictionary: whole numbers, or else text.
 type values struct {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -95,7 +96,7 @@ func (r *Row) Fail(c Column, err error) {
 func (r *Row) fail(c Column, value *cell, err error) {
 	switch {
 	case r.err != nil:
-	case c == r.layout.Secret || slices.Contains(value.text, '@'): // Columns that are out of line can hold an address.
+	case slices.Contains(r.layout.Secret, c), slices.Contains(value.text, '@'): // An address may be out of line.
 		r.err = fmt.Errorf("%s %w", r.layout.Name(c), err)
 	default:
 		r.err = fmt.Errorf("%s %.60q %w", r.layout.Name(c), value.literal(), err)
@@ -135,6 +136,11 @@ func (r *Row) Raw(c Column) []byte {
 		return value.literal()
 	}
 	return nil
+}
+
+// Elements returns those of a Parquet list, as they stand. An empty list has one that is empty.
+func (r *Row) Elements(c Column) [][]byte {
+	return bytes.Split(r.cell(c).literal(), []byte{ListSeparator})
 }
 
 // Text is Raw for a name or an id.

@@ -29,7 +29,7 @@ const (
 	NextPage        // the token of a listing's next page
 	FirstColumn
 
-	maxColumns = 80
+	maxColumns = 96
 	maxVarying = 8
 )
 
@@ -77,7 +77,7 @@ type Layout struct {
 	Fixed    []Column
 	Varying  []Varying
 	Identity []Column // the fixed columns that name what a timeline's row is about
-	Secret   Column   // whose values no error may quote
+	Secret   []Column // whose values no error may quote
 	Name     func(Column) string
 	// Sink returns the function that takes rows from one worker. No worker makes two calls at once.
 	Sink func(worker int) func(*Row) error
