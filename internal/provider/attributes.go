@@ -39,19 +39,6 @@ func optionalList(element attr.Type, description string, rules ...validator.List
 	}
 }
 
-func optionalMapOf(element attr.Type, description string, rules ...validator.Map) schema.Attribute {
-	return schema.MapAttribute{
-		Optional: true, ElementType: element, MarkdownDescription: description, Validators: rules,
-	}
-}
-
-func optionalMap(description string, fields attributes, rules ...validator.Map) schema.Attribute {
-	return schema.MapNestedAttribute{
-		Optional: true, MarkdownDescription: description, Validators: rules,
-		NestedObject: schema.NestedAttributeObject{Attributes: fields},
-	}
-}
-
 func computedText(description string) schema.Attribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 }

@@ -2,16 +2,13 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
@@ -40,45 +37,33 @@ type periodModel struct {
 
 func commonArguments() attributes {
 	const timeForms = " Give a time in RFC 3339, or a date for midnight UTC at its start."
-	const noDefault = " There is no default: every period needs it."
 	return merged(presentationArguments(), attributes{
 		"days": optionalNumber(fmt.Sprintf("How many days of history to use, from 1 to %d. These days are called the "+
 			"window. The default is %d.", history.RetentionDays, estimate.DefaultDays),
 			wholeBetween(1, history.RetentionDays)),
 		"end_time": optionalText("The end of the window. Set it to make every plan look at the same days."+timeForms+
 			" By default a live window ends as `update_every` says, and a window over files ends where their jobs "+
-			"end.", dateOrTime{}),
+			"end.", dateOrTime),
 		"update_every": optionalText("How often a live window moves forward, and so how often the result can change: "+
 			alternatives(cadences, "`")+". The window ends at the last such UTC boundary for which BigQuery's data is "+
 			"complete. Weeks start on Monday. The default is `day`.", oneOf(cadences)),
-		"exclude": schema.ListNestedAttribute{
-			Optional: true,
-			MarkdownDescription: "Periods to leave out of the window, such as a backfill that will not happen again. By " +
-				"default nothing is left out.",
-			Validators: []validator.List{noNullElements},
-			NestedObject: schema.NestedAttributeObject{
-				Validators: requires("start_time", "end_time"),
-				Attributes: attributes{
-					"start_time": optionalText("The first second to leave out."+timeForms+noDefault, dateOrTime{}),
-					"end_time":   optionalText("The first second that counts again."+timeForms+noDefault, dateOrTime{}),
-				},
-			},
-		},
+		"exclude": optionalShape(listOf{object{
+			"start_time": requiredKey(dateOrTime, "The first second to leave out."+timeForms),
+			"end_time":   requiredKey(dateOrTime, "The first second that counts again."+timeForms),
+		}}, "Periods to leave out of the window, such as a backfill that will not happen again. By default nothing is "+
+			"left out."),
 		"accept_findings": optionalList(types.StringType, "The codes of findings that you have checked and found "+
 			"harmless. They are still listed in `findings`, but they are not printed as warnings, and they no longer prevent "+
 			"a resize. By default none is accepted.",
-			eachText(findingCode())),
+			eachText(findingCode)),
 	})
 }
 
-func findingCode() validator.String {
-	var codes []string
-	for _, kind := range finding.Catalogue() {
-		codes = append(codes, string(kind.Code))
-	}
-	return textRule{
-		stringvalidator.OneOf(codes...), `a finding's code, such as "rarely_full". The findings guide lists them`,
-	}
+var findingCode = textRule{
+	func(code string) bool {
+		return slices.ContainsFunc(finding.Catalogue(), func(kind finding.Kind) bool { return string(kind.Code) == code })
+	},
+	`a finding's code, such as "rarely_full". The findings guide lists them`,
 }
 
 func (m commonModel) scope(admin adminProject, problems *diag.Diagnostics) estimate.Scope {
@@ -114,20 +99,11 @@ func unixSeconds(text string) int64 {
 	return 0
 }
 
-// dateOrTime is a validator, and not timetypes.RFC3339, because that type refuses a date.
-type dateOrTime struct{}
-
-func (dateOrTime) Description(context.Context) string {
-	return fmt.Sprintf(`a date such as "2026-11-09", or a time with its zone such as "2026-11-09T06:00:00Z", `+
-		"in %d or later", firstYear)
-}
-
-func (d dateOrTime) MarkdownDescription(ctx context.Context) string { return d.Description(ctx) }
-
-func (d dateOrTime) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if value := req.ConfigValue; !value.IsNull() && !value.IsUnknown() && unixSeconds(value.ValueString()) == 0 {
-		resp.Diagnostics.Append(invalid(req.Path, "is %q. Set it to %s.", value.ValueString(), d.Description(ctx)))
-	}
+// dateOrTime stands in for timetypes.RFC3339, which refuses a date.
+var dateOrTime = textRule{
+	func(text string) bool { return unixSeconds(text) != 0 },
+	wanted(fmt.Sprintf(`a date such as "2026-11-09", or a time with its zone such as "2026-11-09T06:00:00Z", `+
+		"in %d or later", firstYear)),
 }
 
 // inSlots ends the first sentence of a description of slots.

@@ -94,12 +94,12 @@ func (d *dataSource[Model, _, Result]) Read(
 
 	described := d.describe(answer)
 	texts, renderErr := arguments.render(described.document)
-	state, stateErr := newState(req.Config.Raw, answer, texts)
+	state, stateErr := newState(conformed(ctx, req.Config), answer, texts)
 	if err := errors.Join(renderErr, stateErr); err != nil {
 		resp.Diagnostics.Append(readFailure(d.kind, err))
 		return
 	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
+	resp.State.Raw = state
 	if arguments.shows(described.changed) {
 		resp.Diagnostics.Append(summaryWarning(d.kind, described.common.Subject, texts.Summary))
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -54,20 +53,21 @@ func recommendationArguments() attributes {
 	edition.Computed = true
 	edition.MarkdownDescription += " If you set one of the other two, this returns the edition that the estimate " +
 		"assumed. Apply it together with the slots."
-	return merged(scopeArguments(), limitArguments(" By default there is none."), attributes{
+	return merged(scopeArguments(), limitArguments(), attributes{
 		"edition": edition,
-		"overrides": optionalMap("With `edition`, the targets, bounds and fallback of single reservations, by name, in "+
-			"any letter case. Every name that you give appears in `reservations`, even before the reservation exists. By "+
-			"default the top-level arguments apply to each reservation.",
-			limitArguments(" The default is the top-level argument."), mapvalidator.KeysAre(reservationName)),
-		"project_targets": optionalMap("Targets for single projects, by project id. By default each project and its "+
-			"pipelines may slow down by twice as much as their reservation may. A project's own targets replace that limit.",
-			projectTargetArguments(), mapvalidator.KeysAre(projectID)),
+		"overrides": optionalShape(mapOf{reservationName, limitKeys(" The default is the top-level argument."), true},
+			"With `edition`, the targets, bounds and fallback of single reservations, by name, in any letter case. Every "+
+				"name that you give appears in `reservations`, even before the reservation exists. By default the top-level "+
+				"arguments apply to each reservation."),
+		"project_targets": optionalShape(mapOf{projectID, projectTargetKeys(), true},
+			"Targets for single projects of the scope, by project id. By default each project and its pipelines may slow "+
+				"down by twice as much as their reservation may. A project's own targets replace that limit."),
 		"levers": optionalList(types.StringType, "What `best` and `opportunities` may change besides sizes. "+
 			"`fluid_scaling` removes the 60-second minimum of autoscaling. `idle_sharing` lets reservations borrow idle "+
-			"slots. `assignments` moves projects between reservations, and to or from on-demand billing. `standard_edition` "+
-			"moves work to the Standard edition, which lacks some features. The default is the first two with `reservation`, "+
-			"and otherwise the first three. An empty list turns this search off, which makes the plan faster.",
+			"slots. `assignments` moves projects between reservations, and to or from on-demand billing. `routing` does "+
+			"that for single repeated queries. `standard_edition` moves work to the Standard edition, which lacks some "+
+			"features. The default is the first two with `reservation`, the first three with `on_demand`, and the first "+
+			"four with `edition`. An empty list turns this search off, which makes the plan faster.",
 			eachText(oneOf(estimate.Levers))),
 		"min_savings_percent": optionalNumber(fmt.Sprintf("Settings that already meet the rules are changed only if that "+
 			"saves at least this percentage of the cost. The default is "+
@@ -117,11 +117,9 @@ func (m recommendationModel) query(admin adminProject, problems *diag.Diagnostic
 
 	problems.Append(checkDistinctKeys(m.ProjectTargets, bareProject, path.Root("project_targets"))...)
 	for project, target := range m.ProjectTargets {
-		if target == (projectTargetModel{}) {
-			problems.Append(setsNothing(path.Root("project_targets").AtMapKey(project), projectTargetArguments()))
-			continue // The project keeps its default limit.
+		if target != (projectTargetModel{}) { // An empty entry leaves the project its default limit.
+			query.ProjectTargets[bareProject(project)] = estimate.ProjectTarget(target)
 		}
-		query.ProjectTargets[bareProject(project)] = estimate.ProjectTarget(target)
 	}
 	return query
 }

@@ -2,8 +2,8 @@ package provider
 
 import (
 	"cmp"
+	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -32,44 +32,58 @@ type projectTargetModel struct {
 	MaxPipelineMinutes *float64 `tfsdk:"max_pipeline_minutes"`
 }
 
-// speedTargetArguments are the targets that a reservation and a project can both have.
-func speedTargetArguments(whose, byDefault string) attributes {
-	return attributes{
-		"max_slowdown_percent": optionalNumber("A target: the "+whose+" jobs may take at most this many percent longer "+
-			"than they would with unlimited slots. It must hold both for all jobs together and for the faster half of them."+
-			byDefault, notNegative),
-		"max_p95_seconds": optionalNumber("A target: 95% of the "+whose+" jobs must finish within this many seconds."+
-			byDefault, positive),
+// speedTargets are the targets that a reservation and a project can both have.
+func speedTargets(whose, byDefault string) object {
+	return object{
+		"max_slowdown_percent": optionalKey(notNegative, "A target: the "+whose+" jobs may take at most this many percent "+
+			"longer than they would with unlimited slots. It must hold both for all jobs together and for the faster half "+
+			"of them."+byDefault),
+		"max_p95_seconds": optionalKey(positive, "A target: 95% of the "+whose+" jobs must finish within this many "+
+			"seconds."+byDefault),
 	}
 }
 
-func projectTargetArguments() attributes {
-	const byDefault = " By default there is none."
-	return merged(speedTargetArguments("project's", byDefault), attributes{
-		"max_pipeline_minutes": optionalNumber("A target: the project's longest pipeline run must finish within this many "+
-			"minutes."+byDefault, positive),
-	})
+const noneByDefault = " By default there is none."
+
+func projectTargetKeys() object {
+	keys := speedTargets("project's", noneByDefault)
+	keys["max_pipeline_minutes"] = optionalKey(positive, "A target: the project's longest pipeline run must finish "+
+		"within this many minutes."+noneByDefault)
+	return keys
 }
 
-func limitArguments(byDefault string) attributes {
+func limitKeys(byDefault string) object {
 	bound := inSlots + " This bound holds even if a target or another rule calls for something else." + byDefault
-	return merged(speedTargetArguments("reservation's", byDefault), attributes{
-		"max_slots_floor": optionalNumber("The smallest `max_slots` to recommend for a reservation"+bound, slotsFrom(0)),
-		"max_slots_ceiling": optionalNumber("The largest `max_slots` to recommend for a reservation"+
-			bound, slotsFrom(capacity.Step)),
-		"baseline_slots_floor": optionalNumber("The smallest `baseline_slots` to recommend for a reservation"+
-			bound, slotsFrom(0)),
-		"fallback": schema.SingleNestedAttribute{
-			Optional: true,
-			MarkdownDescription: "The size to return, with a warning, for a reservation that has too little history and no " +
-				"settings to keep, such as one that does not exist yet. Without a fallback, that is an error." + byDefault,
-			Attributes: attributes{
-				"baseline_slots": optionalNumber("The baseline"+inSlots+" The default is 0.", slotsFrom(0)),
-				"autoscale_max_slots": optionalNumber("The most that autoscaling may add to the baseline"+inSlots+" The default "+
-					"is 0.", slotsFrom(0)),
+	keys := object{
+		"max_slots_floor": optionalKey(slotsFrom(0), "The smallest `max_slots` to recommend for a reservation"+bound),
+		"max_slots_ceiling": optionalKey(slotsFrom(capacity.Step),
+			"The largest `max_slots` to recommend for a reservation"+bound),
+		"baseline_slots_floor": optionalKey(slotsFrom(0),
+			"The smallest `baseline_slots` to recommend for a reservation"+bound),
+		"fallback": optionalKey(object{
+			"baseline_slots": {
+				shape: slotsFrom(0), description: "The baseline" + inSlots + " The default is 0.", googleName: "slot_capacity",
 			},
-		},
-	})
+			"autoscale_max_slots": optionalKey(slotsFrom(0), "The most that autoscaling may add to the baseline"+inSlots+
+				" The default is 0."),
+		}, "The size to return, with a warning, for a reservation that has too little history and no settings to keep, "+
+			"such as one that does not exist yet. Without a fallback, that is an error."+byDefault),
+	}
+	maps.Copy(keys, speedTargets("reservation's", byDefault))
+	return keys
+}
+
+// limitArguments are the keys of an override as top-level arguments.
+func limitArguments() attributes {
+	arguments := attributes{}
+	for name, k := range limitKeys(noneByDefault) {
+		if rule, isNumber := k.shape.(numberRule); isNumber {
+			arguments[name] = optionalNumber(k.description, rule)
+		} else {
+			arguments[name] = optionalShape(k.shape, k.description)
+		}
+	}
+	return arguments
 }
 
 // limits inherits whatever is not set, and checks that the bounds leave room for a size.

@@ -8,13 +8,13 @@ import (
 
 func modelResults() attributes {
 	const (
-		emptyWithProposal = " It is empty with a `proposal`."
-		nullWithProposal  = " It is null with a `proposal`."
-		wholeLocation     = " It covers every edition and on-demand work, and is null without a `proposal`."
+		emptyWithChange = " It is empty without `reservation`."
+		nullWithChange  = " It is null without `reservation`."
+		wholeLocation   = " It covers every edition and on-demand work, and is null with `reservation`."
 	)
 	return attributes{
 		"buckets": computedList("The jobs, split into bands by how long they really took, fastest first. A job is in one "+
-			"band only, and stays in it in every scenario. Bands without jobs are left out."+emptyWithProposal, attributes{
+			"band only, and stays in it in every scenario. Bands without jobs are left out."+emptyWithChange, attributes{
 			"percentile": computedText("The percentile at which the band ends: `p10` to `p90`, `p95`, `p99` or " +
 				"`p100`. For example, `p95` holds the jobs between the 90th and the 95th percentile."),
 			"job_count":                computedNumber("The number of jobs in the band."),
@@ -23,11 +23,11 @@ func modelResults() attributes {
 				"at peak, with at least 95% of the slots open to it in use."),
 		}),
 		"scenarios": computedList("The estimate for each size that was tried, smallest first."+
-			emptyWithProposal, scenarioResults()),
+			emptyWithChange, scenarioResults()),
 		"current": computedObject("The estimate for the settings that the reservation has today."+
-			nullWithProposal, scenarioResults()),
+			nullWithChange, scenarioResults()),
 		"performance_max_slots": computedNumber("The smallest maximum, in slots, at which total job hours would be 5% " +
-			"lower than today. It is null if no size does that, and with a `proposal`."),
+			"lower than today. It is null if no size does that, and without `reservation`."),
 		"self_check": computedObject(selfCheckDescription, selfCheckResults()),
 		"last_resize": computedObject("Whether the reservation's last resize did what the replay would have predicted. It "+
 			"is null unless the window has at least three days on each side of a resize.", attributes{
@@ -40,7 +40,7 @@ func modelResults() attributes {
 				"before it, in percent. A large change explains a gap between `predicted` and `observed`."),
 		}),
 		"before": computedObject("Cost and speed under today's settings."+wholeLocation, outlookResults()),
-		"after": computedObject("Cost and speed of the same jobs once the proposal is applied."+
+		"after": computedObject("Cost and speed of the same jobs once the plan or the proposal is applied."+
 			wholeLocation, outlookResults()),
 		"not_reviewed": computedList("The changes of `plan_file` that bear on capacity and are not in `after`, such as "+
 			"those of another location. It is empty without a plan.", attributes{

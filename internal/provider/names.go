@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 )
 
 // namePattern is wider than what BigQuery accepts today, so that it admits whatever an export holds.
@@ -20,10 +18,10 @@ var (
 	viewReservationID = regexp.MustCompile(`^([^\s/]+):(` + namePattern + `)\.(` + namePattern + `)$`)
 	apiReservationID  = regexp.MustCompile(`^projects/([^\s/]+)/locations/([^\s/]+)/reservations/(` + namePattern + `)$`)
 
-	reservationName                      = matches(regexp.MustCompile(`^`+namePattern+`$`), bareName)
-	reservationNameOrID validator.String = textRule{
-		stringvalidator.Any(reservationName, matches(viewReservationID, ""), matches(apiReservationID, "")), bareName,
-	}
+	reservationName     = matches(regexp.MustCompile(`^`+namePattern+`$`), bareName)
+	reservationNameOrID = textRule{func(given string) bool {
+		return reservationName.allows(given) || viewReservationID.MatchString(given) || apiReservationID.MatchString(given)
+	}, bareName}
 
 	// An id has something other than a digit in it, which tells it from a project's number.
 	projectID = matches(regexp.MustCompile(`^(projects/)?[^\s/]*[^\s/\d][^\s/]*$`),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
@@ -17,8 +16,6 @@ type pricesModel struct {
 	Enterprise      ratesModel           `tfsdk:"enterprise"`
 	EnterprisePlus  ratesModel           `tfsdk:"enterprise_plus"`
 	SpendCommitment spendCommitmentModel `tfsdk:"spend_commitment"`
-
-	SpendDiscountPercent float64 `tfsdk:"spend_discount_percent"` // It never passes validation.
 }
 
 type standardRatesModel struct {
@@ -38,64 +35,34 @@ type spendCommitmentModel struct {
 
 func pricesAttribute() schema.Attribute {
 	const listPrice = " The default is the location's list price."
-	payAsYouGo := providerNumber("The price of one slot-hour of autoscaling, or of baseline that no commitment covers, "+
-		"before the discount of a `spend_commitment`."+listPrice, positive)
-	withCommitments := providerAttributes{
+	payAsYouGo := optionalKey(positive, "The price of one slot-hour of autoscaling, or of baseline that no commitment "+
+		"covers, before the discount of a `spend_commitment`."+listPrice)
+	withCommitments := object{
 		"pay_as_you_go": payAsYouGo,
-		"annual": providerNumber("The price of one slot-hour under a one-year commitment. The default is 80% of "+
-			"`pay_as_you_go`.", positive),
-		"three_year": providerNumber("The price of one slot-hour under a three-year commitment. The default is 60% of "+
-			"`pay_as_you_go`.", positive),
+		"annual": optionalKey(positive, "The price of one slot-hour under a one-year commitment. The default is 80% of "+
+			"`pay_as_you_go`."),
+		"three_year": optionalKey(positive, "The price of one slot-hour under a three-year commitment. The default is "+
+			"60% of `pay_as_you_go`."),
 	}
-	edition := func(name string, rates providerAttributes) schema.Attribute {
-		return schema.SingleNestedAttribute{
-			Optional: true, Attributes: rates,
-			MarkdownDescription: "Your prices for the " + name + " edition. The default is the list prices.",
-		}
+	edition := func(name string, rates object) key {
+		return optionalKey(rates, "Your prices for the "+name+" edition. The default is the list prices.")
 	}
-	return schema.SingleNestedAttribute{
-		Optional: true,
-		MarkdownDescription: "The prices in your contract. The default is Google's list prices for the location. You must " +
-			"set them to get costs in a currency other than USD, or in a location whose list prices the provider does not know.",
-		Attributes: providerAttributes{
-			"currency": providerText("The three-letter code of the currency that your prices are in. Nothing is converted, "+
-				"so list prices are used only with the default, `"+pricing.ListCurrency+"`.",
-				matches(regexp.MustCompile(`^[A-Za-z]{3}$`), `a three-letter code, such as "EUR"`)),
-			"per_tib":          providerNumber("The on-demand price of one TiB billed."+listPrice, positive),
-			"standard":         edition("Standard", providerAttributes{"pay_as_you_go": payAsYouGo}),
-			"enterprise":       edition("Enterprise", withCommitments),
-			"enterprise_plus":  edition("Enterprise Plus", withCommitments),
-			"spend_commitment": spendCommitmentAttribute(),
-
-			"spend_discount_percent": removedSpendDiscount(),
-		},
-	}
-}
-
-func spendCommitmentAttribute() schema.Attribute {
-	return schema.SingleNestedAttribute{
-		Optional: true,
-		MarkdownDescription: "A spend-based commitment that you have. You pay its fee every hour, whether or not you use " +
-			"it. The fee buys pay-as-you-go slots at a discount, and slots beyond it cost the full price. By default there " +
-			"is none.",
-		Validators: requires("hourly_amount", "discount_percent"),
-		Attributes: providerAttributes{
-			"hourly_amount": providerNumber("The fee that you pay every hour, after the discount, in `currency`. There is "+
-				"no default.", positive),
-			"discount_percent": providerNumber("The discount, in percent. Google's is 10 for one year and 20 for three "+
-				"years. There is no default.", between(0, 99)),
-		},
-	}
-}
-
-// removedSpendDiscount stays in the schema only to be refused. Terraform drops an unknown name inside an object
-// without a word, which would change the costs of a configuration that still has it.
-func removedSpendDiscount() schema.Attribute {
-	const instead = "null or delete it, since it is no longer supported. In its place, write spend_commitment = " +
-		"{ hourly_amount = FEE, discount_percent = PERCENT }, where FEE is what your commitment costs every hour"
-	return providerNumber("This is no longer supported, and setting it is an error. Move the percentage to "+
-		"`spend_commitment`, and give the hourly fee beside it. There is no default.",
-		numberRule{float64validator.OneOf(), instead})
+	currencyCode := matches(regexp.MustCompile(`^[A-Za-z]{3}$`), `a three-letter code, such as "EUR"`)
+	return providerShape(object{
+		"currency": optionalKey(currencyCode, "The three-letter code of the currency that your prices are in. Nothing is "+
+			"converted, so list prices are used only with the default, `"+pricing.ListCurrency+"`."),
+		"per_tib":         optionalKey(positive, "The on-demand price of one TiB billed."+listPrice),
+		"standard":        edition("Standard", object{"pay_as_you_go": payAsYouGo}),
+		"enterprise":      edition("Enterprise", withCommitments),
+		"enterprise_plus": edition("Enterprise Plus", withCommitments),
+		"spend_commitment": optionalKey(object{
+			"hourly_amount": requiredKey(positive, "The fee that you pay every hour, after the discount, in `currency`."),
+			"discount_percent": requiredKey(between(0, 99), "The discount, in percent. Google's is 10 for one year and 20 "+
+				"for three years."),
+		}, "A spend-based commitment that you have. You pay its fee every hour, whether or not you use it. The fee buys "+
+			"pay-as-you-go slots at a discount, and slots beyond it cost the full price."+noneByDefault),
+	}, "The prices in your contract. The default is Google's list prices for the location. You must set them to get "+
+		"costs in a currency other than USD, or in a location whose list prices the provider does not know.")
 }
 
 func (m pricesModel) contract() pricing.Contract {

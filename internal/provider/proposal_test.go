@@ -2,9 +2,7 @@ package provider
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -142,17 +140,6 @@ func TestAProposalTakesSlotsBetweenStepsWhereGoogleDoes(t *testing.T) {
 		"mode.after.reservations.etl.max_slots":         530,
 		"bought.after.monthly_cost":                     4.7 * commitmentCost,
 	})
-}
-
-func TestAMisspeltNameIsNoticed(t *testing.T) {
-	_, warnings := applyForWarnings(t, testNow, hourlyExports(t, "")+
-		proposal("inner", changeETL("slot_capacity = 100"))+
-		proposal("outer", `assignment = { adhoc = "etl" }`))
-
-	want := []string{"proposal sets nothing", `proposal.reservations["etl"] sets nothing`}
-	if got := slices.Sorted(maps.Values(warnings)); !slices.Equal(got, want) {
-		t.Errorf("the warnings are %q, want %q", got, want)
-	}
 }
 
 func TestProposalsThatCannotBeAppliedAreRefused(t *testing.T) {

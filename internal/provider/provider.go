@@ -65,8 +65,7 @@ func (*slotProvider) DataSources(context.Context) []func() datasource.DataSource
 func (*slotProvider) Resources(context.Context) []func() resource.Resource { return nil }
 
 func unknownArguments(config tftypes.Value) (names []string) {
-	var arguments map[string]tftypes.Value
-	_ = config.As(&arguments) // A provider block is always an object.
+	arguments := attributesOf(config)
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		if !arguments[name].IsFullyKnown() {
 			names = append(names, name)

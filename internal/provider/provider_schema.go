@@ -116,6 +116,11 @@ func providerFlag(description string) schema.Attribute {
 	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
 }
 
+func providerShape(s shape, description string) schema.Attribute {
+	a := optionalShape(s, description)
+	return schema.DynamicAttribute{Optional: true, MarkdownDescription: a.MarkdownDescription, Validators: a.Validators}
+}
+
 // providerDuration is a length of time, which readDuration reads.
 func providerDuration(description string) schema.Attribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: description, CustomType: timetypes.GoDurationType{}}

@@ -56,6 +56,24 @@ func TestDescriptionsStateUnitAndDefault(t *testing.T) {
 	}
 }
 
+func TestKeysStateTheirDefaults(t *testing.T) {
+	keys := 0
+	for path, attribute := range schemas(t) {
+		if attribute.Optional && attribute.NestedType != nil {
+			t.Errorf("Terraform would drop the unknown keys of %s", path)
+		}
+		for _, line := range strings.Split(attribute.Description, "\n")[1:] {
+			keys++
+			if !strings.Contains(strings.ToLower(line), "default") && !strings.Contains(line, "Required") {
+				t.Errorf("a key of %s states no default: %s", path, line)
+			}
+		}
+	}
+	if keys == 0 {
+		t.Error("no description lists keys")
+	}
+}
+
 func TestSecretsAreSensitive(t *testing.T) {
 	all := schemas(t)
 	for _, path := range []string{"provider.credentials", "provider.access_token"} {

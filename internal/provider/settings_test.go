@@ -41,12 +41,15 @@ func TestDefaultsBoundWhatAPlanSpends(t *testing.T) {
 }
 
 func TestPricesReachTheirEditions(t *testing.T) {
-	got := liveSettings(t, `"prices": {"currency": "EUR", "per_tib": 1, "standard": {"pay_as_you_go": 3},
-		"enterprise": {"pay_as_you_go": 4, "annual": 5, "three_year": 6}, "enterprise_plus": {"three_year": 7},
-		"spend_commitment": {"hourly_amount": 8, "discount_percent": 2}}`).prices
+	got := liveSettings(t, `"prices": {
+		"type": ["object", {"currency": "string", "per_tib": "number", "standard": ["map", "number"],
+			"enterprise": ["map", "number"], "enterprise_plus": ["map", "string"], "spend_commitment": ["map", "number"]}],
+		"value": {"currency": "EUR", "per_tib": 1, "standard": {"pay_as_you_go": 3},
+			"enterprise": {"pay_as_you_go": 4, "annual": 5, "three_year": 6}, "enterprise_plus": {"three_year": "0.07"},
+			"spend_commitment": {"hourly_amount": 8, "discount_percent": 2}}}`).prices
 	want := pricing.Contract{
 		Currency: "EUR", PerTiB: 1, Standard: pricing.Rates{PayAsYouGo: 3},
-		Enterprise: pricing.Rates{PayAsYouGo: 4, Annual: 5, ThreeYear: 6}, EnterprisePlus: pricing.Rates{ThreeYear: 7},
+		Enterprise: pricing.Rates{PayAsYouGo: 4, Annual: 5, ThreeYear: 6}, EnterprisePlus: pricing.Rates{ThreeYear: 0.07},
 		Spend: pricing.SpendCommitment{HourlyAmount: 8, DiscountPercent: 2},
 	}
 	if got != want {

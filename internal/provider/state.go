@@ -17,17 +17,13 @@ import (
 // State.Set could take the structs themselves, but it compiles a regular expression for every field of every list
 // element. That adds 0.1 s to a plan with a month of hours, which makes a cached plan too slow: see BenchmarkState.
 func newState(config tftypes.Value, results ...any) (tftypes.Value, error) {
-	var configured map[string]tftypes.Value
-	if err := config.As(&configured); err != nil {
-		return config, err
-	}
 	var e encoder
 	fields := map[string]tftypes.Value{}
 	object, _ := config.Type().(tftypes.Object)
 	for _, result := range results {
 		e.addFields(fields, object, reflect.Indirect(reflect.ValueOf(result)))
 	}
-	for name, value := range configured {
+	for name, value := range attributesOf(config) {
 		if _, isResult := fields[name]; !isResult || !value.IsNull() {
 			fields[name] = value
 		}

@@ -53,7 +53,7 @@ func TestScopeMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{`end_time = "2026-11-09T06:00:00"`, "or a time with its zone"},
 		{`end_time = "0026-11-09"`, "in 2010 or later"},
 		{`update_every = "hour"`, `update_every is "hour". Set it to "day", "week" or "month".`},
-		{`exclude = [{ start_time = "2026-11-02" }]`, `"exclude[0].end_time" must be specified`},
+		{`exclude = [{ start_time = "2026-11-02" }]`, "exclude[0].end_time is not set"},
 		{`exclude = [null]`, "exclude holds a null."},
 		{`accept_findings = ["rarely_ful"]`, `accept_findings[0] is "rarely_ful". Set it to a finding's code`},
 		{`show_in_plan = "yes"`, `show_in_plan is "yes". Set it to "always", "never" or "changes".`},
@@ -69,11 +69,13 @@ func TestModelMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{`baseline_slots = -50`, "baseline_slots is -50. Set it to a multiple of 50 from 0"},
 		{`growth_percent = -100`, "growth_percent is -100. Set it to a number from -90 to 1000."},
 	}))
-	// Terraform does not say which block an error without an attribute is about, so these are planned alone.
-	for _, arguments := range []string{``, `reservation = "etl"; proposal = {}`} {
-		expectError(t, testNow, sampleProvider+data("model", "it", arguments),
-			"Exactly one of these attributes must be configured: [reservation,proposal]")
-	}
+	expectMistakes(t, "model", []mistake{
+		{``, "Set exactly one of plan_file, proposal and reservation."},
+		{`proposal = true ? null : { routes = [] }`, "Set exactly one of plan_file, proposal and reservation."},
+		{`reservation = "etl"; proposal = {}`, "proposal is set beside reservation. Keep exactly one"},
+		{`plan_file = "plan.json"; proposal = {}`, "plan_file is set beside proposal. Keep exactly one"},
+		{`plan_file = "plan.json"; baseline_slots = 50`, "baseline_slots goes with reservation, and not with plan_file."},
+	})
 }
 
 func TestProposalMistakesNameTheAttributeAndTheFix(t *testing.T) {
@@ -85,17 +87,17 @@ func TestProposalMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{etl(`edition = "GOLD"`), `reservations["etl"].edition is "GOLD". Set it to "STANDARD"`},
 		{etl(`scaling_mode = "fast"`), `reservations["etl"].scaling_mode is "fast". Set it to "AUTOSCALE_ONLY"`},
 		{etl(`target_job_concurrency = 1.5`), `target_job_concurrency is 1.5. Set it to a whole number from 0`},
-		{`proposal = { reservations = { None = {} } }`, `is "None". Set it to another name`},
+		{`proposal = { reservations = { None = {} } }`, `is "None". Set it to the reservation's bare name, such as "etl", and not`},
 		{`proposal = { reservations = { "p:US.etl" = {} } }`, `is "p:US.etl". Set it to the reservation's bare name`},
-		{`proposal = { reservations = { etl = null } }`, "contains a null value"},
-		{`proposal = { assignments = { a = null } }`, "contains a null value"},
+		{`proposal = { reservations = { etl = null } }`, `reservations["etl"] is null. Give it a value`},
+		{`proposal = { assignments = { a = null } }`, `assignments["a"] is null. Give it a value`},
 		{`proposal = { assignments = { a = "" } }`, `assignments["a"] is "". Set it to the reservation's bare name`},
 		{`proposal = { assignments = { "12" = "etl" } }`, `assignments["12"] is "12". Set it to a project's id`},
 		{`proposal = { committed_slots = { GOLD = 50 } }`, `committed_slots["GOLD"] is "GOLD". Set it to "STANDARD"`},
 		{`proposal = { committed_slots = { ENTERPRISE = -1 } }`, `["ENTERPRISE"] is -1. Set it to a whole number`},
-		{`proposal = {}; baseline_slots = 50`, `"baseline_slots" cannot be specified when "proposal" is`},
-		{`proposal = {}; candidate_max_slots = [50]`, `"candidate_max_slots" cannot be specified when "proposal" is`},
-		{`proposal = {}; projects = ["a"]`, `"projects" cannot be specified when "proposal" is`},
+		{`proposal = {}; baseline_slots = 50`, "baseline_slots goes with reservation, and not with proposal."},
+		{`proposal = {}; candidate_max_slots = [50]`, "candidate_max_slots goes with reservation, and not with proposal."},
+		{`proposal = {}; projects = ["a"]`, "projects goes with reservation, and not with proposal."},
 	})
 }
 
@@ -145,6 +147,7 @@ func TestArgumentsThatContradictEachOtherNameTheFix(t *testing.T) {
 	})
 	expectMistakes(t, "model", []mistake{
 		{`reservation = "etl"; candidate_max_slots = range(50, 5100, 50)`, "lists 101 sizes, and the limit is 100."},
+		{`proposal = { routes = [{ reservation = "none", query_hashes = [] }] }`, "routes[0] would match every query."},
 		{`proposal = { assignments = { a = "x", "projects/a" = "y" } }`, `assignments has both "a" and "projects/a"`},
 		{`proposal = { assignments = { a = "other:US.etl" } }`, `assignments["a"] is the full id "other:US.etl"`},
 		{`proposal = { committed_slots = { STANDARD = 0, standard = 0 } }`, `has both "STANDARD" and "standard"`},
@@ -186,16 +189,13 @@ func TestProviderMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{`credentials = "a"; access_token = "b"`, `"credentials" cannot be specified when "access_token" is`},
 		{`prices = { currency = "euro" }`, `prices.currency is "euro". Set it to a three-letter code`},
 		{`prices = { enterprise = { annual = 0 } }`, "prices.enterprise.annual is 0. Set it to a number above 0."},
-		{`prices = { spend_commitment = { hourly_amount = 5 } }`, `spend_commitment.discount_percent" must be`},
+		{`prices = { spend_commitment = { hourly_amount = 5 } }`, `spend_commitment.discount_percent is not set`},
 		{
 			`prices = { spend_commitment = { hourly_amount = 5, discount_percent = 100 } }`,
 			"prices.spend_commitment.discount_percent is 100. Set it to a number from 0 to 99.",
 		},
-		{
-			`prices = { spend_discount_percent = 20 }`,
-			"prices.spend_discount_percent is 20. Set it to null or delete it, since it is no longer supported. " +
-				"In its place, write spend_commitment = { hourly_amount = FEE, discount_percent = PERCENT }",
-		},
+		{`prices = { spend_discount_percent = 20 }`, `key "spend_discount_percent". Did you mean "spend_commitment"?`},
+		{`prices = { enterprise = { payg = 1 } }`, `enterprise has the unknown key "payg". Did you mean "pay_as_you_go"?`},
 	})
 }
 

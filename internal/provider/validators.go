@@ -3,16 +3,11 @@ package provider
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/objectvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -21,45 +16,54 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
 )
 
-// The library's validators decide what is wrong. The types here only reword their errors, so that each one names the
-// argument and its value, and says what to do.
-
 // invalid is an error in a sentence that starts with the argument's name.
 func invalid(at path.Path, format string, args ...any) diag.Diagnostic {
 	return diag.NewAttributeErrorDiagnostic(at, "Invalid "+at.String(), at.String()+" "+fmt.Sprintf(format, args...))
 }
 
-// textRule is a validator of strings, with words for what it wants.
+// wanted is what a validator asks for, in words.
+type wanted string
+
+func (w wanted) Description(context.Context) string         { return string(w) }
+func (w wanted) MarkdownDescription(context.Context) string { return string(w) }
+
+// textRule says what a string may be. It serves as an attribute's validator, and as a shape.
 type textRule struct {
-	validator.String
-	wanted string
+	allows func(string) bool
+	wanted
 }
 
-func (r textRule) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	var verdict validator.StringResponse
-	r.String.ValidateString(ctx, req, &verdict)
-	if verdict.Diagnostics.HasError() {
-		resp.Diagnostics.Append(invalid(req.Path, "is %q. Set it to %s.", req.ConfigValue.ValueString(), r.wanted))
+func (r textRule) check(at path.Path, text string, problems *diag.Diagnostics) {
+	if !r.allows(text) {
+		problems.Append(invalid(at, "is %q. Set it to %s.", text, r.wanted))
 	}
 }
 
-// numberRule is a validator of numbers, with words for what it wants.
+func (r textRule) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if value := req.ConfigValue; !value.IsNull() && !value.IsUnknown() {
+		r.check(req.Path, value.ValueString(), &resp.Diagnostics)
+	}
+}
+
+// numberRule is like textRule, for a number.
 type numberRule struct {
-	validator.Float64
-	wanted string
+	allows func(float64) bool
+	wanted
 }
 
-func (r numberRule) ValidateFloat64(
-	ctx context.Context, req validator.Float64Request, resp *validator.Float64Response,
-) {
-	var verdict validator.Float64Response
-	r.Float64.ValidateFloat64(ctx, req, &verdict)
-	if verdict.Diagnostics.HasError() {
-		resp.Diagnostics.Append(invalid(req.Path, "is %.15g. Set it to %s.", req.ConfigValue.ValueFloat64(), r.wanted))
+func (r numberRule) check(at path.Path, number float64, problems *diag.Diagnostics) {
+	if !r.allows(number) {
+		problems.Append(invalid(at, "is %.15g. Set it to %s.", number, r.wanted))
 	}
 }
 
-// listRule is a validator of lists, with words for the fault and its remedy.
+func (r numberRule) ValidateFloat64(_ context.Context, req validator.Float64Request, resp *validator.Float64Response) {
+	if value := req.ConfigValue; !value.IsNull() && !value.IsUnknown() {
+		r.check(req.Path, value.ValueFloat64(), &resp.Diagnostics)
+	}
+}
+
+// listRule rewords the error of one of the library's validators, so that it says what to do.
 type listRule struct {
 	validator.List
 	complaint string
@@ -73,16 +77,20 @@ func (r listRule) ValidateList(ctx context.Context, req validator.ListRequest, r
 	}
 }
 
-// notBlank keeps a variable that was left empty from selecting a default.
-var notBlank = matches(regexp.MustCompile(`\S`), "a value, or leave it out")
+var (
+	anyText = textRule{func(string) bool { return true }, "a string"}
+	// notBlank keeps a variable that was left empty from selecting a default.
+	notBlank = matches(regexp.MustCompile(`\S`), "a value, or leave it out")
+)
 
-func matches(pattern *regexp.Regexp, wanted string) validator.String {
-	return textRule{stringvalidator.RegexMatches(pattern, ""), wanted}
+func matches(pattern *regexp.Regexp, words string) textRule {
+	return textRule{pattern.MatchString, wanted(words)}
 }
 
 // oneOf accepts some words in any letter case. Use canonical to read the value.
-func oneOf[Word ~string](words []Word) validator.String {
-	return textRule{stringvalidator.OneOfCaseInsensitive(quoted(words, "")...), alternatives(words, `"`)}
+func oneOf[Word ~string](words []Word) textRule {
+	allows := func(given string) bool { return canonical(Word(given), words) != "" }
+	return textRule{allows, wanted(alternatives(words, `"`))}
 }
 
 // canonical returns the word as the list spells it, or an empty one if the list lacks it.
@@ -95,62 +103,38 @@ func canonical[Word ~string](given Word, words []Word) Word {
 	return ""
 }
 
-func quoted[Word ~string](words []Word, quote string) []string {
-	texts := make([]string, len(words))
+// alternatives lists two or more words, as in `"a", "b" or "c"`.
+func alternatives[Word ~string](words []Word, quote string) string {
+	texts, last := make([]string, len(words)), len(words)-1
 	for i, word := range words {
 		texts[i] = quote + string(word) + quote
 	}
-	return texts
-}
-
-// alternatives lists two or more words, as in `"a", "b" or "c"`.
-func alternatives[Word ~string](words []Word, quote string) string {
-	texts, last := quoted(words, quote), len(words)-1
 	return strings.Join(texts[:last], ", ") + " or " + texts[last]
 }
 
 var (
-	notNegative validator.Float64 = numberRule{float64validator.AtLeast(0), "a number of 0 or more"}
-	positive    validator.Float64 = numberRule{float64validator.AtLeast(math.SmallestNonzeroFloat64), "a number above 0"}
+	notNegative = numberRule{func(n float64) bool { return n >= 0 }, "a number of 0 or more"}
+	positive    = numberRule{func(n float64) bool { return n > 0 }, "a number above 0"}
 )
 
-func between(least, most float64) validator.Float64 {
-	return numberRule{float64validator.Between(least, most), fmt.Sprintf("a number from %g to %g", least, most)}
+func between(least, most float64) numberRule {
+	allows := func(n float64) bool { return least <= n && n <= most }
+	return numberRule{allows, wanted(fmt.Sprintf("a number from %g to %g", least, most))}
 }
 
-func wholeBetween(least, most int64) validator.Float64 {
-	return inSteps(1, least, most, "a whole number")
-}
+func wholeBetween(least, most int64) numberRule { return inSteps(1, least, most, "a whole number") }
 
 var aMultipleOfStep = fmt.Sprintf("a multiple of %d", capacity.Step)
 
-func slotsFrom(least int64) validator.Float64 {
+func slotsFrom(least int64) numberRule {
 	return inSteps(capacity.Step, least, estimate.MaxSlots, aMultipleOfStep)
 }
 
-func inSteps(step, least, most int64, noun string) validator.Float64 {
-	return numberRule{
-		float64validator.All(float64validator.Between(float64(least), float64(most)), multipleOf(step)),
-		fmt.Sprintf("%s from %d to %d", noun, least, most),
+func inSteps(step, least, most int64, noun string) numberRule {
+	allows := func(n float64) bool {
+		return float64(least) <= n && n <= float64(most) && math.Mod(n, float64(step)) == 0
 	}
-}
-
-// multipleOf is a validator that the library lacks.
-type multipleOf int64
-
-func (m multipleOf) Description(context.Context) string {
-	return fmt.Sprintf("value must be a multiple of %d", m)
-}
-
-func (m multipleOf) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
-
-func (m multipleOf) ValidateFloat64(
-	ctx context.Context, req validator.Float64Request, resp *validator.Float64Response,
-) {
-	// A null or unknown value reads as zero, and passes.
-	if math.Mod(req.ConfigValue.ValueFloat64(), float64(m)) != 0 {
-		resp.Diagnostics.Append(invalid(req.Path, "%s", m.Description(ctx)))
-	}
+	return numberRule{allows, wanted(fmt.Sprintf("%s from %d to %d", noun, least, most))}
 }
 
 // notEmpty refuses an empty list, which would otherwise read as the default.
@@ -158,25 +142,10 @@ func notEmpty(remedy string) validator.List {
 	return listRule{listvalidator.SizeAtLeast(1), "is empty. " + remedy}
 }
 
-var noNullElements validator.List = listRule{listvalidator.NoNullValues(), "holds a null. Remove it from the list."}
+const holdsNull = "holds a null. Remove it from the list."
+
+var noNullElements validator.List = listRule{listvalidator.NoNullValues(), holdsNull}
 
 func eachText(element validator.String) validator.List {
 	return listvalidator.All(noNullElements, listvalidator.ValueStringsAre(element))
-}
-
-// requires makes an object's attributes mandatory. Marking them Required would not do, because the framework then
-// takes those of an object that is not known yet for missing.
-func requires(names ...string) []validator.Object {
-	var paths path.Expressions
-	for _, name := range names {
-		paths.Append(path.MatchRelative().AtName(name))
-	}
-	return []validator.Object{objectvalidator.AlsoRequires(paths...)}
-}
-
-// setsNothing is the only sign of a misspelt name inside an object, because Terraform drops those without a word.
-func setsNothing(at path.Path, known attributes) diag.Diagnostic {
-	return diag.NewAttributeWarningDiagnostic(at, at.String()+" sets nothing", fmt.Sprintf(
-		"Terraform ignores names that it does not know inside an object, so check the spelling. The names that work here "+
-			"are %s.", strings.Join(slices.Sorted(maps.Keys(known)), ", ")))
 }
