@@ -12,6 +12,7 @@ import (
 const (
 	summaryChanges      = 8
 	summaryReservations = 8
+	headlineAddresses   = 2
 	commentProjects     = 10 // the rows of affected projects that a comment shows unfolded
 )
 
@@ -38,7 +39,12 @@ func proposalDocument(r *result.Model) Document {
 	}
 	d := Document{Headline: p.headline()}
 	d.opening = []section{
-		changes.limited(0, summaryChanges), firstReservations(reservations, summaryReservations, r.Currency, rest...),
+		p.notReviewedSection().limited(0, summaryChanges), changes.limited(0, summaryChanges),
+		firstReservations(reservations, summaryReservations, r.Currency, rest...),
+	}
+	if len(r.Changes) == 0 && len(r.NotReviewed) > 0 { // Equal figures would read as an all-clear.
+		d.opening, d.Sections = d.opening[:1], []section{p.notReviewedSection()}
+		return d.completed("model", &r.Common)
 	}
 	d.Facts = []fact{p.costFact(), p.baselinesFact(), p.speedFact()}
 	for _, f := range affectedFacts(p.projects) {
@@ -50,22 +56,50 @@ func proposalDocument(r *result.Model) Document {
 	if len(r.Changes) > summaryChanges { // A long list would bury who gets slower.
 		slices.Reverse(lead)
 	}
-	d.Sections = slices.Concat(lead, []section{
+	d.Sections = slices.Concat([]section{p.notReviewedSection()}, lead, []section{
 		reservationsSection(slices.Concat(reservations, rest), r.Currency, p.movedNote()),
 		reservationCostChart(reservations, "Proposed", r.Currency),
 	}, folded(p.projectCostsSection()))
 	return d.completed("model", &r.Common)
 }
 
+// headline puts what the figures leave out before the figures.
 func (p proposal) headline() string {
+	fails := slices.ContainsFunc(p.Findings, func(f result.Finding) bool { return f.Code == "jobs_would_fail" })
+	alarms := joined(" ", when(fails, "Jobs would fail: see jobs_would_fail."), p.notReviewedText())
 	if len(p.Changes) == 0 {
-		return "The proposal equals the live settings, so it would change nothing."
+		return cmp.Or(alarms, "The proposal equals the live settings, so it would change nothing.")
 	}
-	money := "What this change would cost is unknown."
+	subject := "this change"
+	if len(p.NotReviewed) > 0 {
+		subject = "the rest"
+	}
+	money := "What " + subject + " would cost is unknown."
 	if before, after := p.Before.MonthlyCost, p.After.MonthlyCost; before != nil && after != nil {
-		money = "This change would " + billEffect(*before, *after, p.Currency) + "."
+		money = sentence(subject + " would " + billEffect(*before, *after, p.Currency))
 	}
-	return joined(" ", money, cmp.Or(whoIsAffected(p.projects), p.speedFact().Value))
+	if total := orZero(p.NewCommitmentCost); total > 0 {
+		money += " It commits you to " + cost(total) + " " + p.Currency + " in all, which cannot be cancelled."
+	}
+	return joined(" ", alarms, money, cmp.Or(whoIsAffected(p.projects), p.speedFact().Value))
+}
+
+func (p proposal) notReviewedText() string {
+	var addresses []string
+	for _, change := range p.NotReviewed {
+		if address := fitted(change.Address, maxCellWidth); !slices.Contains(addresses, address) {
+			addresses = append(addresses, address)
+		}
+	}
+	return when(len(addresses) > 0, "Not reviewed: "+listed(addresses, headlineAddresses)+".")
+}
+
+func (p proposal) notReviewedSection() section {
+	s := section{media: inReports, Title: "Not reviewed"}
+	for _, change := range p.NotReviewed {
+		s.Items = append(s.Items, item{Label: change.Address, Value: change.Reason})
+	}
+	return s
 }
 
 func (p proposal) costFact() fact {
@@ -73,7 +107,8 @@ func (p proposal) costFact() fact {
 		return newFact("Cost", noPrice)
 	}
 	return newFact("Cost", perMonth(costsChange(*p.Before.MonthlyCost, *p.After.MonthlyCost), p.Currency)+
-		" for the whole location: all editions and on-demand work.")
+		" for the whole location: all editions and on-demand work."+
+		when(len(p.NotReviewed) > 0, " That leaves out what is not reviewed."))
 }
 
 // baselinesFact keeps the price of an uncovered baseline from passing for the worth of the commitment.
@@ -131,6 +166,7 @@ func (p proposal) reservations() (changes []reservationChange) {
 	for name := range all {
 		c := reservationChange{name: name, before: state(p.Before, name), after: state(p.After, name)}
 		c.remark = when(c.before.size == nil && c.after.size != nil, "new")
+		c.remark = cmp.Or(c.remark, when(c.before.size != nil && c.after.size == nil, "deleted"))
 		c.jobsMove = reassigned[name]
 		if before := p.Before.Reservations[name].TotalJobHours; before > 0 && c.jobsMove {
 			// The P95 of different jobs would read as a change in speed.
