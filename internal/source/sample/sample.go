@@ -19,9 +19,10 @@ const (
 // Warehouse is the project with the nightly pipeline.
 const Warehouse = "sample-warehouse"
 
+var start = time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC).Unix()
+
 // Spec describes the sample: 30 days of a retailer's data platform.
 func Spec() synthetic.Spec {
-	start := time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC).Unix()
 	end, created := start+30*history.Day, start-200*history.Day
 	reservation := func(name string, settings history.Settings) history.Reservation {
 		r := synthetic.Fixed(name, settings)
@@ -44,7 +45,7 @@ func Spec() synthetic.Spec {
 	}
 }
 
-// streams has one entry for each project, in the order of their ids.
+// streams has one entry for each project, in the order of their ids, and then the cause of a rise in the bill.
 var streams = []synthetic.Stream{
 	{ // Dashboards load several tiles at once, through one service account.
 		Project: "sample-dashboards", Reservation: Oversized,
@@ -78,13 +79,28 @@ var streams = []synthetic.Stream{
 		Load:        synthetic.Weekends(0.8),
 		SlotSeconds: 18_000, Spread: 0.8, Parallelism: 700, UnitSeconds: 5, OverheadSeconds: 4,
 	},
+	{ // For the last week, a report that someone scheduled scans a large table every ten minutes.
+		Project: "sample-marketing", Every: 10 * history.Minute, At: 2 * history.Minute, Load: lastWeek,
+		SlotSeconds: 100, Parallelism: 50, Stages: 1, OverheadSeconds: 1.5, MiBPerSlotSecond: 500,
+	},
+}
+
+func lastWeek(second int64) float64 {
+	if second < start+23*history.Day {
+		return 0
+	}
+	return 1
 }
 
 type source struct{ recorded func() *history.Recorded }
 
 // New returns the sample, which is generated when it is first read. That takes a fraction of a second.
 func New() history.Source {
-	return source{sync.OnceValue(func() *history.Recorded { return synthetic.Run(Spec()) })}
+	return source{sync.OnceValue(func() *history.Recorded {
+		truth := synthetic.Simulate(Spec())
+		tag(truth)
+		return truth.Recorded
+	})}
 }
 
 func (source) Traits() history.Traits { return history.Traits{Name: "the sample", MadeUp: true} }
@@ -108,12 +124,10 @@ func (s source) DailyLoad(ctx context.Context, request history.Request) ([]histo
 	return s.recorded().DailyLoad(ctx, request)
 }
 
-// Groups implements history.Source.
-func (s source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
-	request.Details = request.By.Details()
-	set, err := s.Jobs(ctx, request.Request, history.Sampling{})
-	if err != nil {
-		return nil, err
+func (s source) Groups(_ context.Context, request history.GroupRequest) (*history.Groups, error) {
+	groups := s.recorded().Set.Groups(request)
+	if request.By.Kind == history.ByQuery {
+		groups.Examples = examples(groups)
 	}
-	return set.Groups(request), nil
+	return groups, nil
 }

@@ -78,3 +78,34 @@ func BenchmarkGenerate(b *testing.B) {
 		synthetic.Run(Spec())
 	}
 }
+
+func TestOneQueryIsNewInTheLastWeek(t *testing.T) {
+	source := New()
+	jobs := func(firstDay int64) map[string]int64 {
+		week := history.Period{Start: start + firstDay*history.Day, End: start + (firstDay+7)*history.Day}
+		groups, err := source.Groups(t.Context(), history.GroupRequest{
+			Request: history.Request{Window: history.NewWindow(week), Reservations: []string{Congested, history.OnDemand}},
+			By:      history.GroupBy{Kind: history.ByQuery},
+		})
+		if err != nil || !groups.Known {
+			t.Fatal(groups, err)
+		}
+		byQuery := map[string]int64{}
+		for key, work := range groups.Sums {
+			byQuery[key.Value] += work.Jobs
+			if !key.Other && !strings.HasPrefix(groups.Examples[key.Value], key.Project+":") {
+				t.Fatalf("%+v has the example %q", key, groups.Examples[key.Value])
+			}
+		}
+		return byQuery
+	}
+	before, added := jobs(16), []int64{}
+	for query, count := range jobs(23) {
+		if before[query] == 0 && count > 100 {
+			added = append(added, count)
+		}
+	}
+	if len(added) != 1 || added[0] != 7*144 {
+		t.Errorf("the new queries ran %v times", added)
+	}
+}
