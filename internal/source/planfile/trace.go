@@ -193,11 +193,9 @@ func (m *module) ids(block string, steps []string) (t trace) {
 }
 
 func (m *module) outputs(name string, steps []string, ofType string) trace {
-	call, address := m.config.ModuleCalls[name], m.prefix+"module."+name
-	if call == nil {
-		return trace{foreign: true}
-	}
-	if call.ForEachExpression == nil && call.CountExpression == nil {
+	address := m.prefix + "module." + name
+	// Only the instances show whether a call repeats, since a plan omits a for_each such as toset(["a"]).
+	if instances := m.instances[address]; len(instances) == 0 || instances[0].prefix == address+"." {
 		return m.module(address).output(steps, ofType)
 	}
 	var parts []trace
