@@ -61,11 +61,11 @@ bench: need-terraform
 lint: need-terraform
 	$(GOLANGCI_LINT) run ./...
 	go vet -tags examples ./...
-	"$(TERRAFORM)" fmt -check -diff -recursive examples
+	"$(TERRAFORM)" fmt -check -diff -recursive examples internal/examples/testdata
 
 fmt: need-terraform
 	$(GOLANGCI_LINT) fmt ./...
-	"$(TERRAFORM)" fmt -recursive examples
+	"$(TERRAFORM)" fmt -recursive examples internal/examples/testdata
 
 # tfplugindocs empties its output folder, guides included, so it writes to another.
 generate: .build/demo

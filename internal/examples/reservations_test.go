@@ -87,7 +87,7 @@ func (p plan) expectCheck(t *testing.T, name, want string) {
 func TestEveryExampleHasATest(t *testing.T) {
 	tested := []string{
 		"README.md", "advice-only", "commitment", "data-sources", "demo", "find-savings", "move-off-on-demand", "pool",
-		"provider", "reservation", "review-a-change",
+		"provider", "reservation", "review",
 	}
 	entries, err := os.ReadDir(filepath.Join(root, "examples"))
 	if err != nil {

@@ -35,28 +35,49 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// workspace is an initialized copy of an example.
+// workspace is a copy of a root module.
 type workspace struct {
-	t   *testing.T
-	dir string
+	t       *testing.T
+	dir     string
+	program string
 }
 
-// newWorkspace copies an example, and adds some files to it.
-func newWorkspace(t *testing.T, example string, files map[string]string) workspace {
+func copyOf(t *testing.T, folder string) workspace {
 	t.Helper()
-	w := workspace{t, t.TempDir()}
-	if err := os.CopyFS(w.dir, os.DirFS(filepath.Join(root, "examples", example))); err != nil {
+	w := workspace{t, t.TempDir(), "terraform"}
+	if err := os.CopyFS(w.dir, os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}
+	return w
+}
+
+// newWorkspace copies an example, adds some files to it, and initializes it.
+func newWorkspace(t *testing.T, example string, files map[string]string) workspace {
+	t.Helper()
+	w := copyOf(t, filepath.Join(root, "examples", example))
 	for name, content := range files {
 		w.write(name, content)
 	}
+	w.initialize()
+	return w
+}
+
+func (w workspace) initialize() {
+	w.t.Helper()
 	ours, err := filepath.Abs(filepath.Join(root, ".build", "plugins"))
 	if err != nil {
-		t.Fatal(err)
+		w.t.Fatal(err)
 	}
 	w.run("init", "-plugin-dir="+ours, "-plugin-dir="+os.Getenv("GOOGLE_PLUGIN_DIR"))
-	return w
+}
+
+func (w workspace) read(name string) string {
+	w.t.Helper()
+	content, err := os.ReadFile(filepath.Join(w.dir, name))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return string(content)
 }
 
 func (w workspace) write(name, content string) {
@@ -69,7 +90,7 @@ func (w workspace) write(name, content string) {
 
 // try runs Terraform with none of the user's settings or credentials.
 func (w workspace) try(args ...string) (output string, err error) {
-	command := exec.CommandContext(w.t.Context(), "terraform", args...)
+	command := exec.CommandContext(w.t.Context(), w.program, args...)
 	command.Dir = w.dir
 	command.Env = []string{
 		"HOME=" + w.dir, "PATH=" + os.Getenv("PATH"), "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
