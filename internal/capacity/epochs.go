@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -73,6 +74,22 @@ func (o Owned) Epochs(period history.Period) []Epoch {
 }
 
 func sameTerms(a, b history.CommitmentChange) bool { return a.Slots == b.Slots && a.Plan == b.Plan }
+
+// EpochAt returns the index of the epoch in force at a second. The first and the last go on for ever.
+func EpochAt(epochs []Epoch, second int64) int {
+	return sort.Search(len(epochs)-1, func(i int) bool { return second < epochs[i].End })
+}
+
+// AloneThrough is Pool.Alone for some epochs: the average standing slots, and those with the most autoscaling on top.
+func AloneThrough(epochs []Epoch, reservation int) (reach, standing int64) {
+	var slotSeconds, seconds, autoscalable int64
+	for _, epoch := range epochs {
+		reach, standing := epoch.Alone(reservation)
+		slotSeconds, seconds = slotSeconds+standing*epoch.Seconds(), seconds+epoch.Seconds()
+		autoscalable = max(autoscalable, reach-standing)
+	}
+	return slotSeconds/seconds + autoscalable, slotSeconds / seconds
+}
 
 // Schedule hands out the Sharer of each second, for seconds in ascending
 // order. The last epoch goes on for ever.

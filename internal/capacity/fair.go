@@ -47,7 +47,6 @@ func (c *Claimants) under(level float64) (met, short float64) {
 		return met, short + c.Greedy
 	}
 	// Wants are never negative, so they compare as their bits do. That needs no branch, which would be mispredicted.
-	// With only the loop above, sizing a pool took 4% longer, and so nearly three quarters of DuckDB's time.
 	count, limit := 0, math.Float64bits(level)
 	for _, want := range c.Wants {
 		bits, over := math.Float64bits(want), 0

@@ -145,15 +145,3 @@ func (s *Sharer) Explain(claims []Claim) {
 		}
 	}
 }
-
-// Assured returns the slots that are open to a reservation whatever the others use.
-func (s *Sharer) Assured(reservation int) float64 {
-	r := &s.rules[reservation]
-	return Lesser(r.baseline+r.autoscalable, r.ceiling)
-}
-
-// Starves reports whether a reservation can never be given a slot.
-func (s *Sharer) Starves(reservation int) bool {
-	r := &s.rules[reservation]
-	return r.baseline+r.autoscalable+Lesser(r.borrowable, s.idle) == 0
-}

@@ -15,7 +15,7 @@ func (r *Run) Timed(window history.Window) bool {
 	return r.EndMs != 0 && window.Contains(r.StartMs/1000)
 }
 
-// Observed returns, by project id, the runs that were created in the window and whose first job passes a test.
+// Observed returns, by project id, the runs that were created in the window and of which some job passes a test.
 func (d *Dependencies) Observed(window history.Window, wanted func(*history.Job) bool) map[string]Minutes {
 	minutes := map[string]Minutes{}
 	if d == nil {
@@ -23,11 +23,10 @@ func (d *Dependencies) Observed(window history.Window, wanted func(*history.Job)
 	}
 	longest := map[string]DailyLongest{}
 	for _, run := range d.Runs {
-		first := &d.jobs.Jobs[run.Steps[0].Job]
-		if !run.Timed(window) || !wanted(first) {
+		if !run.Timed(window) || !slices.ContainsFunc(run.Steps, func(s Step) bool { return wanted(&d.jobs.Jobs[s.Job]) }) {
 			continue
 		}
-		project := d.jobs.Projects[first.Project]
+		project := d.jobs.Projects[d.jobs.Jobs[run.Steps[0].Job].Project]
 		if longest[project] == nil {
 			longest[project] = DailyLongest{}
 		}

@@ -18,7 +18,7 @@ type Dependencies struct {
 	jobs *history.JobSet
 }
 
-// Run is jobs of one submitter, project and reservation that wait for each other.
+// Run is jobs of one submitter and project that wait for each other, wherever each of them ran.
 type Run struct {
 	Steps   []Step // in the order of creation
 	StartMs int64  // when the first was created

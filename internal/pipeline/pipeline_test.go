@@ -141,18 +141,19 @@ func TestTimersAreNoPipeline(t *testing.T) {
 	}
 }
 
-func TestSubmittersAndReservationsAreKeptApart(t *testing.T) {
-	for name, separate := range map[string]func(*history.Job, uint32){
-		"submitters":   func(j *history.Job, n uint32) { j.Submitter = n },
-		"reservations": func(j *history.Job, n uint32) { j.Reservation = n },
-	} {
+func TestSubmittersAreKeptApartAndReservationsAreNot(t *testing.T) {
+	runs := func(separate func(*history.Job, uint32)) int {
 		b := newBuilder(4)
 		for i := range 100 {
 			separate(b.add(float64(i*101), 100), uint32(i%2))
 		}
-		if runs := b.runs(); len(runs) > 0 {
-			t.Errorf("two %s that take turns make %d runs", name, len(runs))
-		}
+		return len(b.runs())
+	}
+	if got := runs(func(j *history.Job, n uint32) { j.Submitter = n }); got != 0 {
+		t.Errorf("two submitters that take turns make %d runs", got)
+	}
+	if got := runs(func(j *history.Job, n uint32) { j.Reservation = n }); got != 1 {
+		t.Errorf("a submitter that takes turns in two reservations makes %d runs", got)
 	}
 }
 

@@ -32,7 +32,7 @@ func (t *tasks) statements(task int) []int {
 
 // bySubmitter goes through the jobs as they lie in memory. Where submitters are unknown, each project is one.
 func bySubmitter(set *history.JobSet) []tasks {
-	type key struct{ project, reservation, submitter uint32 }
+	type key struct{ project, submitter uint32 }
 	type numbered struct {
 		key
 		number int32 // from one
@@ -41,7 +41,7 @@ func bySubmitter(set *history.JobSet) []tasks {
 	ofJob, sizes := make([]int32, len(set.Jobs)), []int{0}
 	for i := range set.Jobs {
 		job := &set.Jobs[i]
-		k, last := key{job.Project, job.Reservation, job.Submitter}, &lastOfProject[job.Project]
+		k, last := key{job.Project, job.Submitter}, &lastOfProject[job.Project]
 		if last.key != k || last.number == 0 {
 			if numbers[k] == 0 {
 				numbers[k], sizes = int32(len(sizes)), append(sizes, 0)

@@ -39,7 +39,7 @@ func BenchmarkReplay(b *testing.B) {
 		} {
 			b.Run(fmt.Sprintf("%d days/%s", days, c.name), func(b *testing.B) {
 				for b.Loop() {
-					r.central.replays = rememberedReplays{}
+					r.forget()
 					r.first(c.settings)
 				}
 			})

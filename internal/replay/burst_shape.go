@@ -96,7 +96,7 @@ func (r *reading) burstShapeOf(j *job) burstShape {
 	case assumed == 1:
 		return even(1)
 	case observed.Reservation == history.OnDemand && !r.pessimistic:
-		return even(upTo(observed.onDemandLimit / 1000))
+		return even(upTo(1000 * observed.project.onDemandSlots / 1000))
 	case place.supply == nil || place.account.AtPeak.Count(span) > 0:
 		return even(assumed)
 	}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -61,29 +62,56 @@ type jobStart struct {
 	settings  *history.Settings
 }
 
-// learnQueue finds a reservation's limit on running jobs, and how long each job waited for it.
+// limitsJobs reports whether a reservation ever has a target or a cap for running jobs. The place may be nil.
+func limitsJobs(epochs []capacity.Epoch, reservation int, place *realPlace) bool {
+	limits := func(c history.ProjectCap) bool { return c.Concurrency > 0 }
+	return place != nil && slices.ContainsFunc(slices.Collect(maps.Values(place.caps)), limits) ||
+		slices.ContainsFunc(epochs, func(e capacity.Epoch) bool {
+			return e.Reservations[reservation].Concurrency > 0 || limits(e.Reservations[reservation].ProjectCap)
+		})
+}
+
+// learnQueue finds a reservation's limit on running jobs, and how long each job waited for it or for its project's cap.
 func (r *record) learnQueue(place *realPlace) {
-	hasTarget := slices.ContainsFunc(place.epochs, func(e capacity.Epoch) bool {
-		return e.Reservations[place.index].Concurrency > 0
-	})
-	if !hasTarget && !place.anyWaited {
+	if !limitsJobs(place.epochs, place.index, place) && !place.anyWaited {
 		return
 	}
-	starts := r.startsIn(place)
 	count := jobCount{max(1, r.sampling.OneIn)}
-	place.queue = count.findLimit(starts)
-	for i, ms := range count.queuedMs(starts, place.queue.believed()) {
+	byProject := map[string][]int{}
+	for _, w := range place.workloads {
+		byProject[r.observed[w].Project] = append(byProject[r.observed[w].Project], w)
+	}
+	for project, workloads := range byProject {
+		limit := func(s history.Settings) int64 { return place.capOf(project, s.ProjectCap).Concurrency }
+		if slices.ContainsFunc(place.epochs, func(e capacity.Epoch) bool { return limit(e.Reservations[place.index]) > 0 }) {
+			starts := r.startsIn(place, workloads)
+			r.noteQueued(starts, count.queuedMs(starts, limit))
+		}
+	}
+	starts := r.startsIn(place, place.workloads)
+	// A wait that a cap explains shows nothing of the reservation's own limit.
+	uncapped := slices.Clone(starts)
+	for i, s := range uncapped {
+		uncapped[i].createdMs += int64(1000 * r.queued[s.source])
+	}
+	place.queue = count.findLimit(uncapped)
+	r.noteQueued(starts, count.queuedMs(starts, place.queue.believed().limit))
+}
+
+func (r *record) noteQueued(starts []jobStart, queuedMs []int64) {
+	for i, s := range starts {
 		// A job cannot be moved to before the window, where nothing is replayed.
-		r.queued[starts[i].source] = float32(clamp(r.sinceStart(starts[i].atMs), 0, float64(ms)/1000))
+		seconds := clamp(r.sinceStart(s.atMs), 0, float64(queuedMs[i])/1000)
+		r.queued[s.source] = max(r.queued[s.source], float32(seconds))
 	}
 }
 
-// startsIn returns the starts of a reservation's jobs, in order.
-func (r *record) startsIn(place *realPlace) []jobStart {
+// startsIn returns the starts of the jobs of some of a reservation's workloads, in order.
+func (r *record) startsIn(place *realPlace, workloads []int) []jobStart {
 	type jobEnd struct{ atMs, weight int64 }
 	var starts []jobStart
 	var ends []jobEnd
-	for _, i := range r.sourcesOf(place.workloads) {
+	for _, i := range r.sourcesOf(workloads) {
 		source := &r.sources[i]
 		if source.StartedMs == 0 {
 			continue
@@ -128,12 +156,12 @@ func (c jobCount) noise(jobs int64) float64 {
 	return deviations * math.Sqrt(float64(jobs*(c.oneIn-1)))
 }
 
-// queuedMs returns how long before each start its job was pending while the reservation was full.
-func (c jobCount) queuedMs(starts []jobStart, queue learntQueue) []int64 {
+// queuedMs returns how long before each start its job was pending while a limit was reached.
+func (c jobCount) queuedMs(starts []jobStart, limitOf func(history.Settings) int64) []int64 {
 	queued := make([]int64, len(starts))
 	var fullSince, previousLimit int64
 	for i, s := range starts {
-		limit := queue.limit(*s.settings)
+		limit := limitOf(*s.settings)
 		// When a limit is raised, the jobs that start at once had waited for the old one.
 		least := lesserLimit(limit, previousLimit)
 		if least == 0 || float64(s.before) < fullShare*float64(least)-c.noise(least) {
@@ -189,7 +217,7 @@ func (c jobCount) findLimit(starts []jobStart) learntQueue {
 	}
 	queue := learntQueue{jobsPerSlot: float64(ratio) / precision}
 	var waitedAtLimit, beyondLimit int
-	for i, ms := range c.queuedMs(starts, queue) {
+	for i, ms := range c.queuedMs(starts, queue.limit) {
 		s := starts[i]
 		limit := queue.limit(*s.settings)
 		excess, tolerance := float64(s.running-limit), limitTolerance*float64(limit)+c.noise(limit)

@@ -98,8 +98,8 @@ func TestATargetThatTheHistoryNeverHad(t *testing.T) {
 	r := h.replayer(t)
 	// The project that runs the fewest goes first, so the late job takes the first free place.
 	o := r.first(withTarget(1000, 10))
-	near(t, "the late job's seconds", o.Workloads[1].Seconds, 50+60, 0.01)
-	near(t, "the others' minutes", o.Workloads[0].Seconds/60, 10*1+9*2+10*3+10*4+5, 0.01)
+	near(t, "the late job's seconds", o.Projects["small"].Seconds, 50+60, 0.01)
+	near(t, "the others' minutes", o.Projects["p"].Seconds/60, 10*1+9*2+10*3+10*4+5, 0.01)
 	if r.first().QueueKnown {
 		t.Error("there was no queue")
 	}
@@ -125,8 +125,8 @@ func TestBatchJobsBesideAQueueKeepTheirOwnWait(t *testing.T) {
 	h := queuedHistory(autoscaled(1000))
 	h.add("r", "batch", 5000, 20, 60).CreatedMs -= 600_000
 	o := h.replayer(t).first(autoscaled(8000))
-	near(t, "the batch job's minutes", o.Workloads[0].Seconds/60, 11, 0.01)
-	near(t, "the others'", o.Workloads[1].Seconds/60, 40, 0.01)
+	near(t, "the batch job's minutes", o.Projects["batch"].Seconds/60, 11, 0.01)
+	near(t, "the others'", o.Projects["p"].Seconds/60, 40, 0.01)
 }
 
 func TestCrowdingIsReportedWithoutAQueue(t *testing.T) {
@@ -139,6 +139,19 @@ func TestCrowdingIsReportedWithoutAQueue(t *testing.T) {
 	r := h.replayer(t)
 	near(t, "with 10 slots a job", r.first(autoscaled(200)).CrowdedPercent, 0, 0)
 	near(t, "with fewer", r.first(autoscaled(150)).CrowdedPercent, 50, 0.01)
+}
+
+func TestIdleSlotsDoNotRelieveCrowding(t *testing.T) {
+	h := &testHistory{}
+	h.reserve("r", autoscaled(1000))
+	h.reserve("lender", history.Settings{Baseline: 1000, MaxSlots: 1000})
+	for range 20 {
+		h.add("r", "p", 0, 1, 60)
+	}
+	r := h.replayer(t)
+	near(t, "with 10 slots of its own for each job", r.first(history.Settings{MaxSlots: 200}).CrowdedPercent, 0, 0)
+	near(t, "with fewer", r.first(history.Settings{MaxSlots: 150}).CrowdedPercent, 100, 0)
+	near(t, "with the same reach", r.first(history.Settings{Baseline: 50, MaxSlots: 200}).CrowdedPercent, 0, 0)
 }
 
 func TestAQueueThatOutlastsTheWindowIsDrained(t *testing.T) {

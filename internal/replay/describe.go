@@ -2,102 +2,188 @@ package replay
 
 import (
 	"cmp"
-	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
-// placeEstimate is the durations in one place under one reading.
-type placeEstimate struct {
-	facts *groupingFacts
-	*summary
+// views are the figures of the same jobs that an outcome is made from.
+type views[T any] [5]*T
+
+const (
+	asObserved = iota
+	asCentral
+	asPessimistic
+	neverShortCentral
+	neverShortPessimistic
+)
+
+func partOf[T, P any](whole views[T], part func(*T) *P) (parts views[P]) {
+	for i, view := range whole {
+		parts[i] = part(view)
+	}
+	return parts
 }
 
-// describeTimes turns the durations in one place, under the two readings, into its outcome.
-func (r *Replayer) describeTimes(central, pessimistic placeEstimate, starved bool) *ReservationOutcome {
-	facts := central.facts
-	performance := func(unexplained float64, pick func(*summary) *times) Performance {
-		return performanceOf(
-			estimate{pick(central.summary), pick(&facts.unthrottled)},
-			estimate{pick(pessimistic.summary), pick(&pessimistic.facts.unthrottled)},
-			pick(&facts.observed), unexplained, starved)
+func performanceIn(v views[times], unexplained float64, starved bool) Performance {
+	return performanceOf(
+		estimate{v[asCentral], v[neverShortCentral]}, estimate{v[asPessimistic], v[neverShortPessimistic]},
+		v[asObserved], unexplained, starved)
+}
+
+// projectTimes is the durations of a project's jobs in one place.
+type projectTimes struct {
+	views[projectSummary]
+	workloads []int
+	starved   bool
+}
+
+// describe turns the finished plans of a scenario into its outcome.
+func (r *Replayer) describe(s *scenario.Scenario, plans [2]*plan) *Outcome {
+	o := &Outcome{
+		Reservations: make([]*ReservationOutcome, len(s.Reservations)),
+		Projects:     make(map[string]*ProjectOutcome, len(r.central.projects)),
 	}
-	o := &ReservationOutcome{
-		Buckets: facts.buckets, Percentiles: central.percentiles, Starved: starved,
-		Workloads: make([]WorkloadOutcome, len(facts.workloads)), Days: make([]Performance, len(central.days)),
-		PeakDemand: max(facts.peakSlots, pessimistic.facts.peakSlots), ExternalPeak: facts.externalPeak,
-		ContinuousQueries: facts.continuousQueries,
-	}
-	for i, seconds := range central.buckets {
-		o.Buckets[i].Seconds = seconds
-	}
-	var unexplainedSeconds, allSeconds float64
-	for m, index := range facts.workloads {
-		unexplained, observed := r.unexplained[index], &facts.observed.workloads[m]
-		unexplainedSeconds += unexplained * (observed.total + observed.untimed)
-		allSeconds += observed.total + observed.untimed
-		w := &o.Workloads[m]
-		w.Workload, w.slowest = index, central.workloads[m].slowest
-		w.Performance = performance(unexplained, func(s *summary) *times { return &s.workloads[m].times })
-		if observed.runs.jobs == 0 {
+	knownSeconds, split := r.KnownSeconds(s.Places), map[string][]projectTimes{}
+	for _, place := range s.AllPlaces() {
+		own := &ReservationOutcome{}
+		if place == scenario.OnDemand {
+			o.OnDemand = own
+		} else {
+			o.Reservations[place] = own
+		}
+		central, pessimistic := plans[0].places[place], plans[1].places[place]
+		if central == nil {
 			continue
 		}
-		runs := performance(unexplained, func(s *summary) *times { return &s.workloads[m].runs.times })
-		minutes := central.workloads[m].runs.minutes
-		longest := max(minutes.Longest, pessimistic.workloads[m].runs.minutes.Longest)
-		w.Pipelines = &Pipelines{
-			Performance: runs, Minutes: minutes.Average, LongestMinutes: minutes.Longest,
-			LongestMinutesAtWorst: runs.basis.atWorst(longest, facts.unthrottled.workloads[m].runs.minutes.Longest),
+		summaries := r.describeTimes(own, central, pessimistic)
+		for m, member := range central.neverShort.facts.members {
+			id := member.project.id
+			times := projectTimes{workloads: member.workloads, starved: own.Starved}
+			times.views = partOf(summaries, func(s *summary) *projectSummary { return &s.projects[m] })
+			project := r.describeProject(times)
+			own.Projects[id], o.Projects[id] = project, project
+			if !member.whole() {
+				split[id] = append(split[id], times)
+			}
+			for k, w := range member.workloads {
+				own.Workloads = append(own.Workloads, WorkloadOutcome{Workload: w})
+				if last := &own.Workloads[len(own.Workloads)-1]; k == 0 {
+					last.Performance, last.Pipelines = project.Performance, project.Pipelines
+				}
+			}
 		}
-		if starved {
-			w.Pipelines.LongestMinutesAtWorst = starvedPercent
+		slices.SortFunc(own.Workloads, func(a, b WorkloadOutcome) int { return a.Workload - b.Workload })
+		if central.result != nil && place != scenario.OnDemand {
+			seconds := r.averagingSeconds(central.result.facts.workloads, knownSeconds)
+			describeSlots(own, &s.Reservations[place], central, pessimistic, seconds)
 		}
 	}
-	unexplained := unexplainedSeconds / cmp.Or(allSeconds, 1)
-	o.Performance = performance(unexplained, func(s *summary) *times { return &s.times })
-	for day := range o.Days {
-		o.Days[day] = performance(unexplained, func(s *summary) *times { return &s.days[day] })
+	for id, parts := range split {
+		if len(parts) > 1 {
+			o.Projects[id] = r.describeProject(together(parts))
+		}
 	}
 	return o
 }
 
-// describe turns the replays of one place, under the two readings, into its outcome.
-func (r *Replayer) describe(
-	s *scenario.Scenario, place int, central, pessimistic *placeReplay, knownSeconds []int64,
-) *ReservationOutcome {
-	o := r.describeTimes(
-		placeEstimate{central.result.facts, &central.result.summary},
-		placeEstimate{pessimistic.result.facts, &pessimistic.result.summary},
-		central.reach == 0 || pessimistic.reach == 0)
-	if place == scenario.OnDemand {
-		o.PeakDemand *= cmp.Or(s.OnDemandGrowth, 1)
+// together combines a project's times in several places.
+func together(parts []projectTimes) (all projectTimes) {
+	for view := range all.views {
+		summaries := make([]*projectSummary, len(parts))
+		for i, part := range parts {
+			summaries[i] = part.views[view]
+		}
+		all.views[view] = combined(summaries)
+	}
+	for _, part := range parts {
+		all.workloads, all.starved = append(all.workloads, part.workloads...), all.starved || part.starved
+	}
+	return all
+}
+
+// describeTimes fills in how fast the jobs of a place are. A place without a result has its observed durations.
+func (r *Replayer) describeTimes(o *ReservationOutcome, central, pessimistic *placeReplay) views[summary] {
+	facts := central.neverShort.facts
+	v := views[summary]{
+		asObserved: &facts.observed, asCentral: &facts.observed, asPessimistic: &pessimistic.neverShort.facts.observed,
+		neverShortCentral: &central.neverShort.summary, neverShortPessimistic: &pessimistic.neverShort.summary,
+	}
+	if central.result != nil {
+		v[asCentral], v[asPessimistic] = &central.result.summary, &pessimistic.result.summary
+		o.Starved = central.result.starved || pessimistic.result.starved
+	}
+	o.Buckets, o.Percentiles = facts.buckets, v[asCentral].percentiles
+	for i, seconds := range v[asCentral].buckets {
+		o.Buckets[i].Seconds = seconds
+	}
+	o.PeakDemand = max(central.neverShort.peakDemand, pessimistic.neverShort.peakDemand)
+	o.ExternalPeak = facts.externalPeak
+
+	unexplained := r.unexplainedIn(facts.workloads)
+	o.Performance = performanceIn(partOf(v, func(s *summary) *times { return &s.times }), unexplained, o.Starved)
+	o.Days = make([]Performance, len(facts.observed.days))
+	for day := range o.Days {
+		o.Days[day] = performanceIn(partOf(v, func(s *summary) *times { return &s.days[day] }), unexplained, o.Starved)
+	}
+	o.Projects = make(map[string]*ProjectOutcome, len(facts.members))
+	return v
+}
+
+func (r *Replayer) describeProject(p projectTimes) *ProjectOutcome {
+	v, unexplained := p.views, r.unexplainedIn(p.workloads)
+	jobs := partOf(v, func(s *projectSummary) *times { return &s.times })
+	o := &ProjectOutcome{
+		Performance: performanceIn(jobs, unexplained, p.starved), LongestQuerySeconds: v[asCentral].longestQuery,
+	}
+	if v[asObserved].runs.jobs == 0 {
 		return o
 	}
-	reservation, result := &s.Reservations[place], central.result
-	o.PeakDemand *= cmp.Or(reservation.Growth, 1)
+	runs := performanceIn(partOf(v, func(s *projectSummary) *times { return &s.runs.times }), unexplained, p.starved)
+	minutes := v[asCentral].runs.minutes
+	longest := max(minutes.Longest, v[asPessimistic].runs.minutes.Longest)
+	o.Pipelines = &Pipelines{
+		Performance: runs, Minutes: minutes.Average, LongestMinutes: minutes.Longest,
+		LongestMinutesAtWorst: runs.basis.atWorst(longest, v[neverShortCentral].runs.minutes.Longest),
+	}
+	if p.starved {
+		o.Pipelines.LongestMinutesAtWorst = starvedPercent
+	}
+	return o
+}
+
+// unexplainedIn averages placeCheck.unexplained over the job time of some workloads.
+func (r *Replayer) unexplainedIn(workloads []int) float64 {
+	var unexplained, seconds float64
+	for _, w := range workloads {
+		unexplained, seconds = unexplained+r.unexplained[w]*r.jobSeconds[w], seconds+r.jobSeconds[w]
+	}
+	return unexplained / cmp.Or(seconds, 1)
+}
+
+// describeSlots fills in what a reservation uses and pays for, on average over some seconds.
+func describeSlots(
+	o *ReservationOutcome, reservation *scenario.Reservation, central, pessimistic *placeReplay, seconds float64,
+) {
+	result, name := central.result, reservation.Name
 	if central.queue.jobsPerSlot > 0 {
-		o.PeakDemand = max(o.PeakDemand, float64(result.facts.peakJobs)/central.queue.jobsPerSlot)
+		o.PeakDemand = max(o.PeakDemand, float64(central.neverShort.peakJobs)/central.queue.jobsPerSlot)
 	}
 	o.QueueKnown = central.queue.believed().jobsPerSlot > 0
-	if seconds := result.total + result.untimed; seconds > 0 {
-		o.CrowdedPercent = min(100, 100*result.crowdedSeconds/seconds)
+	if jobSeconds := result.total + result.untimed; jobSeconds > 0 {
+		o.CrowdedPercent = min(100, 100*result.crowdedSeconds/jobSeconds)
 	}
 
-	seconds := r.averagingSeconds(result.facts.workloads, knownSeconds)
 	autoscaled := func(p *placeReplay) float64 {
-		return p.billed(reservation.Name, p.result.autoscaled.under(reservation.Fluid).levels, seconds) / seconds
+		return p.billed(name, p.result.autoscaled.under(reservation.Fluid).levels, seconds) / seconds
 	}
 	o.Autoscaled = autoscaled(central)
 	o.AutoscaledAtWorst = max(o.Autoscaled, autoscaled(pessimistic))
 	o.Served = Demand{Levels: result.served.under(reservation.Fluid).levels, Seconds: seconds, Growth: 1}
-	standing := float64(central.standing)
-	if central.spec.shared() {
-		standing = math.Inf(1) // What it borrowed was metered as it went.
-	}
-	o.Overtime = (result.overtime.SlotSecondsAbove(0) - result.overtime.SlotSecondsAbove(standing)) / seconds
-	name, hours := reservation.Name, result.autoscaled.under(reservation.Fluid).hours
+	o.Overtime = central.overtime(name) / seconds
+	hours := result.autoscaled.under(reservation.Fluid).hours
 	o.HourlyAutoscaled = func() []float64 {
 		slots := make([]float64, len(hours))
 		for i, hour := range hours {
@@ -109,7 +195,18 @@ func (r *Replayer) describe(
 		}
 		return slots
 	}
-	return o
+}
+
+// overtime returns the slot-seconds that no setting pays for. The overrun of the real settings was an error.
+func (p *placeReplay) overtime(name string) float64 {
+	slotSeconds, overrun := p.result.overtime.SlotSecondsAbove(0), p.result.overrun
+	if !p.keepsBaseline {
+		slotSeconds -= p.result.overtime.SlotSecondsAbove(p.scale.standing)
+	}
+	if place := p.reading.places[name]; place != nil {
+		overrun -= *p.reading.overruns[place]
+	}
+	return slotSeconds + max(0, overrun)
 }
 
 // billed returns the slot-seconds that a reservation of some name pays for some seconds of its replay.
@@ -118,5 +215,5 @@ func (p *placeReplay) billed(name string, levels capacity.Levels, seconds float6
 	if place := p.reading.places[name]; place != nil {
 		bill = p.reading.checks[place].bill
 	}
-	return bill.correct(levels, seconds, scale{float64(p.spec.standing), float64(p.standing), float64(p.reach)})
+	return bill.correct(levels, seconds, p.scale)
 }

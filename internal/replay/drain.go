@@ -3,33 +3,22 @@ package replay
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// drain finishes the backlogs that have long outlasted the window. At such a size only the order
-// of magnitude matters, so it goes from one event to the next and shares the slots equally among jobs.
-func (s *simulation) drain(ctx context.Context, now int) error {
-	s.claims = s.claims[:0]
-	for _, r := range s.all {
-		if r == nil {
-			continue
-		}
-		if r.skipping {
-			s.resume(r, now)
-		}
-		if len(r.working)+len(r.queueing)+r.stepsUnderWay > 0 || r.fixed > 0 {
-			s.claims.Add(r.index, math.MaxInt32, len(r.working))
-		}
-	}
-	second := s.window.Start + int64(now)
-	s.shareBesideLenders(s.schedule.At(second), s.used[len(s.used)-1])
-	for _, c := range s.claims {
-		r := s.all[c.Reservation]
-		busySeconds := s.drainReservation(ctx, r, now, max(capacity.Step, c.Open)*r.perSlot)
-		r.bill(&c, second, int64(math.Ceil(busySeconds)))
-	}
-	return context.Cause(ctx)
+// backlog is the work that a reservation has left long after the window's end. At such a size only the order
+// of magnitude matters, so it goes from one event to the next, and shares the slots equally among jobs.
+type backlog struct {
+	*reservationState
+	claim capacity.Claim
+	rate  float64 // work in a second
+
+	jobs           minHeap[drainingJob] // by the value of given at which each is done
+	given, sharing float64              // the work that each job has been given so far, and how many jobs there are
+	clock, busy    float64              // the time up to which that is counted, and the seconds of it with work
 }
 
 // drainingJob is a job whose remaining work is treated as one lump.
@@ -39,61 +28,105 @@ type drainingJob struct {
 	behind float64 // what it had waited before
 }
 
-// drainReservation does a reservation's remaining work at some rate, and returns the seconds that this keeps it busy.
-func (s *simulation) drainReservation(ctx context.Context, r *reservationState, start int, rate float64) float64 {
-	var jobs minHeap[drainingJob] // by the value of given at which each is done
-	var given, sharing float64    // the work that each job has been given so far, and how many jobs there are
-	takeWorkers := func(now int, clock float64) {
-		for _, p := range r.working {
-			p.unbatchAll(s.work)
-			for _, w := range p.workers {
-				job := drainingJob{worker: w, onTime: clock + float64(w.to-w.at) - w.done}
-				if now == start {
-					job.behind = w.delay(now)
-				}
-				left := -w.done * float64(s.work[w.at])
-				for _, work := range s.work[w.at:w.to] {
-					left += float64(work)
-				}
-				jobs.add(given+left, job)
-				sharing += float64(w.copies)
-			}
-			p.workers = p.workers[:0]
-		}
-		r.working = r.working[:0]
-	}
-	takeWorkers(start, float64(start))
-	busy := r.fixed / rate
-	for clock := float64(start) + busy; ctx.Err() == nil; {
+// drain finishes the backlogs.
+func (s *simulation) drain(ctx context.Context, start int) error {
+	backlogs := s.backlogs(start)
+	for clock := float64(start); ctx.Err() == nil; {
 		now := int(clock)
-		s.finish(r, now-1)
-		s.submit(r, now)
-		s.dequeue(r, now)
-		takeWorkers(-1, clock)
-
-		next := math.Inf(1)
-		for _, events := range []minHeap[int32]{r.ends, r.due} {
-			if len(events) > 0 {
-				next = min(next, max(clock, events[0].key))
+		s.release(now - 1)
+		next := s.stepEnds.least()
+		var first *backlog // the one with the next job to be done
+		for _, b := range backlogs {
+			b.finish(now - 1)
+			s.submitTo(b.reservationState, now)
+			s.dequeueIn(b.reservationState, now)
+			b.takeWorkers(s.work, clock, false)
+			next = min(next, b.ends.least(), b.due.least(), s.stepEnds.least())
+			if len(b.jobs) > 0 && (first == nil || b.nextDone() < first.nextDone()) {
+				first = b
 			}
 		}
-		if len(jobs) == 0 && math.IsInf(next, 1) {
+		if first == nil && math.IsInf(next, 1) {
 			break
 		}
-		if len(jobs) == 0 {
-			clock = next
+		if first == nil || next < first.nextDone() {
+			clock = max(clock, next)
 			continue
 		}
-		untilDone := max(0, jobs[0].key-given) * sharing / rate
-		seconds := min(untilDone, next-clock)
-		clock, busy, given = clock+seconds, busy+seconds, given+seconds*rate/sharing
-		if seconds < untilDone {
-			clock = next
-			continue
-		}
-		_, job := jobs.take()
-		sharing -= float64(job.copies)
-		s.complete(r, &job.worker, job.behind+max(0, clock-job.onTime))
+		clock = max(clock, first.nextDone())
+		first.workUntil(clock)
+		_, job := first.jobs.take()
+		first.sharing -= float64(job.copies)
+		s.complete(first.reservationState, &job.worker, job.behind+max(0, clock-job.onTime))
 	}
-	return busy
+	for _, b := range backlogs {
+		if b.busy > 0 {
+			b.billClaim(&b.claim, s.window.Start+int64(start), int64(math.Ceil(b.busy)))
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// backlogs shares the slots among the reservations that have work left, or to which a pipeline may yet send some.
+func (s *simulation) backlogs(now int) (backlogs []*backlog) {
+	for _, r := range s.all {
+		if r.skipping {
+			s.resume(r, now)
+		}
+	}
+	hasWork := func(r *reservationState) bool { return len(r.working)+len(r.queueing)+len(r.due) > 0 || r.fixed > 0 }
+	if len(s.stepEnds) == 0 && !slices.ContainsFunc(s.all, hasWork) {
+		return nil
+	}
+	for _, p := range s.pools {
+		p.claims = p.claims[:0]
+		for _, r := range p.working {
+			if hasWork(r) || r.linked || r.hasSteps && len(s.stepEnds) > 0 {
+				p.claims.Add(r.index, math.MaxInt32, len(r.working))
+			}
+		}
+		p.shareBesideLenders(p.used[history.Minute-1])
+		for _, c := range p.claims {
+			b := &backlog{reservationState: p.reservations[c.Reservation], claim: c}
+			b.rate = max(capacity.Step, c.Open, min(b.formerSlots, c.Demand)) * b.perSlot
+			b.busy = b.fixed / b.rate
+			b.clock = float64(now) + b.busy
+			b.takeWorkers(s.work, float64(now), true)
+			backlogs = append(backlogs, b)
+		}
+	}
+	return backlogs
+}
+
+// takeWorkers turns the jobs at work into lumps. Only those that the loop left behind can be late already.
+func (b *backlog) takeWorkers(work []uint32, clock float64, fromLoop bool) {
+	for _, p := range b.working {
+		b.workUntil(clock)
+		p.unbatchAll(work)
+		for _, w := range p.workers {
+			job := drainingJob{worker: w, onTime: clock + float64(w.to-w.at) - w.done}
+			if fromLoop {
+				job.behind = w.delay(int(clock))
+			}
+			left := -w.done * float64(work[w.at])
+			for _, slotMs := range work[w.at:w.to] {
+				left += float64(slotMs)
+			}
+			b.jobs.add(b.given+left, job)
+			b.sharing += float64(w.copies)
+		}
+		p.workers, p.atWork = p.workers[:0], 0
+	}
+	b.working = b.working[:0]
+}
+
+func (b *backlog) workUntil(clock float64) {
+	if seconds := clock - b.clock; seconds > 0 && b.sharing > 0 {
+		b.given, b.busy = b.given+seconds*b.rate/b.sharing, b.busy+seconds
+	}
+	b.clock = max(b.clock, clock)
+}
+
+func (b *backlog) nextDone() float64 {
+	return b.clock + max(0, b.jobs.least()-b.given)*b.sharing/b.rate
 }

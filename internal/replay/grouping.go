@@ -15,9 +15,10 @@ type grouping struct {
 	reading   *reading
 	workloads []int // ascending
 
-	projectOf    []uint32 // by workload: its project's number here
-	projectCount int
-	sampled      bool
+	members           []member
+	memberOf          []uint32 // by workload
+	runSets           []int
+	sampled, hasSteps bool
 
 	arrivals []arrival // of the jobs that belong to no run, by their first second
 	roots    []arrival // likewise, of the steps that keep their times
@@ -28,9 +29,19 @@ type grouping struct {
 
 	// Each of these is computed when it is first needed.
 	projectCounts func() *history.Series // how many projects the arrivals keep at work
+	jobCounts     func() *history.Series // how many of them are at work
 	ranking       func() *ranking
 	facts         func() *groupingFacts
 }
+
+// member is a project's workloads in a grouping.
+type member struct {
+	project   *project
+	workloads []int
+}
+
+// whole reports whether the project has no jobs in any other place.
+func (m member) whole() bool { return len(m.workloads) == len(m.project.workloads) }
 
 // arrival is the little that the loop needs of a job.
 type arrival struct {
@@ -46,35 +57,43 @@ type arrival struct {
 type minutePeak struct{ slotMs, jobs uint32 }
 
 func (r *reading) newGrouping(workloads []int) *grouping {
-	g := &grouping{reading: r, workloads: workloads, projectOf: make([]uint32, len(r.workloads))}
-	numbers := map[string]uint32{}
-	for _, w := range workloads {
-		project := r.observed[w].Project
-		if _, known := numbers[project]; !known {
-			numbers[project] = uint32(len(numbers))
-		}
-		g.projectOf[w] = numbers[project]
+	g := &grouping{
+		reading: r, workloads: workloads, memberOf: make([]uint32, len(r.workloads)), runSets: r.runSetsOf(workloads),
 	}
-	g.projectCount = len(numbers)
+	numbers := map[*project]uint32{}
+	for _, w := range workloads {
+		project := r.observed[w].project
+		if _, known := numbers[project]; !known {
+			numbers[project], g.members = uint32(len(g.members)), append(g.members, member{project: project})
+		}
+		g.memberOf[w] = numbers[project]
+		own := &g.members[g.memberOf[w]]
+		own.workloads = append(own.workloads, w)
+	}
 	g.peaks = make([]minutePeak, history.CeilTo(r.window.Period.Seconds(), history.Minute)/history.Minute)
 	var both sync.WaitGroup
 	both.Go(g.sumLoad)
 	g.listArrivals()
-	g.boundRunningJobs()
+	for i, jobs := range g.mostRunning(nil) {
+		g.peaks[i].jobs = jobs
+	}
 	both.Wait()
+	g.jobCounts = sync.OnceValue(g.countJobs)
 	g.projectCounts = sync.OnceValue(g.countProjects)
 	g.ranking = sync.OnceValue(g.rank)
 	g.facts = sync.OnceValue(g.findFacts)
 	return g
 }
 
-// jobs yields the jobs of the workloads, each with its index in reading.jobs.
+// jobs yields the jobs of one member after another, each with its index in reading.jobs.
 func (g *grouping) jobs(yield func(index int, j *job) bool) {
-	for _, index := range g.workloads {
-		w := &g.reading.workloads[index]
-		for i := range w.jobs {
-			if !yield(w.offset+i, &w.jobs[i]) {
-				return
+	for _, member := range g.members {
+		for _, index := range member.workloads {
+			w := &g.reading.workloads[index]
+			for i := range w.jobs {
+				if !yield(w.offset+i, &w.jobs[i]) {
+					return
+				}
 			}
 		}
 	}
@@ -82,7 +101,7 @@ func (g *grouping) jobs(yield func(index int, j *job) bool) {
 
 func (g *grouping) arrivalOf(index int32) arrival {
 	j := &g.reading.jobs[index]
-	return arrival{j.first, j.from, j.to, index, g.projectOf[j.workload], j.copies, j.step != noStep}
+	return arrival{j.first, j.from, j.to, index, g.memberOf[j.workload], j.copies, j.step != noStep}
 }
 
 func (g *grouping) sumLoad() {
@@ -149,7 +168,7 @@ func (g *grouping) listArrivals() {
 	for i, j := range g.jobs {
 		if j.step == noStep {
 			ends[j.first/history.Minute+1]++
-		} else if !g.reading.workloads[j.workload].steps[j.step].follows {
+		} else if g.hasSteps = true; !g.reading.steps[j.step].follows {
 			g.roots = append(g.roots, g.arrivalOf(int32(i)))
 		}
 	}
@@ -176,8 +195,7 @@ func (g *grouping) listArrivals() {
 	}
 }
 
-// sortBySecond is a counting sort of the arrivals of one minute. The library's sort took 0.15 s
-// more for a million short jobs, and all three data sources then took over 2.5 times DuckDB's time.
+// sortBySecond is a counting sort of the arrivals of one minute.
 func sortBySecond(sorted, unsorted []arrival) {
 	var starts [history.Minute + 1]int32
 	for i := range unsorted {
@@ -192,24 +210,30 @@ func sortBySecond(sorted, unsorted []arrival) {
 	}
 }
 
-// boundRunningJobs fills in the jobs of the peaks. It counts by slices of a minute, and takes each
-// job to run a little longer at both ends, so the bound also holds for the seconds around a minute.
-func (g *grouping) boundRunningJobs() {
+// mostRunning bounds how many jobs run at once in each minute of a replay, or without effects how many arrivals
+// do if none is late. It counts by slices of a minute, and takes each job to run a little longer at both ends,
+// so the bound also holds for the seconds around a minute.
+func (g *grouping) mostRunning(effects []effect) []uint32 {
 	const sliceSeconds, margin = 5, longestLead + 1
 	const perMinute = history.Minute / sliceSeconds
 	changes := make([]int32, len(g.peaks)*perMinute+1)
-	for _, j := range g.jobs {
-		if j.step == noStep {
-			end := int(j.first) + max(int(j.seconds()), int(j.end)+1) + margin
-			changes[max(0, j.first-margin)/sliceSeconds] += int32(j.copies)
-			changes[min(end/sliceSeconds+1, len(changes)-1)] -= int32(j.copies)
+	for i, j := range g.jobs {
+		start, seconds := int(j.first), max(int(j.seconds()), int(j.end)+1)
+		if effects != nil {
+			start, seconds = start+int(effects[i].moved+effects[i].queued), seconds+int(effects[i].delay)
+		} else if j.step != noStep {
+			continue
 		}
+		changes[min(max(0, start-margin)/sliceSeconds, len(changes)-1)] += int32(j.copies)
+		changes[min(max(0, start+seconds+margin)/sliceSeconds+1, len(changes)-1)] -= int32(j.copies)
 	}
 	var running int32
+	most := make([]uint32, len(g.peaks))
 	for i, change := range changes[:len(changes)-1] {
 		running += change
-		g.peaks[i/perMinute].jobs = max(g.peaks[i/perMinute].jobs, uint32(running))
+		most[i/perMinute] = max(most[i/perMinute], uint32(running))
 	}
+	return most
 }
 
 // peakIn returns the peak of the minute that holds a second.
@@ -221,11 +245,11 @@ func (g *grouping) peakIn(now int) minutePeak {
 }
 
 func (g *grouping) countProjects() *history.Series {
-	if g.projectCount < 2 {
+	if len(g.members) < 2 {
 		return nil // A reservation counts as at least one project anyway.
 	}
 	window := g.reading.window
-	counts, countedUntil := history.NewSeries(window.Period), make([]int32, g.projectCount)
+	counts, countedUntil := history.NewSeries(window.Period), make([]int32, len(g.members))
 	for _, a := range g.arrivals {
 		until := &countedUntil[a.project]
 		for *until = max(*until, a.first); *until < a.first+int32(a.to-a.from); *until++ {
@@ -235,10 +259,21 @@ func (g *grouping) countProjects() *history.Series {
 	return counts
 }
 
-// Bytes returns about how much memory it takes.
-func (g *grouping) Bytes() int {
+func (g *grouping) countJobs() *history.Series {
+	window := g.reading.window
+	counts := history.NewSeries(window.Period)
+	for _, a := range g.arrivals {
+		for second := range int64(a.to - a.from) {
+			counts.Add(window.Start+int64(a.first)+second, uint32(a.copies))
+		}
+	}
+	return counts
+}
+
+// bytes returns about how much memory it takes.
+func (g *grouping) bytes() int {
 	const perJob, perMinute = 32, 8
-	return 2*g.load.Bytes() + perJob*len(g.arrivals) + perMinute*len(g.peaks) // The project counts are like the load.
+	return 2*g.load.Bytes() + perJob*len(g.arrivals) + perMinute*len(g.peaks) // Its counts are like the load.
 }
 
 // groupingKey identifies some workloads.
@@ -256,7 +291,7 @@ func (r *reading) grouping(ctx context.Context, workloads []int) (*grouping, err
 	if g := r.realGroupings[key]; g != nil {
 		return g, nil
 	}
-	return r.groupings.get(ctx, key, func() (g *grouping, err error) {
+	return r.groupings.Get(ctx, key, func() (g *grouping, err error) {
 		err = onCore(ctx, func() error {
 			g = r.newGrouping(workloads)
 			return nil

@@ -1,6 +1,9 @@
 package replay
 
-import "container/heap"
+import (
+	"container/heap"
+	"math"
+)
 
 // minHeap holds values by a key, the least first.
 type minHeap[T any] []keyed[T]
@@ -17,6 +20,14 @@ func (h *minHeap[T]) add(key float64, value T) {
 
 // hasBelow reports whether the least key is below a limit.
 func (h *minHeap[T]) hasBelow(limit float64) bool { return len(*h) > 0 && (*h)[0].key < limit }
+
+// least returns the least key, or infinity.
+func (h *minHeap[T]) least() float64 {
+	if len(*h) == 0 {
+		return math.Inf(1)
+	}
+	return (*h)[0].key
+}
 
 // take removes the value with the least key.
 func (h *minHeap[T]) take() (key float64, value T) {

@@ -19,6 +19,8 @@ type Input struct {
 	Pools        []RealPool             // one for each edition
 
 	ReservationFairness bool
+	// The user vouches for a history without timelines or runnable units, so the pessimistic bound assumes no worse.
+	BurstsAccepted, NoRunnableAccepted bool
 }
 
 // RealPool is one edition's reservations as they really were.

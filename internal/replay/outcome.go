@@ -9,8 +9,9 @@ import (
 
 // Outcome is what a scenario does. Callers do not change it.
 type Outcome struct {
-	Reservations []*ReservationOutcome // as in the scenario; never nil, zero for one without jobs
-	OnDemand     *ReservationOutcome   // likewise; it bills no slots
+	Reservations []*ReservationOutcome      // as in the scenario; never nil, zero for one without jobs
+	OnDemand     *ReservationOutcome        // likewise; it bills no slots
+	Projects     map[string]*ProjectOutcome // by id: its jobs and its runs in every place that is not left out
 }
 
 // ReservationOutcome is what a scenario does to the jobs that it assigns to one place.
@@ -18,9 +19,11 @@ type ReservationOutcome struct {
 	Performance
 	Buckets     [len(BucketEnds)]Bucket
 	Percentiles Percentiles
-	Workloads   []WorkloadOutcome // ascending by Workload
+	Projects    map[string]*ProjectOutcome // by id: its jobs here, and its runs that have a step here
+	Workloads   []WorkloadOutcome          // ascending by Workload; a project's first has the figures of all
 	// Days are by UTC day from the one in which the window starts. A job counts on the
-	// day on which it, or its run, was really created. Their P95Seconds are zero.
+	// day on which it, or its run, was really created. Their P95Seconds are zero, and their
+	// faster halves are those of the places in which the jobs really ran.
 	Days []Performance
 
 	// Autoscaled is the slots billed on average, scaled to the reported bill where that is believed.
@@ -29,15 +32,15 @@ type ReservationOutcome struct {
 	// HourlyAutoscaled returns the same for each hour from the window's start. It is nil without jobs.
 	HourlyAutoscaled func() []float64
 
-	Overtime float64 // other slots used after the window's end, as an average over the window
+	Overtime float64 // other slots used after the window's end, or after its schedule took all away, on average
 	Served   Demand
-	Starved  bool // it could never get a slot, so its times mean nothing
+	Starved  bool // it has no slots, ever or when one of its jobs starts, so its times mean nothing
 	// PeakDemand is the slots, growth included, at which it is never short under any reading.
-	PeakDemand        float64
-	ExternalPeak      float64 // the most that its ML_EXTERNAL work used
-	CrowdedPercent    float64 // of its job time, that with under 10 open slots for each running job
-	QueueKnown        bool    // the history shows how its size limits the running jobs
-	ContinuousQueries int64   // the most that ran at once
+	// Here and in every slowdown, a wait that a project's cap causes is no lack of slots.
+	PeakDemand     float64
+	ExternalPeak   float64 // the most that its ML_EXTERNAL work used
+	CrowdedPercent float64 // of its job time, that with under 10 slots of its maximum for each running job
+	QueueKnown     bool    // the history shows how its size limits the running jobs
 }
 
 // BucketEnds are the percentiles at which the buckets end.
@@ -57,11 +60,26 @@ type WorkloadOutcome struct {
 	Workload int // index into Replayer.Workloads
 	Performance
 	Pipelines *Pipelines // nil without any
-
-	slowest durations // only for a project with several workloads
 }
 
-// Pipelines is what a scenario does to a workload's pipeline runs.
+// ProjectP95 returns the highest P95 of some workloads.
+func ProjectP95(workloads []*WorkloadOutcome) (highest float64) {
+	for _, w := range workloads {
+		highest = max(highest, w.Central.P95Seconds)
+	}
+	return highest
+}
+
+// ProjectOutcome is what a scenario does to a project. Its faster half is the same jobs in every scenario.
+type ProjectOutcome struct {
+	Performance
+	Pipelines *Pipelines // nil without any
+	// LongestQuerySeconds is the longest that a finished query runs, without
+	// its time in the queue. Continuous queries and CREATE_MODEL have other limits.
+	LongestQuerySeconds float64
+}
+
+// Pipelines is what a scenario does to a project's pipeline runs.
 type Pipelines struct {
 	// Performance is that of each day's longest run, as if it were one job.
 	// Its FasterHalfPercent is the slowdown of all runs' summed lengths.

@@ -51,7 +51,7 @@ func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
 		unthrottlers[i] = unthrottler{
 			window: r.window, slotsPerUnit: observed.stream.slotsPerUnit, burstShapeOf: r.burstShapeOf,
 		}
-		if r.pessimistic {
+		if r.hiddenWaits {
 			unthrottlers[i].hiddenWaits = observed.place.account.AtPeak
 		}
 	}

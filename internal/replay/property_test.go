@@ -1,14 +1,18 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/memo"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
@@ -18,7 +22,24 @@ func randomSettings(random *rand.Rand) history.Settings {
 	if random.IntN(3) == 0 {
 		s.Concurrency = 1 + random.Int64N(1<<random.IntN(7))
 	}
+	if random.IntN(5) == 0 {
+		s.ProjectCap = history.ProjectCap{Slots: 100 * random.Int64N(5), Concurrency: 3 * random.Int64N(5)}
+	}
 	return s
+}
+
+// randomResizes keeps all settings but the size, which may be none.
+func randomResizes(random *rand.Rand, s history.Settings) (changes []history.Change) {
+	at := int64(testStart)
+	for range 6 * (random.IntN(3) / 2) {
+		size := randomSettings(random)
+		if random.IntN(6) == 0 {
+			size = history.Settings{}
+		}
+		at, s.Baseline, s.MaxSlots = at+1+random.Int64N(1200), size.Baseline, size.MaxSlots
+		changes = append(changes, history.Change{At: at, Settings: s})
+	}
+	return changes
 }
 
 // randomHistory has bursts of uneven jobs, scripts and pipelines, in three reservations and on demand.
@@ -26,6 +47,9 @@ func randomHistory(random *rand.Rand) *testHistory {
 	h := &testHistory{seconds: 2 * history.Hour}
 	if random.IntN(5) == 0 {
 		h.sampling = history.Sampling{HeavyClass: 22, OneIn: 4}
+	}
+	if random.IntN(5) == 0 {
+		h.caps = map[string]history.ProjectCap{"project0": {Slots: 150, Concurrency: 4}}
 	}
 	add := func(reservation, project string, at int64) *history.Job {
 		j := h.add(reservation, project, at, 1, 1+random.IntN(1<<random.IntN(8)))
@@ -42,7 +66,8 @@ func randomHistory(random *rand.Rand) *testHistory {
 	}
 	for _, name := range []string{"a", "b", "c", history.OnDemand} {
 		if name != history.OnDemand {
-			h.reserve(name, randomSettings(random))
+			settings := randomSettings(random)
+			h.reserve(name, settings, randomResizes(random, settings)...)
 		}
 		for range 6 {
 			at, spread := random.Int64N(h.seconds)-60, int64(1)<<random.IntN(12)
@@ -53,7 +78,11 @@ func randomHistory(random *rand.Rand) *testHistory {
 		for thread := range random.IntN(4) {
 			at, script := int64(1000), uint32(thread*random.IntN(2))
 			for range 15 {
-				j := add(name, "pipeline", at)
+				place := name
+				if random.IntN(30) == 0 {
+					place = []string{"a", "b", history.OnDemand}[random.IntN(3)]
+				}
+				j := add(place, "pipeline in "+name, at)
 				j.Parent, at = script, j.EndedMs/1000-testStart+1
 			}
 		}
@@ -63,6 +92,7 @@ func randomHistory(random *rand.Rand) *testHistory {
 
 func randomScenario(r testReplayer, random *rand.Rand) scenario.Scenario {
 	s := r.scenario(randomSettings(random), randomSettings(random), randomSettings(random))
+	s.Reservations[2] = r.asScheduled().Reservations[2]
 	s.Reservations[0].Growth = 1 + float64(random.IntN(2))/2
 	for w := range s.Places {
 		if random.IntN(4) == 0 {
@@ -73,7 +103,7 @@ func randomScenario(r testReplayer, random *rand.Rand) scenario.Scenario {
 }
 
 func TestShortcutsChangeNothing(t *testing.T) {
-	var compared, batched int
+	var compared, batched, joined int
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r := randomHistory(random).replayer(t)
@@ -81,21 +111,20 @@ func TestShortcutsChangeNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, spec := range plans[0].specs {
-			if err := r.central.prepare(t.Context(), &spec); err != nil {
+		for _, specs := range slices.Concat(plans[0].replays, plans[0].neverShort) {
+			specs, err := r.central.prepare(t.Context(), specs)
+			if err != nil {
 				t.Fatal(err)
 			}
-			plain := r.central.newSimulation(&spec, shortcuts{batchFrom: math.MaxInt})
-			quick := r.central.newSimulation(&spec, shortcuts{skip: true, batchFrom: 1 + random.IntN(8)})
-			for _, s := range []*simulation{plain, quick} {
-				if err := s.run(t.Context()); err != nil {
-					t.Fatal(err)
-				}
+			plain, quick := r.central.newSimulation(specs), r.central.newSimulation(specs)
+			quick.batchFrom = 1 + random.IntN(8)
+			err = errors.Join(
+				plain.run(t.Context(), (*simulation).runMinute), quick.run(t.Context(), (*simulation).runMinuteQuickly))
+			if err != nil {
+				t.Fatal(err)
 			}
+			joined += min(1, len(specs)-1)
 			for i, state := range quick.all {
-				if state == nil {
-					continue
-				}
 				compareStates(t, fmt.Sprintf("seed %d, reservation %d", seed, i), plain, quick, i)
 				compared++
 				for _, p := range state.projects {
@@ -104,43 +133,8 @@ func TestShortcutsChangeNothing(t *testing.T) {
 			}
 		}
 	}
-	if compared < 100 || batched < 100 {
-		t.Errorf("only %d reservations and %d batches were compared", compared, batched)
-	}
-}
-
-// Twenty jobs need 200 slots to be uncrowded. They pause while only 50 are open, in the second half of a minute.
-func TestJobsThatPauseAreCrowdedAllTheSame(t *testing.T) {
-	small := history.Settings{MaxSlots: 50}
-	for name, reserve := range map[string]func(*testHistory){
-		"the lender takes its slots back": func(h *testHistory) {
-			h.reserve("a", small)
-			h.reserve("lender", history.Settings{Baseline: 500, MaxSlots: 500, IgnoreIdle: true})
-			h.add("lender", "q", 90, 500, 30)
-		},
-		"the reservation shrinks": func(h *testHistory) {
-			h.reserve("a", history.Settings{MaxSlots: 500}, history.Change{At: testStart + 90, Settings: small})
-		},
-	} {
-		h := &testHistory{seconds: history.Hour}
-		reserve(h)
-		for range 20 {
-			clear(h.add("a", "p", 60, 1, 61).Timeline.SlotMs[30:60])
-		}
-		r := h.replayer(t).central
-		for _, spec := range r.realSpecs() {
-			if spec.mayLend {
-				continue
-			}
-			err := r.prepareAndSimulate(t.Context(), spec, func(s *simulation) {
-				if got := s.all[0].crowdedSeconds; got < 20*30 {
-					t.Errorf("%s: the jobs are crowded for %v seconds, want 600 or more", name, got)
-				}
-			})
-			if err != nil {
-				t.Fatal(err)
-			}
-		}
+	if compared < 100 || batched < 100 || joined < 20 {
+		t.Errorf("only %d reservations with %d batches in %d joined replays were compared", compared, batched, joined)
 	}
 }
 
@@ -162,6 +156,8 @@ func compareStates(t *testing.T, name string, plain, quick *simulation, reservat
 		t.Errorf("%s: the bills differ", name)
 	}
 	near(t, name+": overtime", b.overtime.Close().SlotSecondsAbove(0), a.overtime.Close().SlotSecondsAbove(0), 0)
+	near(t, name+": peak demand", b.peakDemand, a.peakDemand, 1e-6)
+	near(t, name+": overrun", b.overrun, a.overrun, 1e-3)
 	near(t, name+": crowded seconds", b.crowdedSeconds, a.crowdedSeconds, 0)
 }
 
@@ -171,33 +167,38 @@ func TestLendersReplayedApartChangeNothing(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 4))
 		r := randomHistory(random).replayer(t)
 		s := randomScenario(r, random)
-		s.Reservations[1].IgnoreIdle = true
+		s.Reservations[1].IgnoreIdle, s.Reservations[2].Schedule = true, nil
+		s.Reservations[0].IgnoreIdle, s.Reservations[2].MaxSlots = false, s.Reservations[2].MaxSlots+50
+		for w, workload := range r.Workloads { // A lender that shares a pipeline is not replayed apart.
+			if strings.HasPrefix(workload.Project, "pipeline") {
+				s.Places[w] = s.Places[r.central.projects[workload.Project].workloads[0]]
+			}
+		}
 		plans, err := r.plans(&s)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(plans[0].specs[0].lenders) == 0 {
+		workloads, _ := r.central.assigned(&s)
+		if len(plans[0].replays[0][0].lenders) == 0 || len(workloads[0])*len(workloads[1])*len(workloads[2]) == 0 {
 			continue
 		}
 		var reservations []reservationSpec
 		var settings []history.Settings
-		workloads, _ := r.central.assigned(&s)
 		for i, reservation := range s.Reservations {
-			one := r.central.newReservationSpec(reservation.Name, i, workloads[i], reservation.Growth)
-			one.index = i
+			one := r.central.newReservationSpec(reservation.Name, i, workloads[i], reservation.Growth, nil)
+			one.index, reservation.Concurrency = i, r.central.queueOf(workloads[i]).believed().limit(reservation.Settings)
 			reservations, settings = append(reservations, one), append(settings, reservation.Settings)
 		}
-		together, err := r.central.replay(t.Context(), new(sharedSpec(reservations, []capacity.Epoch{
+		together, err := r.central.replay(t.Context(), []spec{sharedSpec(reservations, []capacity.Epoch{
 			epochOf(r.central.window.Period, settings...),
-		})))
+		})})
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.central.served.bytes += int(seed%2) * 2 * cachedBytes // What was forgotten is replayed again.
+		if seed%2 == 0 { // What was forgotten is replayed again.
+			r.central.served = memo.NewBounded[replayKey](0, (*history.Series).Bytes)
+		}
 		for i, apart := range r.run(s).Reservations {
-			if together[i] == nil {
-				continue
-			}
 			name := fmt.Sprintf("seed %d, reservation %d", seed, i)
 			near(t, name+": job time", apart.Seconds, together[i].total, 1e-4*together[i].total)
 			bill := together[i].autoscaled.under(s.Reservations[i].Fluid).levels
@@ -219,9 +220,9 @@ func TestRealSettingsGiveTheObservedTimes(t *testing.T) {
 	for seed := range uint64(15) {
 		r := randomHistory(rand.New(rand.NewPCG(seed, 1))).replayer(t)
 		// A reservation without jobs and of another edition changes nothing, and nor does forgetting the replay.
-		s := r.scenario()
+		s := r.asScheduled()
 		s.Reservations = append(s.Reservations, scenario.Reservation{Name: "other", Edition: history.EnterprisePlus})
-		r.central.replays = rememberedReplays{}
+		r.forget()
 		observed, err := r.Observed(t.Context(), s)
 		if err != nil {
 			t.Fatal(err)
@@ -231,9 +232,9 @@ func TestRealSettingsGiveTheObservedTimes(t *testing.T) {
 			if got.Percentiles != want.Percentiles || got.Buckets != want.Buckets {
 				t.Errorf("seed %d: %v and %v, want %v and %v", seed, got.Percentiles, got.Buckets, want.Percentiles, want.Buckets)
 			}
-			for k, w := range got.Workloads {
-				if w.Pipelines != nil {
-					near(t, "pipeline minutes", w.Pipelines.Minutes, want.Workloads[k].Pipelines.Minutes, 1e-9)
+			for id, p := range got.Projects {
+				if p.Pipelines != nil {
+					near(t, "pipeline minutes", p.Pipelines.Minutes, want.Projects[id].Pipelines.Minutes, 1e-9)
 				}
 			}
 		}
@@ -246,10 +247,10 @@ func TestFiguresAddUpAndLieWithinTheirBounds(t *testing.T) {
 		r := randomHistory(random).replayer(t)
 		outcome := r.run(randomScenario(r, random))
 		for _, o := range append(outcome.Reservations, outcome.OnDemand) {
-			var byWorkload, byDay, byBucket float64
+			var byProject, byDay, byBucket float64
 			all := []Performance{o.Performance}
-			for _, w := range o.Workloads {
-				byWorkload, all = byWorkload+w.Seconds, append(all, w.Performance)
+			for _, p := range o.Projects {
+				byProject, all = byProject+p.Seconds, append(all, p.Performance)
 			}
 			for _, day := range o.Days {
 				byDay, all = byDay+day.Seconds, append(all, day)
@@ -257,7 +258,7 @@ func TestFiguresAddUpAndLieWithinTheirBounds(t *testing.T) {
 			for _, bucket := range o.Buckets {
 				byBucket += bucket.Seconds
 			}
-			for _, sum := range []float64{byWorkload, byDay, byBucket} {
+			for _, sum := range []float64{byProject, byDay, byBucket} {
 				near(t, "a sum of job time", sum, o.Seconds, 1e-9*o.Seconds)
 			}
 			for _, p := range all {

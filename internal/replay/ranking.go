@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/percentile"
 )
 
 // fasterBuckets hold the faster half of the jobs.
 const fasterBuckets = 5
 
-// ranking places a grouping's jobs by their observed durations. They keep their places in every scenario.
+// ranking orders a grouping's jobs by their observed durations. They keep their ranks in every scenario.
 // Only jobs that have a duration are in it, in the order of grouping.jobs.
 type ranking struct {
 	ranks   []rank
@@ -20,9 +21,13 @@ type ranking struct {
 }
 
 type rank struct {
-	bucket                        uint8
-	fasterInWorkload, fasterInDay bool
+	bucket uint8
+	halves
 }
+
+// halves says whether a job is among the faster half of its project's, and of its real place's on its day.
+// No scenario changes those.
+type halves struct{ fasterInProject, fasterInDay bool }
 
 // durations are milliseconds, each of which counts as often as its weight says, or once without weights.
 type durations struct {
@@ -65,10 +70,8 @@ func (g *grouping) rank() *ranking {
 	}
 	observed := durations{make([]int64, 0, count), make([]uint32, 0, count)}
 	jobs := make([]*job, 0, count)
-	byDay := make([][]int32, g.reading.days())
 	for _, j := range g.jobs {
 		if j.weight > 0 {
-			byDay[j.day] = append(byDay[j.day], int32(len(jobs)))
 			jobs = append(jobs, j)
 			observed.add(int64(j.observedMs), j.weight)
 		}
@@ -79,31 +82,68 @@ func (g *grouping) rank() *ranking {
 	}
 
 	for i, bucket := range bands(observed, func(i int) int32 { return jobs[i].source }, BucketEnds[:]...) {
-		r.ranks[i].bucket = bucket
+		r.ranks[i] = rank{bucket, g.reading.halves[jobs[i].source]}
 		r.buckets[bucket].Jobs += int64(observed.weights[i])
 		if jobs[i].atPeak {
 			r.buckets[bucket].AtPeak += int64(observed.weights[i])
 		}
 	}
-	for from, to := 0, 0; from < len(jobs); from = to {
-		for to < len(jobs) && jobs[to].workload == jobs[from].workload {
-			to++
-		}
-		for i, half := range bands(observed.slice(from, to), func(i int) int32 { return int32(i) }, 50) {
-			r.ranks[from+i].fasterInWorkload = half == 0
-		}
-	}
-	var day durations
-	for _, ofDay := range byDay {
-		day.ms, day.weights = day.ms[:0], day.weights[:0]
-		for _, i := range ofDay {
-			day.add(observed.ms[i], observed.weights[i])
-		}
-		for i, half := range bands(day, func(i int) int32 { return jobs[ofDay[i]].source }, 50) {
-			r.ranks[ofDay[i]].fasterInDay = half == 0
-		}
-	}
 	return r
+}
+
+// hasDuration reports whether a job was created in the window, and has ended.
+func (r *record) hasDuration(source *history.Job) bool {
+	return source.EndedMs != 0 && r.window.Contains(source.CreatedMs/1000)
+}
+
+// cohort is jobs that are ranked together, in the order of creation.
+type cohort struct {
+	durations
+	sources []int32
+}
+
+// rankCohorts calls a function for each job that is in the faster half of its cohort.
+func (r *record) rankCohorts(count int, cohortOf func(source int) int, faster func(*halves)) {
+	cohorts := make([]cohort, count)
+	for i, w := range r.workloadOf {
+		if source := &r.sources[i]; w != noWorkload && r.hasDuration(source) {
+			c := &cohorts[cohortOf(i)]
+			c.add(max(0, source.EndedMs-source.CreatedMs), uint32(r.sampling.Weight(source)))
+			c.sources = append(c.sources, int32(i))
+		}
+	}
+	for _, c := range cohorts {
+		for i, half := range bands(c.durations, func(i int) int32 { return int32(i) }, 50) {
+			if half == 0 {
+				faster(&r.halves[c.sources[i]])
+			}
+		}
+	}
+}
+
+func (r *record) rankProjects() {
+	r.rankCohorts(len(r.observed),
+		func(source int) int { return r.observed[r.workloadOf[source]].project.workloads[0] },
+		func(h *halves) { h.fasterInProject = true })
+}
+
+func (r *record) rankDays() {
+	days := make([]uint16, len(r.sources))
+	for i := range days {
+		days[i] = r.dayOf(r.sources[i].CreatedMs)
+	}
+	for _, set := range r.runSets {
+		for _, run := range set.runs {
+			for _, s := range run.Steps {
+				days[s.Job] = r.dayOf(run.StartMs)
+			}
+		}
+	}
+	r.rankCohorts(len(r.places)*r.days(),
+		func(source int) int {
+			return r.observed[r.workloadOf[source]].place.number*r.days() + int(days[source])
+		},
+		func(h *halves) { h.fasterInDay = true })
 }
 
 // bands returns, for each job, how many of some percentiles it lies beyond. Band P ends

@@ -14,24 +14,28 @@ import (
 type reading struct {
 	*record
 	assumptions
-	jobs      []job    // by workload, and then in the order of creation
-	work      []uint32 // their profiles
-	workloads []workload
-	checks    map[*realPlace]*placeCheck
+	jobs       []job    // by workload, and then in the order of creation
+	work       []uint32 // their profiles
+	workloads  []workload
+	steps      []step
+	linkedRuns [][]linkedRun // by run set and run; nil until its jobs are steps
+	checks     map[*realPlace]*placeCheck
+	overruns   map[*realPlace]*float64 // see reservationState.overrun
 
 	realGroupings map[string]*grouping // does not change once the real settings are replayed
-	groupings     boundedCache[*grouping]
-	served        boundedCache[*history.Series] // by the key of a reservation on its own
-	replays       rememberedReplays
+	groupings     *memo.Bounded[string, *grouping]
+	served        *memo.Bounded[replayKey, *history.Series] // to a reservation on its own
+	replays       *memo.Bounded[replayKey, []*placeResult]
 	spare         sync.Pool // of *[]effect, because a search replays often and would allocate them each time
 }
 
-// rememberedReplays are by the key of their spec.
-type rememberedReplays = memo.Map[string, []*placeResult]
+// rememberedBytes bounds each kind of thing that a long search leaves behind.
+const rememberedBytes = 96 << 20
 
 // assumptions fill in what a history leaves open.
 type assumptions struct {
-	pessimistic bool                   // unseen reservations lend nothing, and full ones may hide waiting
+	pessimistic bool                   // unseen reservations lend nothing
+	hiddenWaits bool                   // jobs without runnable units waited whenever their reservation was full
 	burstiness  map[*realPlace]float64 // of a typical job; see bursts.go
 }
 
@@ -40,7 +44,6 @@ type workload struct {
 	jobs        []job // its share of reading.jobs
 	offset      int   // of that share
 	corrections *[workClasses]correction
-	pipelines
 
 	// rest is the load of its stream that sampling dropped and no replica does, and restShare its own share of that.
 	rest          *history.Series
@@ -58,7 +61,11 @@ func newReading(ctx context.Context, record *record, assumed assumptions) (*read
 	r := &reading{
 		record: record, assumptions: assumed,
 		workloads: make([]workload, len(record.observed)), checks: map[*realPlace]*placeCheck{},
-		realGroupings: map[string]*grouping{},
+		steps: make([]step, record.stepCount), linkedRuns: make([][]linkedRun, len(record.runSets)),
+		overruns: map[*realPlace]*float64{}, realGroupings: map[string]*grouping{},
+		groupings: memo.NewBounded[string](rememberedBytes, (*grouping).bytes),
+		served:    memo.NewBounded[replayKey](rememberedBytes, (*history.Series).Bytes),
+		replays:   memo.NewBounded[replayKey](rememberedBytes, bytesOf),
 	}
 	if err := r.makeProfiles(ctx, r.listJobs()); err != nil {
 		return nil, err
@@ -79,7 +86,7 @@ func (r *reading) describe(j *job) {
 	j.day = r.dayOf(source.CreatedMs)
 	j.class = uint8(min(history.WorkClass(source.SlotMs()/1000)/2, workClasses-1))
 	j.atPeak = r.observed[j.workload].place.account.AtPeak.Count(source.Span()) > 0
-	if source.EndedMs == 0 || !r.window.Contains(source.CreatedMs/1000) {
+	if !r.hasDuration(source) {
 		j.weight = 0
 	}
 }
@@ -102,14 +109,14 @@ func (r *reading) unqueue(w *workload) (moved bool) {
 	return moved
 }
 
-// newEffects returns room for the effect on every job. Those of some groupings are zero, and the others stale.
-func (r *reading) newEffects(groupings ...*grouping) []effect {
+// newEffects returns room for the effect on every job. Those of some reservations are zero, and the others stale.
+func (r *reading) newEffects(states []*reservationState) []effect {
 	effects, reused := r.spare.Get().(*[]effect)
 	if !reused {
 		effects = new(make([]effect, len(r.jobs)))
 	}
-	for _, g := range groupings {
-		for _, w := range g.workloads {
+	for _, state := range states {
+		for _, w := range state.workloads {
 			clear(r.workloads[w].own(*effects))
 		}
 	}

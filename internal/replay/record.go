@@ -9,7 +9,6 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -23,9 +22,14 @@ type record struct {
 	fairness bool
 
 	observed []observedWorkload
+	projects map[string]*project
 	streams  []*stream
 	places   map[string]*realPlace // by reservation
 	queued   []float32             // by source: seconds in a query queue that the replay reproduces
+	halves   []halves              // by source
+
+	runSets   []runSet
+	stepCount int32
 
 	// workloadOf is by source, and noWorkload for one that is not replayed. It lets a
 	// pass go through the sources as they lie in memory, which is far quicker than by workload.
@@ -37,15 +41,20 @@ type record struct {
 // observedWorkload is what the history says of a workload.
 type observedWorkload struct {
 	scenario.Workload
-	place      *realPlace
-	stream     *stream
-	jobs       []int32 // indexes into the sources
-	external   []*history.Job
-	continuous []history.Period
-	runs       []*pipeline.Run
+	place    *realPlace
+	project  *project
+	stream   *stream
+	jobs     []int32 // indexes into the sources
+	external []*history.Job
+	runSets  []int
+}
 
-	projectJobs   int64   // of all of its project's workloads, if there are several
-	onDemandLimit float64 // its project's soft limit, in slot-milliseconds a second
+// project is what the history says of a project, wherever its jobs ran.
+type project struct {
+	id            string
+	workloads     []int
+	jobs          int64   // that are replayed, with those that they stand for
+	onDemandSlots float64 // its soft limit
 }
 
 // stream is workloads whose load is known only as a sum.
@@ -58,10 +67,12 @@ type stream struct {
 
 // realPlace is a reservation as it was, or on-demand capacity, or a reservation of which nothing is known.
 type realPlace struct {
+	number    int // in no particular order
 	workloads []int
 	epochs    []capacity.Epoch // of its pool; nil without one
 	index     int              // in the epochs' settings
 	account   *usage.Account
+	caps      map[string]history.ProjectCap // by project
 	queue     learntQueue
 	anyWaited bool           // some job was pending for longer than it takes to start
 	seconds   int64          // see RealReservation
@@ -70,14 +81,26 @@ type realPlace struct {
 	slotMs, coarseSlotMs int64
 }
 
+// capOf returns the cap of a project in a place that may be nil, given the policy for projects without their own.
+func (p *realPlace) capOf(project string, policy history.ProjectCap) history.ProjectCap {
+	if p == nil {
+		return policy
+	}
+	return cmp.Or(p.caps[project], policy)
+}
+
 func newRecord(ctx context.Context, in *Input) (*record, error) {
 	r := &record{
 		window: in.Request.Window, sampling: in.Sampling, sources: in.Jobs.Jobs, pools: in.Pools,
 		fairness: in.ReservationFairness, places: map[string]*realPlace{}, queued: make([]float32, len(in.Jobs.Jobs)),
+		projects: map[string]*project{}, halves: make([]halves, len(in.Jobs.Jobs)),
 	}
 	r.listWorkloads(in)
 	r.sortJobs(in)
+	r.sortRuns(in.Dependencies)
 	group, ctx := errgroup.WithContext(ctx)
+	goOnCore(ctx, group, r.rankProjects)
+	goOnCore(ctx, group, r.rankDays)
 	for _, s := range r.streams {
 		jobs := r.jobsOf(s.workloads)
 		goOnCore(ctx, group, func() { s.slotsPerUnit = slotsPerUnit(jobs) })
@@ -111,8 +134,10 @@ func (r *record) listWorkloads(in *Input) {
 		place, s := r.placeNamed(w.Reservation), streams[in.Request.StreamOf(w.Reservation, w.Project)]
 		place.slotMs += w.SlotMs
 		s.workloads, place.workloads = append(s.workloads, i), append(place.workloads, i)
+		own := cmp.Or(r.projects[w.Project], &project{id: w.Project})
+		r.projects[w.Project], own.workloads = own, append(own.workloads, i)
 		r.observed = append(r.observed, observedWorkload{
-			Workload: w, place: place, stream: s, jobs: make([]int32, 0, w.Jobs/max(1, r.sampling.OneIn)),
+			Workload: w, place: place, project: own, stream: s, jobs: make([]int32, 0, w.Jobs/max(1, r.sampling.OneIn)),
 		})
 	}
 	for _, pool := range r.pools {
@@ -120,7 +145,7 @@ func (r *record) listWorkloads(in *Input) {
 			if reservation.Name != history.OnDemand {
 				place := r.placeNamed(reservation.Name)
 				place.epochs, place.index, place.seconds = pool.Epochs, i, reservation.Seconds
-				place.account = cmp.Or(reservation.Account, place.account)
+				place.account, place.caps = cmp.Or(reservation.Account, place.account), reservation.ProjectCaps
 			}
 		}
 	}
@@ -128,14 +153,14 @@ func (r *record) listWorkloads(in *Input) {
 
 func (r *record) placeNamed(reservation string) *realPlace {
 	if r.places[reservation] == nil {
-		r.places[reservation] = &realPlace{account: &usage.Account{}}
+		r.places[reservation] = &realPlace{number: len(r.places), account: &usage.Account{}}
 	}
 	return r.places[reservation]
 }
 
 const noWorkload = scenario.NoWorkload
 
-// sortJobs hands each job and each pipeline run to its workload.
+// sortJobs hands each job to its workload.
 func (r *record) sortJobs(in *Input) {
 	r.workloadOf = slices.Repeat([]int32{noWorkload}, len(r.sources))
 	for i := range r.sources {
@@ -144,37 +169,13 @@ func (r *record) sortJobs(in *Input) {
 			continue
 		}
 		w := &r.observed[index]
-		if source.Continuous {
-			w.continuous = append(w.continuous, source.Span())
-		}
 		if source.External {
 			w.external = append(w.external, source)
 			continue
 		}
 		r.workloadOf[i], w.jobs = index, append(w.jobs, int32(i))
+		w.project.jobs += r.sampling.Weight(source)
 		w.place.anyWaited = w.place.anyWaited || source.StartedMs-source.CreatedMs > StartUpMs
-	}
-	if in.Dependencies != nil {
-		for i := range in.Dependencies.Runs {
-			run := &in.Dependencies.Runs[i]
-			if w := in.Work.Of[run.Steps[0].Job]; w != noWorkload {
-				r.observed[w].runs = append(r.observed[w].runs, run)
-			}
-		}
-	}
-	r.countProjectJobs()
-}
-
-func (r *record) countProjectJobs() {
-	workloads, jobs := map[string]int{}, map[string]int64{}
-	for _, w := range r.observed {
-		workloads[w.Project]++
-		jobs[w.Project] += int64(len(w.jobs)) * max(1, r.sampling.OneIn)
-	}
-	for i, w := range r.observed {
-		if workloads[w.Project] > 1 {
-			r.observed[i].projectJobs = jobs[w.Project]
-		}
 	}
 }
 
@@ -211,7 +212,6 @@ func (r *record) jobsOf(workloads []int) (sample []*history.Job) {
 // findOnDemandLimits gives each project the on-demand limit or, as that is soft, the
 // most that it was seen to use on demand. It does the same for the organization.
 func (r *record) findOnDemandLimits() {
-	peaks := map[string]uint32{}
 	var loads []*history.Series
 	for _, w := range r.observed {
 		if w.Reservation == history.OnDemand && !slices.Contains(loads, w.stream.totals.Load) {
@@ -220,19 +220,18 @@ func (r *record) findOnDemandLimits() {
 	}
 	peak := float64(history.Sum(r.window.Period, loads...).Peak()) / 1000
 	r.onDemandSlots = max(capacity.OnDemandOrganizationSlots, capacity.RoundUp(peak))
-	for _, w := range r.observed {
-		if w.Reservation != history.OnDemand || peak <= capacity.OnDemandProjectSlots {
-			continue
+	for _, p := range r.projects {
+		var load *history.Series
+		for _, w := range p.workloads {
+			if r.observed[w].Reservation != history.OnDemand || peak <= capacity.OnDemandProjectSlots {
+				continue
+			}
+			load = cmp.Or(load, history.NewSeries(r.window.Period))
+			for _, source := range r.observed[w].jobs {
+				r.sources[source].AddTo(load, &r.window)
+			}
 		}
-		load := history.NewSeries(r.window.Period)
-		for _, source := range w.jobs {
-			r.sources[source].AddTo(load, &r.window)
-		}
-		peaks[w.Project] = load.Peak()
-	}
-	for i := range r.observed {
-		w := &r.observed[i]
-		w.onDemandLimit = max(capacity.OnDemandProjectSlots*1000, float64(peaks[w.Project]))
+		p.onDemandSlots = max(capacity.OnDemandProjectSlots, float64(load.Peak())/1000)
 	}
 }
 

@@ -11,7 +11,9 @@ package replay
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +31,7 @@ type Replayer struct {
 	central     *reading
 	pessimistic *reading  // the same where the history leaves nothing open
 	unexplained []float64 // by workload; see placeCheck
+	jobSeconds  []float64 // likewise, as observed
 	efforts     []int64   // by workload; see Replay
 }
 
@@ -44,8 +47,13 @@ func New(ctx context.Context, in Input) (*Replayer, error) {
 		return nil, err
 	}
 	r := &Replayer{central: central, pessimistic: central}
-	if len(central.burstiness) > 0 || slices.ContainsFunc(in.Pools, hasUnseen) || record.lacksRunnableUnits() {
-		worst := assumptions{pessimistic: true, burstiness: moreBurstiness(central.burstiness)}
+	worst := assumptions{
+		pessimistic: true, hiddenWaits: record.lacksRunnableUnits() && !in.NoRunnableAccepted, burstiness: central.burstiness,
+	}
+	if !in.BurstsAccepted {
+		worst.burstiness = moreBurstiness(central.burstiness)
+	}
+	if worst.hiddenWaits || !maps.Equal(worst.burstiness, central.burstiness) || slices.ContainsFunc(in.Pools, hasUnseen) {
 		r.pessimistic, err = newReading(ctx, record, worst)
 		if err != nil {
 			return nil, err
@@ -68,12 +76,17 @@ func (r *Replayer) describeWorkloads() {
 		var effort int64
 		var ms, stepMs float64
 		for k := range w.jobs {
-			effort += int64(w.jobs[k].seconds()) + effortPerJob
-			ms += w.jobs[k].observedMs
+			j := &w.jobs[k]
+			effort += int64(j.seconds()) + effortPerJob
+			if j.isReplica() {
+				continue
+			}
+			own := float64(max(1, j.weight)) * j.observedMs
+			if ms += own; j.step != noStep {
+				stepMs += own
+			}
 		}
-		for _, step := range w.steps {
-			stepMs += r.central.jobs[step.job].observedMs
-		}
+		r.jobSeconds = append(r.jobSeconds, ms/1000)
 		r.Workloads, r.efforts = append(r.Workloads, observed.Workload), append(r.efforts, effort)
 		r.unexplained = append(r.unexplained, r.central.checks[observed.place].unexplained+pipelineError*stepMs/max(1, ms))
 	}
@@ -98,94 +111,49 @@ func (r *Replayer) plans(s *scenario.Scenario) ([2]*plan, error) {
 
 // Run estimates a scenario. When every replay is remembered it costs microseconds for each workload.
 func (r *Replayer) Run(ctx context.Context, s scenario.Scenario) (*Outcome, error) {
-	plans, err := r.plans(&s)
+	return r.outcome(ctx, &s, func(p *plan) [][]spec { return slices.Concat(p.replays, p.neverShort) })
+}
+
+// Observed returns the durations that the jobs really had, grouped as a scenario assigns them. It bills nothing.
+func (r *Replayer) Observed(ctx context.Context, s scenario.Scenario) (*Outcome, error) {
+	return r.outcome(ctx, &s, func(p *plan) [][]spec { return p.neverShort })
+}
+
+func (r *Replayer) outcome(ctx context.Context, s *scenario.Scenario, needed func(*plan) [][]spec) (*Outcome, error) {
+	plans, err := r.plans(s)
 	if err != nil {
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, p := range slices.Compact(slices.Clone(plans[:])) {
-		for i := range p.specs {
-			group.Go(func() error { return p.replay(ctx, &p.specs[i]) })
-		}
+		p.start(ctx, group, needed(p))
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	outcome, knownSeconds := emptyOutcome(&s), r.KnownSeconds(s.Places)
-	for place, central := range plans[0].places {
-		outcome.set(place, r.describe(&s, place, central, plans[1].places[place], knownSeconds))
-	}
-	return outcome, nil
-}
-
-// replay runs one of the plan's replays, unless it is remembered, and hands each place its result.
-func (p *plan) replay(ctx context.Context, spec *spec) error {
-	results, err := p.reading.replay(ctx, spec)
-	for i, result := range results {
-		if result != nil {
-			place := p.places[spec.reservations[i].place]
-			place.spec, place.result = spec, result
-		}
-	}
-	return err
-}
-
-// Observed returns the durations that the jobs really had, grouped as a scenario assigns them. It bills nothing.
-func (r *Replayer) Observed(ctx context.Context, s scenario.Scenario) (*Outcome, error) {
-	workloads, err := r.central.assigned(&s)
-	if err != nil {
-		return nil, err
-	}
-	outcome := emptyOutcome(&s)
-	for place, own := range workloads {
-		var estimates [2]placeEstimate
-		for i, reading := range []*reading{r.central, r.pessimistic} {
-			g, err := reading.grouping(ctx, own)
-			if err != nil {
-				return nil, err
-			}
-			estimates[i] = placeEstimate{g.facts(), &g.facts().observed}
-		}
-		outcome.set(place, r.describeTimes(estimates[0], estimates[1], false))
-	}
-	return outcome, nil
-}
-
-func emptyOutcome(s *scenario.Scenario) *Outcome {
-	o := &Outcome{OnDemand: &ReservationOutcome{}}
-	for range s.Reservations {
-		o.Reservations = append(o.Reservations, &ReservationOutcome{})
-	}
-	return o
-}
-
-func (o *Outcome) set(place int, outcome *ReservationOutcome) {
-	if place == scenario.OnDemand {
-		o.OnDemand = outcome
-	} else {
-		o.Reservations[place] = outcome
-	}
+	return r.describe(s, plans), nil
 }
 
 // Replay is one of the replays that a scenario needs.
 type Replay struct {
-	Key    string // equal for replays that are made only once
+	Key    string // equal for replays that are made only once; it differs from run to run, so it has no order
 	Effort int64  // about how many job-seconds it visits; the same in every run
 }
 
 // Replays lists what a scenario needs, whether or not it is remembered. It is cheap.
+// Those that are never short serve every size, and do not count.
 func (r *Replayer) Replays(s scenario.Scenario) (replays []Replay) {
 	plans, err := r.plans(&s)
 	if err != nil {
 		return nil
 	}
 	for _, p := range slices.Compact(plans[:]) {
-		for _, spec := range p.specs {
-			replay := Replay{Key: spec.key()}
+		for _, specs := range p.replays {
+			replay := Replay{Key: strconv.FormatUint(uint64(keyOf(specs...)), 16)}
 			if p.reading != r.central {
 				replay.Key = "pessimistic " + replay.Key
 			}
-			for _, reservation := range spec.reservations {
+			for _, reservation := range withJobs(specs) {
 				replay.Effort += r.central.window.Period.Seconds() / history.Minute
 				for _, w := range reservation.workloads {
 					replay.Effort += r.efforts[w]

@@ -70,8 +70,8 @@ func TestSlotsAreSharedByProjectFirst(t *testing.T) {
 	}
 	// Each project has 200 slots until the single job ends. The other then has 60,000 slot-seconds left, and 400 slots.
 	o := h.replayer(t).first(autoscaled(400))
-	near(t, "the four jobs", o.Workloads[0].Seconds, 4*250, 0.1)
-	near(t, "the single job", o.Workloads[1].Seconds, 100, 0.1)
+	near(t, "the four jobs", o.Projects["four"].Seconds, 4*250, 0.1)
+	near(t, "the single job", o.Projects["one"].Seconds, 100, 0.1)
 }
 
 func TestOneReplayPricesEveryBaselineAndBothMeters(t *testing.T) {
@@ -110,9 +110,13 @@ func TestEveryFieldThatChangesAReplayIsInItsKey(t *testing.T) {
 		"mode":        func(s *scenario.Scenario) { s.Reservations[0].Mode = history.AllSlots },
 		"group":       func(s *scenario.Scenario) { s.Reservations[0].Group = "g" },
 		"concurrency": func(s *scenario.Scenario) { s.Reservations[0].Concurrency = 3 },
-		"growth":      func(s *scenario.Scenario) { s.Reservations[0].Growth = 2 },
-		"edition":     func(s *scenario.Scenario) { s.Reservations[0].Edition = history.EnterprisePlus },
-		"unseen":      func(s *scenario.Scenario) { s.Reservations[1].Unseen = true },
+		"project cap": func(s *scenario.Scenario) { s.Reservations[0].ProjectCap.Slots = 100 },
+		"schedule": func(s *scenario.Scenario) {
+			s.Reservations[0].Schedule = &scenario.Schedule{Resizes: []scenario.Resize{{}, {At: testStart + 5, Size: scenario.Size{Max: 400}}}}
+		},
+		"growth":  func(s *scenario.Scenario) { s.Reservations[0].Growth = 2 },
+		"edition": func(s *scenario.Scenario) { s.Reservations[0].Edition = history.EnterprisePlus },
+		"unseen":  func(s *scenario.Scenario) { s.Reservations[1].Unseen = true },
 		"commitment": func(s *scenario.Scenario) {
 			*s = s.WithCommitments(history.Enterprise, history.CommitmentChange{Slots: 500})
 		},
@@ -162,7 +166,7 @@ func TestOnDemandLimitsEachProject(t *testing.T) {
 	s.Places = []int{scenario.OnDemand, scenario.OnDemand, scenario.OnDemand}
 	o := r.run(s)
 	for i, want := range []float64{100, 200, 100} {
-		near(t, r.Workloads[i].Project, o.OnDemand.Workloads[i].Seconds, want, 0.01)
+		near(t, r.Workloads[i].Project, o.OnDemand.Projects[r.Workloads[i].Project].Seconds, want, 0.01)
 	}
 	if o.OnDemand.Autoscaled != 0 || o.Reservations[0].Jobs != 0 {
 		t.Errorf("on demand bills %v slots, and %d jobs stay", o.OnDemand.Autoscaled, o.Reservations[0].Jobs)
@@ -206,9 +210,8 @@ func TestAProjectsP95SpansItsWorkloads(t *testing.T) {
 	}
 	r := h.replayer(t)
 	o := r.run(r.scenario())
-	both := []*WorkloadOutcome{&o.OnDemand.Workloads[0], &o.Reservations[0].Workloads[0]}
-	near(t, "P95 of both", ProjectP95(both), 95, 0)
-	near(t, "P95 of one", ProjectP95(both[:1]), 100, 0)
+	near(t, "P95 of both", o.Projects["p"].Central.P95Seconds, 95, 0)
+	near(t, "P95 of one", o.OnDemand.Projects["p"].Central.P95Seconds, 100, 0)
 }
 
 func TestDaysAreKeptApart(t *testing.T) {
@@ -239,7 +242,7 @@ func TestBucketsBreakTiesByCreation(t *testing.T) {
 
 func TestAReservationWithoutSlotsIsStarved(t *testing.T) {
 	o := oneJob().replayer(t).first(autoscaled(0))
-	if !o.Starved || o.Central.TotalPercent < 1e9 || o.Workloads[0].Pessimistic.P95Seconds < 1e9 {
+	if !o.Starved || o.Central.TotalPercent < 1e9 || o.Projects["p"].Pessimistic.P95Seconds < 1e9 {
 		t.Errorf("got %+v", o)
 	}
 }
@@ -249,8 +252,8 @@ func TestAnUnfinishedJobCountsInTheSlowdown(t *testing.T) {
 	h.jobs.Jobs[0].EndedMs, h.jobs.Jobs[0].Continuous = 0, true
 	o := h.replayer(t).first(autoscaled(200))
 	near(t, "slowdown", o.Central.TotalPercent, 100, 0.01)
-	if o.Jobs != 0 || o.ContinuousQueries != 1 {
-		t.Errorf("%d jobs with a duration, and %d continuous queries", o.Jobs, o.ContinuousQueries)
+	if o.Jobs != 0 {
+		t.Errorf("%d jobs with a duration", o.Jobs)
 	}
 }
 
@@ -317,25 +320,4 @@ func TestCancelledWorkStopsAndIsNotRemembered(t *testing.T) {
 		t.Errorf("Run: %v", err)
 	}
 	near(t, "job time", r.first(autoscaled(200)).Seconds, 200, 0.01)
-}
-
-func TestGroupingsAreForgottenWhenTheyTakeTooMuchMemory(t *testing.T) {
-	h := oneJob()
-	h.add("r", "q", 0, 1, 1)
-	r := h.replayer(t).central
-	get := func(workloads ...int) *grouping {
-		g, err := r.grouping(t.Context(), workloads)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return g
-	}
-	real, other := get(0, 1), get(0)
-	if get(0) != other {
-		t.Error("a grouping is not remembered")
-	}
-	r.groupings.bytes += cachedBytes
-	if get(0) == other || get(0, 1) != real {
-		t.Error("only the real grouping should be kept")
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/memo"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
@@ -23,6 +24,7 @@ type testHistory struct {
 	billed       map[string][]history.BilledMinute
 	sampling     history.Sampling
 	unseen       string
+	caps         map[string]history.ProjectCap // of every reservation
 }
 
 func autoscaled(slots int64) history.Settings {
@@ -94,7 +96,9 @@ func (h *testHistory) input() Input {
 	}
 	for i, account := range usage.Settle(window, pool.Epochs, loads) {
 		name := h.reservations[i].Name
-		pool.Reservations = append(pool.Reservations, RealReservation{Name: name, Account: &account, Unseen: name == h.unseen})
+		pool.Reservations = append(pool.Reservations, RealReservation{
+			Name: name, Account: &account, Unseen: name == h.unseen, ProjectCaps: h.caps,
+		})
 	}
 	in.Pools = []RealPool{pool}
 	return in
@@ -140,6 +144,24 @@ func (r testReplayer) run(s scenario.Scenario) *Outcome {
 		r.t.Fatal(err)
 	}
 	return o
+}
+
+// asScheduled returns the real scenario, with each reservation's sizes through time.
+func (r testReplayer) asScheduled() scenario.Scenario {
+	s := r.scenario()
+	for i, real := range r.h.reservations {
+		s.Reservations[i].Schedule = &scenario.Schedule{}
+		for _, change := range real.Changes {
+			resize := scenario.Resize{At: change.At, Size: scenario.SizeOf(change.Settings)}
+			s.Reservations[i].Schedule.Resizes = append(s.Reservations[i].Schedule.Resizes, resize)
+		}
+	}
+	return s
+}
+
+// forget makes the next scenario replay everything.
+func (r testReplayer) forget() {
+	r.central.replays = memo.NewBounded[replayKey](rememberedBytes, bytesOf)
 }
 
 // first returns what some settings do to the first reservation.

@@ -6,6 +6,7 @@ import "math"
 // quadratic time. But all jobs of a project that want more than its level get the same. So they are set
 // aside in a batch, until the running sum of that level has covered the work for which that is sure to hold.
 const (
+	batchFrom    = 48  // the jobs of one project from which a batch pays
 	longShortage = 600 // seconds, after which a batch pays from an eighth as many jobs
 	batchMargin  = 1.5 // a job in the batch wants this many times the recent level
 	levelMemory  = 0.9 // how much of the recent level remains after a second
@@ -28,30 +29,39 @@ type batchedWorker struct {
 
 // unbatchIfServed empties each batch whose level has risen to what one of its jobs may want.
 // It reports whether there was any, since the reservation's demand is then understated.
-func (r *reservationState) unbatchIfServed(work []uint32) (emptied bool) {
-	for _, p := range r.working {
-		if len(p.batched) > 0 && p.level >= p.floor {
-			p.unbatchAll(work)
-			emptied = true
+func (s *simulation) unbatchIfServed(pool *poolState) (emptied bool) {
+	for _, r := range pool.active {
+		for _, p := range r.working {
+			if len(p.batched) > 0 && p.level >= p.floor {
+				p.unbatchAll(s.work)
+				emptied = true
+			}
 		}
 	}
 	return emptied
 }
 
-// advanceBatch gives the jobs in a project's batch their second, adds more, and takes out those that are due.
-func (s *simulation) advanceBatch(r *reservationState, p *projectState, crowding float64) {
-	if len(p.batched) > 0 || len(p.workers) >= s.batchFrom ||
-		r.shortFor > longShortage && len(p.workers) >= s.batchFrom/8 {
-		p.advanceBatch(s.work, crowding)
+// advanceBatches gives the jobs in each batch their second, adds more, and takes out those that are due.
+func (s *simulation) advanceBatches(pool *poolState) {
+	for _, r := range pool.active {
+		from := s.batchFrom
+		if r.shortFor > longShortage {
+			from /= 8
+		}
+		for _, p := range r.working {
+			if len(p.batched) > 0 || len(p.workers) >= from {
+				p.advanceBatch(s.work, r.scarcity)
+			}
+		}
 	}
 }
 
-func (p *projectState) advanceBatch(work []uint32, crowding float64) {
+func (p *projectState) advanceBatch(work []uint32, scarcity float64) {
 	if math.IsInf(p.level, 1) {
 		return
 	}
 	p.given += p.level
-	p.exposed += exposure(p.level-p.lastLevel, crowding)
+	p.exposed += exposure(p.level-p.lastLevel, scarcity)
 	p.lastLevel, p.recentLevel = p.level, max(p.level, p.recentLevel*levelMemory)
 	floor := max(1, batchMargin*p.recentLevel)
 	for i := len(p.workers) - 1; i >= 0; i-- {

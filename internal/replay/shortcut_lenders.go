@@ -12,7 +12,7 @@ import (
 // it uses. So it is replayed on its own, once for all baselines and neighbors, and the borrowers are
 // replayed beside what it used. All such lenders make one claim together, as the last reservation of the pool.
 
-// lender is a reservation with jobs that lends idle slots and never borrows any.
+// lender is a reservation with jobs that lends idle slots, never borrows any, and shares no pipeline with another place.
 type lender struct {
 	alone     spec
 	baselines []int64         // by epoch
@@ -27,6 +27,7 @@ func (s *spec) addLenders(lenders []reservationSpec, epochs []capacity.Epoch) {
 	together := make([]int64, len(epochs))
 	for _, one := range lenders {
 		l := lender{alone: loneSpec(one, epochs)}
+		l.alone.mayLend = true
 		for i, epoch := range epochs {
 			baseline := epoch.Reservations[one.index].Baseline
 			l.baselines, together[i] = append(l.baselines, baseline), together[i]+baseline
@@ -46,14 +47,8 @@ func (r *reading) prepareLenders(ctx context.Context, s *spec) (err error) {
 	s.lenders = slices.Clone(s.lenders)
 	for i := range s.lenders {
 		l := &s.lenders[i]
-		l.alone.mayLend = true
-		if len(s.epochs) == 1 {
-			if _, err := r.replay(ctx, &l.alone); err != nil {
-				return err
-			}
-		}
-		l.served, err = r.served.get(ctx, l.alone.key(), func() (served *history.Series, err error) {
-			err = r.prepareAndSimulate(ctx, l.alone, func(s *simulation) { served = s.all[0].series })
+		l.served, err = r.served.Get(ctx, keyOf(l.alone), func() (served *history.Series, err error) {
+			err = r.prepareAndSimulate(ctx, []spec{l.alone}, func(s *simulation) { served = s.all[0].series })
 			return served, err
 		})
 		if err != nil {
@@ -64,50 +59,53 @@ func (r *reading) prepareLenders(ctx context.Context, s *spec) (err error) {
 }
 
 // keepServed remembers what a reservation on its own was served, if it may lend.
-func (r *reading) keepServed(ctx context.Context, alone *spec, s *simulation) {
-	if alone.mayLend {
-		// This must not wait for a caller who is computing the same, since that one may need this core.
-		ended, cancel := context.WithCancel(ctx)
-		cancel()
-		_, _ = r.served.get(ended, alone.key(), func() (*history.Series, error) { return s.all[0].series, nil })
+func (s *simulation) keepServed() {
+	if p := s.pools[0]; p.mayLend {
+		s.served.Put(keyOf(*p.spec), p.working[0].series)
 	}
 }
 
-// lending is the lenders during a replay.
+// lending is a pool's lenders during a replay.
 type lending struct {
-	lenders []lender
-	epochs  []capacity.Epoch
-	epoch   int
-	used    [history.Minute]int64 // slot-milliseconds of their baselines, in this minute
+	used      [history.Minute]int64 // slot-milliseconds of their baselines, in one minute
+	usedUntil int
 }
 
-// sumLenders finds what the lenders use of their baselines in a minute.
-func (s *simulation) sumLenders(start int) {
-	if len(s.lenders) == 0 {
+// lendersUse returns what a pool's lenders use of their baselines in the minute that holds a second.
+func (s *simulation) lendersUse(p *poolState, now int) *[history.Minute]int64 {
+	if now >= p.usedUntil {
+		s.sumLenders(p, now-now%history.Minute)
+	}
+	return &p.used
+}
+
+func (s *simulation) sumLenders(p *poolState, start int) {
+	p.usedUntil = start + history.Minute
+	if len(p.lenders) == 0 {
 		return
 	}
 	second := s.window.Start + int64(start)
 	var epochs [history.Minute]int
 	for k := range epochs {
-		for s.epoch+1 < len(s.epochs) && second+int64(k) >= s.epochs[s.epoch].End {
-			s.epoch++
+		epochs[k], p.used[k] = p.epoch, 0
+		if start+k >= p.nextEpochAt {
+			epochs[k] = capacity.EpochAt(p.epochs, second+int64(k))
 		}
-		epochs[k], s.used[k] = s.epoch, 0
 	}
-	for _, l := range s.lenders {
+	for _, l := range p.lenders {
 		if minute := l.served.MinuteAt(second); minute != nil {
 			for k, slotMs := range minute {
-				s.used[k] += min(int64(slotMs), 1000*l.baselines[epochs[k]])
+				p.used[k] += min(int64(slotMs), 1000*l.baselines[epochs[k]])
 			}
 		}
 	}
 }
 
 // shareBesideLenders hands out the slots to the claims, while the lenders use some of their own.
-func (s *simulation) shareBesideLenders(sharer *capacity.Sharer, slotMs int64) (rationed bool) {
-	claims := s.claims
+func (p *poolState) shareBesideLenders(slotMs int64) (rationed bool) {
+	claims := p.claims
 	if slotMs > 0 {
-		claims.Add(len(s.all)-1, float64(slotMs)/1000, 1)
+		claims.Add(len(p.reservations)-1, float64(slotMs)/1000, 1)
 	}
-	return sharer.Share(claims)
+	return p.sharer.Share(claims)
 }

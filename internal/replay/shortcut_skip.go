@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -13,30 +12,19 @@ import (
 // pipeline, every job follows its profile. Its demand is then the grouping's, which was summed beforehand,
 // so its jobs are skipped until one of those things changes.
 
-// shortcuts says which are taken.
-type shortcuts struct {
-	skip      bool
-	batchFrom int // the jobs of one project from which a batch pays; see shortcut_batch.go
-
-	skipped []*reservationState // with any demand in this minute
-}
-
-var allShortcuts = shortcuts{skip: true, batchFrom: 48}
-
 // skipState is what skipping needs to know of a reservation.
 type skipState struct {
-	lateWorkers   int
-	stepsUnderWay int // from when they are due until they end
-	shortFor      int // seconds on end
+	lateWorkers int
+	shortFor    int // seconds on end
 
 	skipping bool
 	paused   []worker // the jobs that were at work when skipping began
 
 	// Of this minute.
 	minuteDemand, minuteProjects *[history.Minute]uint32
+	minuteJobs                   *[history.Minute]uint32 // nil if they are too few to be crowded
 	mostJobs                     int64
 	minuteEnd                    int
-	uncrowded                    bool // even without any idle slots, so its seconds without demand need no claim
 }
 
 var idleMinute [history.Minute]uint32
@@ -44,102 +32,127 @@ var idleMinute [history.Minute]uint32
 // skipMinute prepares a minute. It bills it at once, and reports true, if no reservation
 // would be short of slots or compete for idle ones even with all at their peaks together.
 func (s *simulation) skipMinute(start int) bool {
-	if !s.skip {
+	skips := !s.stepEnds.hasBelow(float64(start+history.Minute) + 1)
+	for _, p := range s.pools {
+		s.prepareMinute(p, start)
+		skips = skips && len(p.active) == 0 && s.peaksFit(p, start)
+	}
+	if !skips {
 		return false
 	}
-	second := s.window.Start + int64(start)
-	sharer := s.schedule.At(second)
-	steady := s.schedule.Lasts(second + history.Minute)
-	s.skipped, s.claims = s.skipped[:0], s.claims[:0]
-	for _, r := range s.all {
-		if r == nil {
-			continue
+	for _, p := range s.pools {
+		for i, r := range p.skipped {
+			c := &p.claims[i]
+			if r.neverShort {
+				r.peakDemand = max(r.peakDemand, c.Demand)
+				continue
+			}
+			r.billMinute(s.window.Start+int64(start), r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
+			for k := 0; r.minuteJobs != nil && k < history.Minute; k++ {
+				r.countCrowding(int64(r.minuteJobs[k]))
+			}
 		}
-		peak := r.peakIn(start)
-		busy := peak.jobs > 0 || peak.slotMs > 0
-		r.minuteDemand, r.minuteProjects = &idleMinute, &idleMinute
-		if busy {
-			r.minuteDemand = cmp.Or(r.load.MinuteAt(second), &idleMinute)
-			r.minuteProjects = cmp.Or(r.workingProjects.MinuteAt(second), &idleMinute)
-		}
-		r.mostJobs, r.minuteEnd = int64(peak.jobs), start+history.Minute
-		if !steady && r.hasQueue {
-			r.mostJobs = math.MaxInt32 // The limit may change within the minute.
-		}
-		r.uncrowded = steady && r.hasRoom(0, sharer.Assured(r.index))
-		switch {
-		case !r.skipping:
-		case !s.undisturbed(r, start):
-			s.resume(r, start)
-		case busy:
-			s.skipped = append(s.skipped, r)
-			s.claims.Add(r.index, float64(peak.slotMs)/r.perSlot, 1)
-		}
-	}
-	if len(s.stepped) > 0 || !steady {
-		return false
-	}
-	var lendersUse int64
-	if len(s.lenders) > 0 {
-		lendersUse = slices.Max(s.used[:])
-	}
-	if rationed := s.shareBesideLenders(sharer, lendersUse); rationed && (len(s.claims) > 1 || lendersUse > 0) {
-		return false
-	}
-	for i, r := range s.skipped {
-		if !r.hasRoom(s.claims[i].Demand, s.claims[i].Open) {
-			return false
-		}
-	}
-	for i, r := range s.skipped {
-		c := &s.claims[i]
-		r.billMinute(second, r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
 	}
 	return true
 }
 
-// undisturbed reports whether the rest of this minute is sure to start no pipeline and to queue no job.
-// The jobs that count as running now may run longer than the grouping expects, so they are counted again.
-func (s *simulation) undisturbed(r *reservationState, now int) bool {
-	return (r.nextRoot == len(r.roots) || int(r.roots[r.nextRoot].first) >= r.minuteEnd) &&
-		(!r.hasQueue || r.running+r.mostJobs < min(r.limit, s.limitAt(r, now)))
-}
-
-// hasRoom reports whether some open slots leave no job or project short, and the jobs uncrowded.
-func (r *reservationState) hasRoom(demand, open float64) bool {
-	return demand <= open+capacity.Dust && float64(r.mostJobs*slotsPerRunningJob) <= open &&
-		(!r.onDemand || demand <= capacity.OnDemandProjectSlots)
-}
-
-// claimForSkipped adds the claims of the skipped reservations to those of the others.
-func (s *simulation) claimForSkipped(now int) {
-	k := uint(now) % history.Minute
-	for _, r := range s.skipped {
-		if slotMs := r.minuteDemand[k]; slotMs > 0 || !r.uncrowded {
-			s.claims.Add(r.index, float64(slotMs)/r.perSlot, int(r.minuteProjects[k]))
+// prepareMinute resumes the reservations that something will disturb, and has the others claim their peaks.
+func (s *simulation) prepareMinute(p *poolState, start int) {
+	second := s.window.Start + int64(start)
+	s.resize(p, start)
+	p.skipped, p.claims = p.skipped[:0], p.claims[:0]
+	for _, r := range p.working {
+		peak := r.peakIn(start)
+		busy := peak.jobs > 0 || peak.slotMs > 0
+		r.mostJobs, r.minuteEnd = int64(peak.jobs), start+history.Minute
+		r.minuteDemand, r.minuteProjects, r.minuteJobs = &idleMinute, &idleMinute, nil
+		if busy {
+			r.minuteDemand = cmp.Or(r.load.MinuteAt(second), &idleMinute)
+		}
+		if busy && p.shared() {
+			r.minuteProjects = cmp.Or(r.projectCounts().MinuteAt(second), &idleMinute)
+		}
+		if r.mostJobs > r.crowdedAbove {
+			r.minuteJobs = r.jobCounts().MinuteAt(second)
+		}
+		switch {
+		case !r.skipping:
+		case !r.undisturbed():
+			s.resume(r, start)
+		case busy:
+			p.skipped = append(p.skipped, r)
+			p.claims.Add(r.index, float64(peak.slotMs)/r.perSlot, 1)
 		}
 	}
 }
 
-// resumeShort goes back to stepping through the reservations whose claims have
-// no room. It reports whether there were any, whose claims must then be made again.
-func (s *simulation) resumeShort(now int) (resumed bool) {
-	claims := s.claims[len(s.stepped):]
+func (s *simulation) peaksFit(p *poolState, start int) bool {
+	var lendersUse int64
+	if len(p.lenders) > 0 {
+		lendersUse = slices.Max(s.lendersUse(p, start)[:])
+	}
+	if rationed := p.shareBesideLenders(lendersUse); rationed && (len(p.claims) > 1 || lendersUse > 0) {
+		return false
+	}
+	for i, r := range p.skipped {
+		if !r.hasRoom(p.claims[i].Demand, p.claims[i].Open) {
+			return false
+		}
+	}
+	return true
+}
+
+// undisturbed reports whether the rest of this minute is sure to keep the settings, start no pipeline and queue no job.
+// The jobs that count as running now may run longer than the grouping expects, so they are counted again.
+func (r *reservationState) undisturbed() bool {
+	return r.pool.nextEpochAt >= r.minuteEnd &&
+		(r.nextRoot == len(r.roots) || int(r.roots[r.nextRoot].first) >= r.minuteEnd) &&
+		(!r.hasQueue || r.running+r.mostJobs < min(r.limit, r.leastJobCap))
+}
+
+// hasRoom reports whether some open slots leave no job or project short.
+func (r *reservationState) hasRoom(demand, open float64) bool {
+	return demand <= open+capacity.Dust && demand <= r.leastSlotCap
+}
+
+// claimForSkipped adds the claims of the skipped reservations to those of the others.
+func (p *poolState) claimForSkipped(now int) {
+	k := uint(now) % history.Minute
+	for _, r := range p.skipped {
+		if slotMs := r.minuteDemand[k]; slotMs > 0 {
+			p.claims.Add(r.index, float64(slotMs)/r.perSlot, int(r.minuteProjects[k]))
+		}
+	}
+}
+
+// resumeShort goes back to visiting the jobs of the reservations whose claims
+// have no room. It reports whether there were any, whose claims must then be made again.
+func (s *simulation) resumeShort(p *poolState, now int) (resumed bool) {
+	claims := p.claims[len(p.active):]
 	for i := len(claims) - 1; i >= 0; i-- {
-		if r := s.all[claims[i].Reservation]; !r.hasRoom(claims[i].Demand, claims[i].Open) {
-			s.skipped = slices.DeleteFunc(s.skipped, func(other *reservationState) bool { return other == r })
+		if r := p.reservations[claims[i].Reservation]; !r.hasRoom(claims[i].Demand, claims[i].Open) {
 			s.resume(r, now)
-			s.submit(r, now)
-			s.dequeue(r, now)
+			s.submitTo(r, now)
+			s.dequeueIn(r, now)
 			resumed = true
 		}
 	}
 	return resumed
 }
 
+// resumeForSteps resumes the reservations in which a step has become due.
+func (s *simulation) resumeForSteps(now int) {
+	for _, r := range s.all {
+		if r.skipping && len(r.due) > 0 {
+			s.resume(r, now)
+		}
+	}
+}
+
 // resume puts a reservation's jobs where they are at the start of a second.
 func (s *simulation) resume(r *reservationState, now int) {
-	r.skipping, s.stepped = false, append(s.stepped, r)
+	r.skipping, r.pool.active = false, append(r.pool.active, r)
+	r.pool.skipped = slices.DeleteFunc(r.pool.skipped, func(other *reservationState) bool { return other == r })
 	catchUp := func(w *worker, project uint32) {
 		if int(w.onTime) <= now {
 			s.complete(r, w, 0)
@@ -150,7 +163,7 @@ func (s *simulation) resume(r *reservationState, now int) {
 		r.add(&r.projects[project], w)
 	}
 	for i := range r.paused {
-		catchUp(&r.paused[i], r.projectOf[s.jobs[r.paused[i].job].workload])
+		catchUp(&r.paused[i], r.memberOf[s.jobs[r.paused[i].job].workload])
 	}
 	r.paused = r.paused[:0]
 	for ; r.nextArrival < len(r.arrivals) && int(r.arrivals[r.nextArrival].first) < now; r.nextArrival++ {
@@ -164,26 +177,31 @@ func (s *simulation) resume(r *reservationState, now int) {
 		}
 		catchUp(&worker{to: a.to, job: a.job, onTime: onTime, copies: a.copies}, a.project)
 	}
-	s.finish(r, now-1)
+	r.finish(now - 1)
 }
 
-// startSkipping stops stepping through the reservations that need it no longer.
-func (s *simulation) startSkipping(now int) {
-	for i := len(s.stepped) - 1; i >= 0; i-- {
-		r := s.stepped[i]
+// advanceSkipped counts this second's crowding of the skipped reservations, and skips those that need no more visits.
+func (s *simulation) advanceSkipped(p *poolState, now int) {
+	for _, r := range p.skipped {
+		if r.minuteJobs != nil {
+			r.countCrowding(int64(r.minuteJobs[uint(now)%history.Minute]))
+		}
+	}
+	for i := len(p.active) - 1; i >= 0; i-- {
+		r := p.active[i]
 		if r.short {
 			r.shortFor++
 			continue
 		}
 		r.shortFor = 0
-		if r.lateWorkers > 0 || r.stepsUnderWay > 0 || len(r.queueing) > 0 || !s.skip ||
-			r.freeSince > float64(now-longestLead) || !s.undisturbed(r, now) || !r.hasRoom(r.wanted/r.perSlot, r.open) {
+		if r.lateWorkers > 0 || len(r.due) > 0 || len(r.queueing) > 0 || r.lastFreed > float64(now-longestLead) ||
+			!r.undisturbed() || !r.hasRoom(r.wanted/r.perSlot, r.open) {
 			continue
 		}
-		for _, p := range r.working {
-			r.paused, p.workers = append(r.paused, p.workers...), p.workers[:0]
+		for _, project := range r.working {
+			r.paused, project.workers, project.atWork = append(r.paused, project.workers...), project.workers[:0], 0
 		}
 		r.skipping, r.working, r.workers = true, r.working[:0], 0
-		s.stepped, s.skipped = slices.Delete(s.stepped, i, i+1), append(s.skipped, r)
+		p.active, p.skipped = slices.Delete(p.active, i, i+1), append(p.skipped, r)
 	}
 }

@@ -2,38 +2,37 @@ package replay
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"math"
+	"hash/maphash"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // reservationSpec is what one reservation serves in a replay.
 type reservationSpec struct {
-	*grouping       // nil until the replay is about to run
-	workloads []int // none if it only lends
-	place     int   // its index in the scenario or the real pool, or OnDemand
-	index     int   // its index in the replay's pool
-	growth    float64
-	onDemand  bool
-	surplusOf string // the real reservation whose usage beyond its capacity it is granted too
-	surplus   []usage.Surplus
-
-	workingProjects *history.Series // grouping.projectCounts, where idle slots are shared by them
+	*grouping        // nil until the replay is about to run
+	workloads  []int // none if it only lends
+	place      int   // its index in the scenario or the real pool, or OnDemand
+	index      int   // its index in the replay's pool
+	growth     float64
+	maxSlots   []int64    // by epoch: its own maximum, which the settings of one on its own do not show
+	namesake   *realPlace // the real reservation whose caps and surplus it keeps; nil if that has neither
+	onDemand   bool
+	neverShort bool
+	linked     bool // it shares a pipeline with another place
 }
 
-// spec is all that decides one replay: reservations between which idle slots pass, or one on its own.
+// spec is reservations between which idle slots pass, or one on its own.
+// A replay is of one spec, or of several that pipelines link.
 type spec struct {
 	reservations []reservationSpec
 	epochs       []capacity.Epoch // by reservation; Concurrency is the limit that applies
-	// standing is the slots taken out of the baseline of a reservation on its own. How much of its reach
-	// is baseline changes only the bill, so one replay serves every baseline.
-	standing int64
+	// standing is the slots taken out of the baseline of a reservation on its own that keeps its settings.
+	// How much of its reach is baseline changes only the bill, so one replay serves every baseline.
+	standing  int64
+	asStarted bool // no job is queued
 
 	lenders []lender // see shortcut_lenders.go
 	mayLend bool     // it is on its own beside borrowers, so what it is served is worth keeping
@@ -41,9 +40,17 @@ type spec struct {
 
 func (s *spec) shared() bool { return len(s.reservations) > 1 }
 
-// split divides a pool's reservations, which are in the order of the epochs' settings, into replays.
+// keepsBaselines reports whether what its reservations autoscale is less than all that they are served.
+func (s *spec) keepsBaselines() bool { return s.shared() || len(s.epochs) > 1 }
+
+// hasQueue reports whether a reservation or any of its projects ever has a limit on running jobs.
+func (s *spec) hasQueue(reservation int) bool {
+	return !s.asStarted && limitsJobs(s.epochs, reservation, s.reservations[reservation].namesake)
+}
+
+// split divides a pool's reservations, which are in the order of the epochs' settings, into specs.
 func split(reservations []reservationSpec, epochs []capacity.Epoch) (specs []spec) {
-	var borrowers, lenders, grouped, alone []reservationSpec
+	var borrowers, lenders, tied, alone []reservationSpec
 	for i, one := range reservations {
 		one.index = i
 		ever := func(holds func(history.Settings) bool) bool {
@@ -53,8 +60,8 @@ func split(reservations []reservationSpec, epochs []capacity.Epoch) (specs []spe
 		switch {
 		case len(one.workloads) > 0 && ever(capacity.Borrows):
 			borrowers = append(borrowers, one)
-		case lends && ever(func(s history.Settings) bool { return s.Group != "" }):
-			grouped = append(grouped, one) // Its group has first call on its baseline.
+		case lends && (one.linked || ever(func(s history.Settings) bool { return s.Group != "" })):
+			tied = append(tied, one) // Its group has first call on its baseline, or its jobs may wait for a borrower's.
 		case len(one.workloads) == 0: // Its baseline is as good as unallocated.
 		case lends:
 			lenders = append(lenders, one)
@@ -63,16 +70,16 @@ func split(reservations []reservationSpec, epochs []capacity.Epoch) (specs []spe
 		}
 	}
 	hasNoJobs := func(one reservationSpec) bool { return len(one.workloads) == 0 }
-	working := slices.DeleteFunc(slices.Concat(borrowers, grouped), hasNoJobs)
+	working := slices.DeleteFunc(slices.Concat(borrowers, tied), hasNoJobs)
 	anyIdle := slices.ContainsFunc(epochs, func(e capacity.Epoch) bool { return e.Standing() > 0 })
 	if len(borrowers) > 0 && len(working)+len(lenders) > 1 && anyIdle {
-		shared := sharedSpec(slices.Concat(borrowers, grouped), epochs)
+		shared := sharedSpec(slices.Concat(borrowers, tied), epochs)
 		shared.addLenders(lenders, epochs)
 		specs, working = append(specs, shared), nil
 	}
 	for _, one := range slices.Concat(lenders, alone) {
 		s := loneSpec(one, epochs)
-		s.mayLend = len(borrowers) > 0
+		s.mayLend = len(borrowers) > 0 && !one.linked
 		specs = append(specs, s)
 	}
 	for _, one := range working {
@@ -85,10 +92,11 @@ func sharedSpec(reservations []reservationSpec, epochs []capacity.Epoch) spec {
 	s := spec{reservations: reservations}
 	for _, epoch := range epochs {
 		pool := capacity.Pool{Committed: epoch.Standing(), ReservationFairness: epoch.SharesByReservation()}
-		for _, one := range reservations {
-			settings := epoch.Reservations[one.index]
-			settings.Fluid = settings.Fluid && len(epochs) > 1
-			pool.Reservations = append(pool.Reservations, settings)
+		pool.Reservations = make([]history.Settings, len(reservations), len(reservations)+1)
+		for i := range reservations {
+			one, settings := &reservations[i], &pool.Reservations[i]
+			*settings = epoch.Reservations[one.index]
+			settings.Fluid, one.maxSlots = settings.Fluid && len(epochs) > 1, append(one.maxSlots, settings.MaxSlots)
 		}
 		s.epochs = append(s.epochs, capacity.Epoch{Period: epoch.Period, Pool: pool})
 	}
@@ -98,18 +106,26 @@ func sharedSpec(reservations []reservationSpec, epochs []capacity.Epoch) spec {
 	return s
 }
 
+// loneSpec has only the epochs that make a difference to the reservation.
 func loneSpec(one reservationSpec, epochs []capacity.Epoch) spec {
 	var s spec
 	for _, epoch := range epochs {
 		reach, standing := epoch.Alone(one.index)
-		if len(epochs) == 1 {
-			s.standing = history.FloorTo(standing, capacity.Step)
+		own := &epoch.Reservations[one.index]
+		settings := history.Settings{
+			Baseline: standing, MaxSlots: reach, IgnoreIdle: true,
+			Fluid: own.Fluid && len(epochs) > 1, Concurrency: own.Concurrency, ProjectCap: own.ProjectCap,
 		}
-		own := epoch.Reservations[one.index]
-		s.epochs = append(s.epochs, epochOf(epoch.Period, history.Settings{
-			Baseline: standing - s.standing, MaxSlots: reach, IgnoreIdle: true,
-			Fluid: own.Fluid && len(epochs) > 1, Concurrency: own.Concurrency,
-		}))
+		last := len(s.epochs) - 1
+		if last >= 0 && s.epochs[last].Reservations[0] == settings && one.maxSlots[last] == own.MaxSlots {
+			s.epochs[last].End = epoch.End
+			continue
+		}
+		s.epochs, one.maxSlots = append(s.epochs, epochOf(epoch.Period, settings)), append(one.maxSlots, own.MaxSlots)
+	}
+	if only := &s.epochs[0].Reservations[0]; len(s.epochs) == 1 {
+		s.standing = history.FloorTo(only.Baseline, capacity.Step)
+		only.Baseline -= s.standing
 	}
 	one.index = 0
 	s.reservations = []reservationSpec{one}
@@ -120,28 +136,30 @@ func epochOf(period history.Period, settings ...history.Settings) capacity.Epoch
 	return capacity.Epoch{Period: period, Pool: capacity.Pool{Reservations: settings}}
 }
 
-// onDemandSpec returns the replay of some workloads on demand.
-func (r *record) onDemandSpec(workloads []int, growth float64) spec {
-	one := reservationSpec{workloads: workloads, place: scenario.OnDemand, growth: cmp.Or(growth, 1), onDemand: true}
+func (r *record) onDemandSpec(workloads []int, growth float64, links links) spec {
+	one := r.newReservationSpec("", scenario.OnDemand, workloads, growth, links)
+	one.onDemand, one.namesake = true, nil
 	settings := history.Settings{MaxSlots: r.onDemandSlots, IgnoreIdle: true}
 	return loneSpec(one, []capacity.Epoch{epochOf(r.window.Period, settings)})
 }
 
-// unlimitedSpec returns a replay in which some workloads are never short.
-func (r *record) unlimitedSpec(workloads []int) spec {
+// neverShortSpec returns a spec in which only the caps on its projects hold a reservation's jobs back.
+func (r *record) neverShortSpec(one reservationSpec, policy history.ProjectCap) spec {
 	const slots = 1 << 40
-	settings := history.Settings{Baseline: slots, MaxSlots: slots, IgnoreIdle: true}
-	return spec{
-		reservations: []reservationSpec{{workloads: workloads, growth: 1}},
-		epochs:       []capacity.Epoch{epochOf(r.window.Period, settings)},
+	if one.namesake != nil && len(one.namesake.caps) == 0 {
+		one.namesake = nil
 	}
+	one.index, one.maxSlots, one.neverShort, one.onDemand = 0, []int64{slots}, true, false
+	settings := history.Settings{Baseline: slots, MaxSlots: slots, IgnoreIdle: true, ProjectCap: policy}
+	return spec{reservations: []reservationSpec{one}, epochs: []capacity.Epoch{epochOf(r.window.Period, settings)}}
 }
 
-// newReservationSpec returns a reservation of a pool. One that really existed keeps its unbilled surplus.
-func (r *record) newReservationSpec(name string, place int, workloads []int, growth float64) reservationSpec {
-	one := reservationSpec{workloads: workloads, place: place, growth: cmp.Or(growth, 1)}
-	if real := r.places[name]; real != nil && real.account.Surplus != nil {
-		one.surplusOf, one.surplus = name, real.account.Surplus
+func (r *record) newReservationSpec(
+	name string, place int, workloads []int, growth float64, links links,
+) reservationSpec {
+	one := reservationSpec{workloads: workloads, place: place, growth: cmp.Or(growth, 1), linked: links.touch(workloads)}
+	if real := r.places[name]; real != nil && (real.account.Surplus != nil || len(real.caps) > 0) {
+		one.namesake = real
 	}
 	return one
 }
@@ -150,10 +168,10 @@ func (r *record) newReservationSpec(name string, place int, workloads []int, gro
 // at this time, on top of the slots now open to it. A smaller reservation gets fewer.
 func (one *reservationSpec) surplusAt(now int, open float64) float64 {
 	minute := now / history.Minute
-	if minute >= len(one.surplus) {
+	if one.namesake == nil || minute >= len(one.namesake.account.Surplus) {
 		return 0
 	}
-	surplus := one.surplus[minute]
+	surplus := one.namesake.account.Surplus[minute]
 	if open < float64(surplus.Open) {
 		return float64(surplus.Slots) * open / float64(surplus.Open)
 	}
@@ -168,109 +186,39 @@ func withoutUnseen(pool capacity.Pool, index int) capacity.Pool {
 	return pool.With(index, s)
 }
 
-// key identifies the replay under one reading.
-func (s *spec) key() string {
-	var key []byte
-	for _, epoch := range s.epochs {
-		key = fmt.Append(key, epoch.Period, epoch.Committed, epoch.ReservationFairness)
-		for _, settings := range epoch.Reservations {
-			key = fmt.Appendf(key, "%#v", settings)
+// replayKey identifies a replay under one reading. It is a hash, and means nothing outside this process.
+type replayKey uint64
+
+var keySeed = maphash.MakeSeed()
+
+func keyOf(specs ...spec) replayKey {
+	var h maphash.Hash
+	h.SetSeed(keySeed)
+	for _, s := range specs {
+		maphash.WriteComparable(&h, [...]int{len(s.epochs), len(s.reservations), len(s.lenders)})
+		for _, epoch := range s.epochs {
+			maphash.WriteComparable(&h, [...]int64{epoch.End, epoch.Committed})
+			maphash.WriteComparable(&h, epoch.ReservationFairness)
+			hashAll(&h, epoch.Reservations)
+		}
+		for _, one := range s.reservations {
+			maphash.WriteComparable(&h, one.growth)
+			maphash.WriteComparable(&h, one.namesake)
+			maphash.WriteComparable(&h, [...]bool{one.onDemand, one.neverShort})
+			hashAll(&h, one.workloads)
+			hashAll(&h, one.maxSlots)
+		}
+		for _, l := range s.lenders {
+			maphash.WriteComparable(&h, keyOf(l.alone))
+			hashAll(&h, l.baselines)
 		}
 	}
-	for _, one := range s.reservations {
-		workloads := groupingKey(one.workloads)
-		key = fmt.Appendf(key, "|%v %t %q %d:%s", one.growth, one.onDemand, one.surplusOf, len(workloads), workloads)
-	}
-	for _, l := range s.lenders {
-		key = fmt.Appendf(key, "|%v %q", l.baselines, l.alone.key())
-	}
-	return string(key)
+	return replayKey(h.Sum64())
 }
 
-// replay runs a spec, unless it is remembered, and returns the results by reservation.
-func (r *reading) replay(ctx context.Context, s *spec) ([]*placeResult, error) {
-	return r.replays.Get(ctx, s.key(), func() (results []*placeResult, err error) {
-		err = r.prepareAndSimulate(ctx, *s, func(done *simulation) {
-			results = done.results()
-			r.keepServed(ctx, s, done)
-		})
-		return results, err
-	})
-}
-
-// prepareAndSimulate works on a copy of a spec, since outcomes keep specs and must not keep groupings with them.
-func (r *reading) prepareAndSimulate(ctx context.Context, s spec, use func(*simulation)) error {
-	if err := r.prepare(ctx, &s); err != nil {
-		return err
+func hashAll[T comparable](h *maphash.Hash, values []T) {
+	maphash.WriteComparable(h, len(values))
+	for _, value := range values {
+		maphash.WriteComparable(h, value)
 	}
-	return r.simulate(ctx, &s, use)
-}
-
-// prepare finds the reservations' groupings, and what the lenders use.
-func (r *reading) prepare(ctx context.Context, s *spec) (err error) {
-	s.reservations = slices.Clone(s.reservations)
-	for i := range s.reservations {
-		one := &s.reservations[i]
-		if len(one.workloads) > 0 {
-			one.grouping, err = r.grouping(ctx, one.workloads)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return r.prepareLenders(ctx, s)
-}
-
-// newSimulation starts the replay of a prepared spec.
-func (r *reading) newSimulation(spec *spec, taken shortcuts) *simulation {
-	s := &simulation{
-		reading: r, shortcuts: taken, schedule: capacity.NewSchedule(spec.epochs),
-		all: make([]*reservationState, len(spec.reservations)), claims: make(capacity.Claims, 0, len(spec.reservations)),
-		progress: make([][]runProgress, len(r.workloads)), lending: lending{lenders: spec.lenders, epochs: spec.epochs},
-	}
-	var groupings []*grouping
-	for i, one := range spec.reservations {
-		if one.grouping == nil {
-			continue
-		}
-		if spec.shared() && taken.skip {
-			one.workingProjects = one.projectCounts()
-		}
-		state := &reservationState{
-			reservationSpec: one, meters: newMeters(r.window, spec, i),
-			perSlot: 1000 / one.growth, projects: make([]projectState, one.projectCount),
-			limit: math.MaxInt64, freeSince: math.Inf(-1),
-			hasQueue: slices.ContainsFunc(spec.epochs, func(e capacity.Epoch) bool {
-				return e.Reservations[i].Concurrency > 0
-			}),
-		}
-		for _, w := range one.workloads {
-			limit := math.Inf(1)
-			if one.onDemand {
-				limit = r.observed[w].onDemandLimit / one.growth
-			}
-			state.projects[one.projectOf[w]].limit = limit
-		}
-		s.all[i], s.stepped, groupings = state, append(s.stepped, state), append(groupings, one.grouping)
-	}
-	s.effects = r.newEffects(groupings...)
-	return s
-}
-
-// limitAt returns how many jobs a reservation may run at some time.
-func (s *simulation) limitAt(r *reservationState, now int) int64 {
-	return cmp.Or(s.schedule.Settings(s.window.Start+int64(now), r.index).Concurrency, math.MaxInt64)
-}
-
-// simulate runs a prepared spec on a core, and shows the finished simulation to a function that must not keep it.
-func (r *reading) simulate(ctx context.Context, spec *spec, use func(*simulation)) error {
-	return onCore(ctx, func() error {
-		s := r.newSimulation(spec, allShortcuts)
-		defer r.spare.Put(new(s.effects))
-		if err := s.run(ctx); err != nil {
-			return err
-		}
-		use(s)
-		return nil
-	})
 }

@@ -1,18 +1,39 @@
 package replay
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+import (
+	"math"
+	"slices"
 
-// simulation is one replay of reservations that share idle slots.
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+)
+
+// simulation is one replay of places that affect each other, through idle slots or through pipelines.
 type simulation struct {
 	*reading
-	shortcuts
+	pools   []*poolState
+	all     []*reservationState // those with jobs, of every pool
+	stateOf []*reservationState // by workload; nil for those that are not in this replay
+	effects []effect            // by job
+
+	stepEnds minHeap[int32]  // steps whose work is done, by the time at which they end
+	progress [][]runProgress // by run set and run; nil for the sets that have no step here
+
+	residualShares []float64 // by workload, once it has finished
+	batchFrom      int       // see shortcut_batch.go
+}
+
+// poolState is a spec during a replay.
+type poolState struct {
+	*spec
+	reservations []*reservationState // as in the spec; nil for those without jobs
+	working      []*reservationState // the others
+	active       []*reservationState // those whose jobs are visited, which without shortcuts is all of them
+	skipped      []*reservationState // those of the rest that have any demand in this minute
+	claims       capacity.Claims     // of this second, starting with those of the active ones
+
+	epoch, nextEpochAt int
+	sharer             *capacity.Sharer
 	lending
-	schedule capacity.Schedule
-	all      []*reservationState // by index in the pool; nil for those without jobs
-	stepped  []*reservationState // those that are stepped through, which without shortcuts is all
-	claims   capacity.Claims     // of this second, in the order of stepped
-	effects  []effect            // by job
-	progress [][]runProgress     // by workload and run
 }
 
 // reservationState is one reservation during a replay.
@@ -20,19 +41,25 @@ type reservationState struct {
 	reservationSpec
 	skipState
 	meters
+	pool     *poolState
 	perSlot  float64 // the recorded work that one slot does in a second
 	projects []projectState
 
+	// Of this epoch.
+	leastSlotCap float64 // of any of its projects
+	leastJobCap  int64
+	crowdedAbove int64   // jobs at work
+	formerSlots  float64 // while it has no slots, those that it last had; otherwise zero
+
 	nextArrival, nextRoot int
 	due                   minHeap[int32] // steps of pipelines, by the second of their first work
-	ends                  minHeap[int32] // jobs whose work is done, by the time at which they end
 
-	hasQueue  bool
-	limit     int64           // on running jobs, where there is a queue
-	running   int64           // likewise
+	hasQueue bool
+	concurrency
+	lastFreed float64         // the latest freeSince of its own or of a project's
 	queueing  []*projectState // with jobs in the queue
-	ended     []keyed[int32]  // jobs that give up their places in this second, by time
-	freeSince float64         // when a place last came free after all were taken
+	ends      minHeap[int32]  // running jobs whose work is done, by the time at which they end
+	ended     []keyed[int32]  // those that end in this second, by time
 
 	working        []*projectState    // with jobs at work
 	wants          capacity.Claimants // by working project
@@ -42,19 +69,24 @@ type reservationState struct {
 	level          float64            // the most that one project gets
 	open           float64            // slots
 	short          bool
-	crowdedSeconds float64 // job time with too few open slots for each job
+	scarcity       float64 // see exposure
+
+	crowdedSeconds float64 // job time with too few slots for each job
+	overrun        float64 // slot-seconds that it kept after it was to have none
+	peakDemand     float64 // only if it is never short
 }
 
 // projectState is one project's jobs in a reservation.
 type projectState struct {
 	queue        []arrival
 	waitingSince float64 // of the first in the queue
-	running      int64
+	concurrency
 
 	workers []worker
+	atWork  int                // those and its batch
 	wants   capacity.Claimants // by worker
 	want    float64
-	limit   float64 // the most that it may have
+	slotCap float64 // the most work that it may do in a second
 	level   float64 // the most that one job gets in this second
 	batch
 }
@@ -71,18 +103,47 @@ type worker struct {
 	late     bool // it is not where the grouping's demand has it
 }
 
-// count adds a job to the running ones, or with a sign of -1 takes it off.
-func (r *reservationState) count(a arrival, sign int64) {
-	r.running += sign * int64(a.copies)
-	r.projects[a.project].running += sign * int64(a.copies)
+// newSimulation starts the replay of some prepared specs.
+func (r *reading) newSimulation(specs []spec) *simulation {
+	s := &simulation{reading: r, stateOf: make([]*reservationState, len(r.workloads)), batchFrom: batchFrom}
+	for i := range specs {
+		count := len(specs[i].reservations)
+		p := &poolState{
+			spec: &specs[i], reservations: make([]*reservationState, count), claims: make(capacity.Claims, 0, count),
+		}
+		for k, one := range specs[i].reservations {
+			if one.grouping != nil {
+				p.reservations[k] = s.newReservationState(p, one)
+				p.working = append(p.working, p.reservations[k])
+			}
+		}
+		p.active = slices.Clone(p.working)
+		s.pools, s.all = append(s.pools, p), append(s.all, p.working...)
+	}
+	s.effects = r.newEffects(s.all)
+	s.startRuns()
+	return s
+}
+
+func (s *simulation) newReservationState(p *poolState, one reservationSpec) *reservationState {
+	r := &reservationState{
+		reservationSpec: one, meters: newMeters(s.window, p.spec, one.index), pool: p, perSlot: 1000 / one.growth,
+		projects: slices.Repeat([]projectState{{concurrency: unlimited}}, len(one.members)),
+		hasQueue: p.hasQueue(one.index), concurrency: unlimited, lastFreed: math.Inf(-1),
+	}
+	r.meters.shared = p.keepsBaselines()
+	for _, w := range one.workloads {
+		s.stateOf[w] = r
+	}
+	return r
 }
 
 // add puts a job among those at work.
 func (r *reservationState) add(p *projectState, w *worker) {
-	if len(p.workers)+len(p.batched) == 0 {
+	if p.atWork == 0 {
 		r.working = append(r.working, p)
 	}
-	p.workers = append(p.workers, *w)
+	p.workers, p.atWork = append(p.workers, *w), p.atWork+1
 	r.workers += int64(w.copies)
 	if w.late {
 		r.lateWorkers++
@@ -90,7 +151,8 @@ func (r *reservationState) add(p *projectState, w *worker) {
 }
 
 // remove takes a job whose work is done out of the counts.
-func (r *reservationState) remove(w *worker) {
+func (r *reservationState) remove(p *projectState, w *worker) {
+	p.atWork--
 	r.workers -= int64(w.copies)
 	if w.late {
 		r.lateWorkers--
@@ -101,26 +163,4 @@ func (r *reservationState) remove(w *worker) {
 func (p *projectState) drop(i int) {
 	last := len(p.workers) - 1
 	p.workers[i], p.workers = p.workers[last], p.workers[:last]
-}
-
-// do moves a job on by less work than it wanted.
-func (w *worker) do(work []uint32, amount float64) {
-	for {
-		current := float64(work[w.at])
-		rest := current - w.done*current
-		if amount < rest {
-			w.done += amount / current
-			return
-		}
-		amount, w.done = amount-rest, 0
-		w.at++
-		if amount <= 0 || w.at >= w.to {
-			return
-		}
-	}
-}
-
-// delay returns how far behind a job is at some time.
-func (w *worker) delay(now int) float64 {
-	return float64(now-int(w.onTime)) + float64(w.to) - float64(w.at) - w.done
 }

@@ -11,123 +11,119 @@ import (
 // The history shows only the last end before a step of a pipeline. If the run had as many jobs going
 // as it usually allows, the step was waiting for a thread and any end would have done, so it is submitted
 // once as many of the run's jobs have ended as really had. Otherwise, and in a script, it waits
-// for that very job. Either way it keeps its real distance from that end.
+// for that very job. Either way it keeps its real distance from that end. A step that is not
+// in a replay takes as long as it really did.
 
 // fullPercentile is the percentile of a run's running jobs from which it counts as having no thread to spare.
 const fullPercentile = 90
 
-// noStep is the step of a job that belongs to no run.
-const noStep = -1
+const (
+	noStep = -1 // of a job that belongs to no run
+	noJob  = -1 // of a step that is in no workload
+)
 
-// pipelines are a workload's runs.
-type pipelines struct {
-	runs  []pipelineRun
-	steps []step
-
-	// What happens if the jobs are never short.
-	unthrottledRuns  []runProgress
-	unthrottledMoves []float32 // by step
-}
-
-type pipelineRun struct {
-	*pipeline.Run
+// linkedRun is what a reading adds to a run.
+type linkedRun struct {
 	waiting  []follower // for a number of its steps to end, ascending
-	timed    bool
-	residual float64 // see job.residual
+	residual float64    // see job.residual
 }
 
 // step is a job of a run.
 type step struct {
-	job     int32 // index into reading.jobs
-	run     int32
-	follows bool       // it waits for others, where the rest keep their times
-	counts  bool       // its end is one that the run's steps wait for, unlike one inside a script
-	next    []follower // the steps that wait for this very one
+	job      int32 // index into reading.jobs
+	set, run int32
+	follows  bool       // it waits for others, where the rest keep their times
+	counts   bool       // its end is one that the run's steps wait for, unlike one inside a script
+	realEnd  float64    // from the window's start
+	next     []follower // the steps that wait for this very one
 }
 
-// follower is a job that waits for others to end.
+// follower is a step that waits for others to end.
 type follower struct {
-	job   int32
+	step  int32
 	count int32   // of its run's ends
 	after float64 // when the last of those really was, from the window's start
 }
 
-// linkRuns turns a workload's runs into steps. Jobs that are not replayed, such as those outside the window, drop out.
-func (r *reading) linkRuns(index int) {
-	w := &r.workloads[index]
-	for _, run := range r.observed[index].runs {
-		jobs := map[int]int32{} // by source: index in the workload
-		for _, s := range run.Steps {
-			i, found := slices.BinarySearchFunc(w.jobs, s.Job, func(j job, source int) int {
-				return cmp.Compare(int(j.source), source)
-			})
-			if found {
-				jobs[s.Job] = int32(i)
+// linkRuns turns the jobs of a set's runs into steps.
+func (r *reading) linkRuns(set int) {
+	r.linkedRuns[set] = make([]linkedRun, len(r.runSets[set].runs))
+	for i, run := range r.runSets[set].runs {
+		for k, s := range run.Steps {
+			source, index := &r.sources[s.Job], run.firstStep+int32(k)
+			own := &r.steps[index]
+			*own = step{
+				job: r.jobOf(s.Job), set: int32(set), run: int32(i), counts: source.EndedMs != 0,
+				realEnd: r.sinceStart(cmp.Or(source.EndedMs, source.Span().End*1000)),
+			}
+			if own.job != noJob {
+				r.jobs[own.job].step, r.jobs[own.job].day = index, r.dayOf(run.StartMs)
+			}
+			if before := r.stepAfter(run, s); s.InScript && before != nil && before.counts {
+				before.counts, before.next = false, []follower{{step: index, after: before.realEnd}}
+				own.follows = true
 			}
 		}
-		if len(jobs) > 0 {
-			r.linkRun(w, run, jobs)
-		}
+		r.linkedRuns[set][i].waiting = r.linkThreads(run)
 	}
 }
 
-func (r *reading) linkRun(w *workload, run *pipeline.Run, jobs map[int]int32) {
-	endOf := func(source int) float64 { return r.sinceStart(r.sources[source].EndedMs) }
-	stepOf := func(source int) *step { return &w.steps[w.jobs[jobs[source]].step] }
-	replayed := slices.DeleteFunc(slices.Clone(run.Steps), func(s pipeline.Step) bool {
-		_, found := jobs[s.Job]
-		return !found
-	})
-	for _, s := range replayed {
-		j := &w.jobs[jobs[s.Job]]
-		j.step, j.day = int32(len(w.steps)), r.dayOf(run.StartMs)
-		own := step{job: int32(w.offset) + jobs[s.Job], run: int32(len(w.runs)), counts: r.sources[s.Job].EndedMs != 0}
-		if _, found := jobs[s.After]; found && s.InScript && stepOf(s.After).counts {
-			before := stepOf(s.After)
-			before.counts, before.next = false, []follower{{job: own.job, after: endOf(s.After)}}
-			own.follows = true
-		}
-		w.steps = append(w.steps, own)
+// jobOf returns the index of a source's job, or noJob.
+func (r *reading) jobOf(source int) int32 {
+	if r.workloadOf[source] == noWorkload {
+		return noJob
 	}
+	w := &r.workloads[r.workloadOf[source]]
+	i, _ := slices.BinarySearchFunc(w.jobs, source, func(j job, source int) int { return int(j.source) - source })
+	return int32(w.offset + i)
+}
 
-	w.runs = append(w.runs, pipelineRun{Run: run, timed: run.Timed(r.window)})
+// stepAfter returns the step whose end another really followed, or nil.
+func (r *reading) stepAfter(run run, s pipeline.Step) *step {
+	i, found := slices.BinarySearchFunc(run.Steps, s.After, func(s pipeline.Step, job int) int { return s.Job - job })
+	if !found {
+		return nil
+	}
+	return &r.steps[int(run.firstStep)+i]
+}
 
-	// Only jobs that were created before a step can count for it, so no step waits for itself.
+// linkThreads links the steps outside scripts, and returns those that wait for a thread.
+// Only jobs that were created before a step can count for it, so no step waits for itself.
+func (r *reading) linkThreads(run run) (waiting []follower) {
+	type link struct {
+		follower
+		before *step // whose end it really followed
+	}
 	var running minHeap[*step]
 	var last link
 	var links []link
 	var others []int64
-	for _, s := range replayed {
-		own := stepOf(s.Job)
+	for k, s := range run.Steps {
+		index := run.firstStep + int32(k)
+		own := &r.steps[index]
 		if s.After != pipeline.NoJob && !s.InScript {
-			for running.hasBelow(endOf(s.After) + 1e-4) {
+			for running.hasBelow(r.sinceStart(r.sources[s.After].EndedMs) + 1e-4) {
 				last.after, last.before = running.take()
 				last.count++
 			}
 			if last.count > 0 {
-				own.follows, last.job = true, own.job
+				own.follows, last.step = true, index
 				links, others = append(links, last), append(others, int64(len(running)))
 			}
 		}
 		if own.counts {
-			running.add(endOf(s.Job), own)
+			running.add(own.realEnd, own)
 		}
 	}
 	full := percentile.Of(others, percentile.Rank(int64(len(others)), fullPercentile))[0]
-	waiting := &w.runs[len(w.runs)-1].waiting
 	for i, l := range links {
 		if others[i] >= full {
-			*waiting = append(*waiting, l.follower)
+			waiting = append(waiting, l.follower)
 		} else {
 			l.before.next = append(l.before.next, l.follower)
 		}
 	}
-}
-
-// link is a follower with the step whose end it really followed.
-type link struct {
-	follower
-	before *step
+	return waiting
 }
 
 // runProgress is how far a run has come in a replay.
@@ -137,27 +133,72 @@ type runProgress struct {
 	end      float64 // the latest so far
 }
 
-// endStep records the end of a step, and returns the followers that were waiting for it.
-func (s *simulation) endStep(j *job, at float64) []follower {
-	w := &s.workloads[j.workload]
-	if s.progress[j.workload] == nil {
-		s.progress[j.workload] = make([]runProgress, len(w.runs))
+// startRuns prepares the runs that have a step in this replay. Their other steps that wait for none end on time.
+func (s *simulation) startRuns() {
+	s.progress = make([][]runProgress, len(s.runSets))
+	isAbsent := func(w int) bool { return s.stateOf[w] == nil }
+	for _, r := range s.all {
+		for _, index := range r.runSets {
+			if s.progress[index] != nil || s.linkedRuns[index] == nil {
+				continue
+			}
+			set := &s.runSets[index]
+			s.progress[index] = make([]runProgress, len(set.runs))
+			if !set.partial && !slices.ContainsFunc(set.workloads, isAbsent) {
+				continue
+			}
+			for _, run := range set.runs {
+				for i := run.firstStep; i < run.firstStep+int32(len(run.Steps)); i++ {
+					if step := &s.steps[i]; !step.follows && s.placeOf(step) == nil {
+						s.stepEnds.add(step.realEnd, i)
+					}
+				}
+			}
+		}
 	}
-	step := &w.steps[j.step]
-	p, waiting := &s.progress[j.workload][step.run], w.runs[step.run].waiting
+	s.release(-1)
+}
+
+// placeOf returns where a step runs, or nil if it is not in this replay.
+func (s *simulation) placeOf(step *step) *reservationState {
+	if step.job == noJob {
+		return nil
+	}
+	return s.stateOf[s.jobs[step.job].workload]
+}
+
+// release ends the steps that end before the next second is over, since
+// those that they set off start in that second. It reports whether there were any.
+func (s *simulation) release(now int) (ended bool) {
+	for ; s.stepEnds.hasBelow(float64(now) + 2); ended = true {
+		s.endStep(s.stepEnds.take())
+	}
+	return ended
+}
+
+func (s *simulation) endStep(at float64, index int32) {
+	step := &s.steps[index]
+	p, waiting := &s.progress[step.set][step.run], s.linkedRuns[step.set][step.run].waiting
 	p.end = max(p.end, at)
 	if step.counts {
 		p.ended++
 	}
-	from := p.released
-	for int(p.released) < len(waiting) && waiting[p.released].count <= p.ended {
-		p.released++
+	for _, f := range step.next {
+		s.makeDue(f, at)
 	}
-	if from == p.released {
-		return step.next
+	for ; int(p.released) < len(waiting) && waiting[p.released].count <= p.ended; p.released++ {
+		s.makeDue(waiting[p.released], at)
 	}
-	if len(step.next) == 0 {
-		return waiting[from:p.released]
+}
+
+// makeDue takes the time of the end that a step was waiting for.
+func (s *simulation) makeDue(f follower, at float64) {
+	step, moved := &s.steps[f.step], at-f.after
+	r := s.placeOf(step)
+	if r == nil {
+		s.stepEnds.add(step.realEnd+moved, f.step)
+		return
 	}
-	return slices.Concat(step.next, waiting[from:p.released])
+	s.effects[step.job].moved = float32(moved)
+	r.due.add(s.jobs[step.job].movedFirst(float32(moved)), step.job)
 }

@@ -1,43 +1,30 @@
 package replay
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/percentile"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 )
-
-// placeResult is what is kept of one reservation's replay.
-type placeResult struct {
-	facts *groupingFacts
-	summary
-	autoscaled, served bothBills
-	overtime           capacity.Levels
-	crowdedSeconds     float64
-}
 
 // summary is the durations of a grouping's jobs, in seconds.
 type summary struct {
 	times
 	buckets     [len(BucketEnds)]float64
 	percentiles Percentiles
-	workloads   []workloadSummary // in the order of the grouping's
+	projects    []projectSummary // in the order of the grouping's members
 	days        []times
 }
 
-type workloadSummary struct {
+// projectSummary is the durations of a project's jobs in one place, or in several.
+type projectSummary struct {
 	times
-	slowest durations
-	runs    runTimes
-}
+	longestQuery float64
+	runs         runTimes
 
-// runTimes has each day's longest run as a job, and the summed lengths of all runs as the faster half.
-type runTimes struct {
-	times
-	minutes pipeline.Minutes
+	// These are kept only if the project has jobs in other places too, with which they are then combined.
+	slowest durations // those among which its P95 can be, rounded
+	runSets []runLengths
 }
 
 // times sums the durations of some jobs.
@@ -63,24 +50,11 @@ func (t *times) add(weight uint32, seconds, margin float64, faster bool) {
 	}
 }
 
-// results sums up a finished simulation, by reservation.
-func (s *simulation) results() []*placeResult {
-	results := make([]*placeResult, len(s.all))
-	for i, r := range s.all {
-		if r == nil {
-			continue
-		}
-		result := &placeResult{
-			facts: r.facts(), summary: r.summarize(s.effects, func(w int) []runProgress { return s.progress[w] }),
-			autoscaled: r.autoscaled.close(), served: r.served.close(),
-			overtime: r.overtime.Close(), crowdedSeconds: r.crowdedSeconds,
-		}
-		if !r.shared {
-			result.served = result.autoscaled
-		}
-		results[i] = result
-	}
-	return results
+// addAll adds all but the P95 of other jobs.
+func (t *times) addAll(other *times) {
+	t.jobs, t.total, t.untimed = t.jobs+other.jobs, t.total+other.total, t.untimed+other.untimed
+	t.fasterHalf, t.fasterHalfMargin = t.fasterHalf+other.fasterHalf, t.fasterHalfMargin+other.fasterHalfMargin
+	t.margin, t.samplingVariance = t.margin+other.margin, t.samplingVariance+other.samplingVariance
 }
 
 // change returns how much longer than it really did a job takes in a replay, in seconds.
@@ -88,60 +62,45 @@ func (w *workload) change(j *job, e effect) float32 {
 	return j.runChange(w.corrections[j.class].wait(e)) + (e.queued - j.queued)
 }
 
-// residualShare returns how much of the residuals still holds in a replay. They are errors in waiting,
+// findResidualShares finds how much of each workload's residuals still holds. They are errors in waiting,
 // so all of them holds if the workload waits as much as with the real settings, and none if it never waits.
-func (w *workload) residualShare(effects []effect) float64 {
-	if !w.hasResiduals {
-		return 0
+func (s *simulation) findResidualShares() {
+	s.residualShares = make([]float64, len(s.workloads))
+	for index, state := range s.stateOf {
+		w := &s.workloads[index]
+		if state == nil || !w.hasResiduals {
+			continue
+		}
+		var change float64
+		for i, e := range w.own(s.effects) {
+			change += float64(w.change(&w.jobs[i], e))
+		}
+		switch {
+		case change >= w.realChange:
+			s.residualShares[index] = 1
+		case change > w.unthrottledChange:
+			s.residualShares[index] = (change - w.unthrottledChange) / (w.realChange - w.unthrottledChange)
+		}
 	}
-	var change float64
-	for i, e := range effects {
-		change += float64(w.change(&w.jobs[i], e))
-	}
-	if change >= w.realChange {
-		return 1
-	}
-	return max(0, change-w.unthrottledChange) / (w.realChange - w.unthrottledChange)
 }
 
-// summarize estimates the durations from the effects on every job and the ends of each workload's runs.
-// Without effects, it sums the observed durations.
-func (g *grouping) summarize(effects []effect, runs func(workload int) []runProgress) summary {
+// summarize estimates the durations from a finished simulation. Without one, it sums the observed durations.
+func (g *grouping) summarize(s *simulation) summary {
 	r, ranking := g.reading, g.ranking()
-	sum := summary{workloads: make([]workloadSummary, len(g.workloads)), days: make([]times, r.days())}
+	sum := summary{projects: make([]projectSummary, len(g.members)), days: make([]times, r.days())}
 	all := durations{make([]int64, 0, len(ranking.ranks)), ranking.weights}
-	for m, index := range g.workloads {
-		w, own, from := &r.workloads[index], &sum.workloads[m], len(all.ms)
-		var residualShare float64
-		if effects != nil {
-			residualShare = w.residualShare(w.own(effects))
-		}
-		for i := range w.jobs {
-			j := &w.jobs[i]
-			ms, margin := j.observedMs, 0.0
-			if effects != nil {
-				e := effects[w.offset+i]
-				ms += 1000 * (float64(w.change(j, e)) - residualShare*float64(j.residual))
-				margin = float64(j.weight) * float64(w.corrections[j.class].margin*e.exposure)
-			}
-			if j.weight == 0 {
-				if !j.isReplica() {
-					own.untimed += ms / 1000
-					sum.days[j.day].untimed += ms / 1000
-				}
-				continue
-			}
-			rank, seconds := ranking.ranks[len(all.ms)], float64(j.weight)*ms/1000
-			sum.buckets[rank.bucket] += seconds
-			sum.add(j.weight, seconds, margin, rank.bucket < fasterBuckets)
-			own.add(j.weight, seconds, margin, rank.fasterInWorkload)
-			sum.days[j.day].add(j.weight, seconds, margin, rank.fasterInDay)
-			all.ms = append(all.ms, max(0, int64(ms+0.5)))
+	for m, member := range g.members {
+		own, from := &sum.projects[m], len(all.ms)
+		for _, w := range member.workloads {
+			g.addWorkload(&sum, own, &all, s, w)
 		}
 		sum.untimed += own.untimed
-		own.rankDurations(all.slice(from, len(all.ms)), r.observed[index].projectJobs)
-		if len(w.runs) > 0 {
-			own.runs = r.summarizeRuns(w, runs(index), residualShare)
+		own.rankDurations(all.slice(from, len(all.ms)), member)
+		for _, set := range r.runSetsOf(member.workloads) {
+			own.runSets = append(own.runSets, r.runLengths(set, s))
+		}
+		if own.runs = runTimesOf(own.runSets); member.whole() {
+			own.runSets = nil
 		}
 	}
 	rank := func(percent int64) int64 { return percentile.Rank(sum.jobs, percent) }
@@ -151,58 +110,78 @@ func (g *grouping) summarize(effects []effect, runs func(workload int) []runProg
 	return sum
 }
 
-func rounded(ms int64) float64 { return float64(history.RoundDuration(ms)) / 1000 }
-
-// rankDurations finds a workload's P95. Where its project has other workloads, and at most
-// some jobs in all, it also keeps the durations among which the project's P95 can be.
-func (w *workloadSummary) rankDurations(d durations, projectJobs int64) {
-	slower := projectJobs - percentile.Rank(projectJobs, 95)
-	ms := percentile.Weighted(d.ms, d.weights, percentile.Rank(w.jobs, 95), max(1, w.jobs-max(0, slower)))
-	w.p95 = rounded(ms[0])
-	for i := 0; i < len(d.ms) && projectJobs > 0; i++ {
-		if d.ms[i] >= ms[1] {
-			w.slowest.add(d.ms[i], d.weight(i))
+// addWorkload adds a workload's jobs to the sums of its place and of its project, and lists their durations.
+func (g *grouping) addWorkload(sum *summary, own *projectSummary, all *durations, s *simulation, index int) {
+	r, ranks := g.reading, g.ranking().ranks
+	w := &r.workloads[index]
+	for i := range w.jobs {
+		j := &w.jobs[i]
+		ms, margin, longerQueued := j.observedMs, 0.0, float32(0)
+		if s != nil {
+			e := s.effects[w.offset+i]
+			ms += 1000 * (float64(w.change(j, e)) - s.residualShares[index]*float64(j.residual))
+			margin, longerQueued = float64(j.weight)*float64(w.corrections[j.class].margin*e.exposure), e.queued-j.queued
 		}
-	}
-}
-
-// ProjectP95 returns the P95 of the jobs of several workloads of one project, which may run in different places.
-func ProjectP95(workloads []*WorkloadOutcome) float64 {
-	var slowest durations
-	var jobs int64
-	var highest float64
-	complete := true
-	for _, w := range workloads {
-		slowest.ms, slowest.weights = append(slowest.ms, w.slowest.ms...), append(slowest.weights, w.slowest.weights...)
-		jobs, highest = jobs+w.Jobs, max(highest, w.Central.P95Seconds)
-		complete = complete && (w.Jobs == 0 || len(w.slowest.ms) > 0)
-	}
-	if !complete {
-		return highest // This is exact for a project's only workload.
-	}
-	slower := jobs - percentile.Rank(jobs, 95)
-	return rounded(percentile.Weighted(slowest.ms, slowest.weights, slowest.count()-slower)[0])
-}
-
-// summarizeRuns estimates the lengths of a workload's runs from their ends. Without ends, it takes the observed ones.
-func (r *reading) summarizeRuns(w *workload, ends []runProgress, residualShare float64) (sum runTimes) {
-	longest := pipeline.DailyLongest{}
-	for i, run := range w.runs {
-		if !run.timed {
+		if j.weight == 0 {
+			if !j.isReplica() {
+				own.untimed += ms / 1000
+				sum.days[j.day].untimed += ms / 1000
+			}
 			continue
 		}
-		seconds := float64(run.EndMs-run.StartMs) / 1000
-		if ends != nil {
-			seconds = max(0, seconds+(ends[i].end-r.sinceStart(run.EndMs)-residualShare*run.residual))
+		rank, seconds := ranks[len(all.ms)], float64(j.weight)*ms/1000
+		sum.buckets[rank.bucket] += seconds
+		sum.add(j.weight, seconds, margin, rank.bucket < fasterBuckets)
+		own.add(j.weight, seconds, margin, rank.fasterInProject)
+		sum.days[j.day].add(j.weight, seconds, margin, rank.fasterInDay)
+		all.ms = append(all.ms, max(0, int64(ms+0.5)))
+		if ms > 1000*own.longestQuery {
+			own.longestQuery = max(own.longestQuery, limitedSeconds(&r.sources[j.source], ms/1000-float64(longerQueued)))
 		}
-		longest.Add(run.StartMs, seconds)
-		sum.fasterHalf += seconds
 	}
-	if len(longest) == 0 {
-		return sum
+}
+
+// limitedSeconds returns the part of a job's duration that counts towards BigQuery's limit on a query's running time.
+func limitedSeconds(source *history.Job, seconds float64) float64 {
+	if source.Type != history.Query || source.Continuous || source.TrainsModel {
+		return 0
 	}
-	sum.jobs, sum.minutes = int64(len(longest)), longest.Minutes()
-	sum.total = sum.minutes.Average * history.Minute * float64(sum.jobs)
-	sum.p95 = slices.Sorted(maps.Values(longest))[percentile.Rank(sum.jobs, 95)-1]
-	return sum
+	return seconds - float64(max(0, source.StartedMs-source.CreatedMs))/1000
+}
+
+func rounded(ms int64) float64 { return float64(history.RoundDuration(ms)) / 1000 }
+
+// rankDurations finds the P95 of a project's jobs in one place.
+func (p *projectSummary) rankDurations(d durations, m member) {
+	slower := max(0, m.project.jobs-percentile.Rank(m.project.jobs, 95))
+	ms := percentile.Weighted(d.ms, d.weights, percentile.Rank(p.jobs, 95), max(1, p.jobs-slower))
+	p.p95 = rounded(ms[0])
+	if m.whole() {
+		return
+	}
+	counts := map[int64]uint32{}
+	for i := range d.ms {
+		if d.ms[i] >= ms[1] {
+			counts[history.RoundDuration(d.ms[i])] += d.weight(i)
+		}
+	}
+	for ms, count := range counts { // A percentile does not depend on the order.
+		p.slowest.add(ms, count)
+	}
+}
+
+// combined returns the summary of a project's jobs in several places.
+func combined(parts []*projectSummary) *projectSummary {
+	all := &projectSummary{}
+	for _, part := range parts {
+		all.addAll(&part.times)
+		all.longestQuery, all.runSets = max(all.longestQuery, part.longestQuery), append(all.runSets, part.runSets...)
+		all.slowest.ms = append(all.slowest.ms, part.slowest.ms...)
+		all.slowest.weights = append(all.slowest.weights, part.slowest.weights...)
+	}
+	slower := max(0, all.jobs-percentile.Rank(all.jobs, 95))
+	all.p95 = rounded(percentile.Weighted(all.slowest.ms, all.slowest.weights, all.slowest.count()-slower)[0])
+	slices.SortStableFunc(all.runSets, func(a, b runLengths) int { return a.set - b.set })
+	all.runs = runTimesOf(slices.CompactFunc(all.runSets, func(a, b runLengths) bool { return a.set == b.set }))
+	return all
 }

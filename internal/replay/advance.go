@@ -1,0 +1,123 @@
+package replay
+
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+)
+
+// slotsPerRunningJob is the fewest that Google is known to need for a job, of the
+// reservation's own maximum. With less, a queue may form.
+const slotsPerRunningJob = 10
+
+// advance runs the jobs for a second.
+func (s *simulation) advance(pool *poolState, now int) {
+	for _, r := range pool.active {
+		r.scarcity = 0
+		if r.short {
+			r.scarcity = 1 / max(r.supply, 1000)
+		}
+		r.countCrowding(r.workers)
+		working := r.working[:0]
+		for _, p := range r.working {
+			s.advanceProject(r, p, now)
+			if p.atWork > 0 {
+				working = append(working, p)
+			}
+		}
+		r.working = working
+		if r.short && r.fixed > r.supply {
+			r.fixed -= r.supply
+		} else {
+			r.fixed = 0
+		}
+	}
+}
+
+// countCrowding takes the jobs that are at work in one second.
+func (r *reservationState) countCrowding(jobs int64) {
+	if jobs > r.crowdedAbove {
+		r.crowdedSeconds += float64(jobs)
+	}
+}
+
+func (s *simulation) advanceProject(r *reservationState, p *projectState, now int) {
+	work, level, workers, scarcity := s.work, p.level, p.workers, r.scarcity
+	wants := p.wants.Wants[:len(workers)]
+	for i := len(workers) - 1; i >= 0; i-- {
+		w, got := &workers[i], wants[i]
+		if got <= level {
+			w.at++
+			if work[w.at] == 0 && w.done > 0 && got > 0 {
+				// The last work before a pause goes no faster than the slots on offer.
+				w.done = min(w.done, 1-got/max(got, r.rate(p, got)))
+			}
+		} else {
+			got = level
+			w.do(work, got)
+			if !w.late {
+				w.late = true
+				r.lateWorkers++
+			}
+		}
+		if scarcity > 0 {
+			w.exposure += exposure(got-w.got, scarcity)
+		}
+		w.got = got
+		if w.at >= w.to {
+			r.remove(p, w)
+			s.complete(r, w, w.delay(now+1))
+			p.drop(i)
+		}
+	}
+}
+
+// rate returns about how fast a job that gets all it wants could work in this second.
+func (r *reservationState) rate(p *projectState, want float64) float64 {
+	if !math.IsInf(p.level, 1) {
+		return p.level
+	}
+	if r.short {
+		return r.level / float64(len(p.wants.Wants))
+	}
+	share := max(want/r.wanted, 1/float64(len(r.wants.Wants)*len(p.wants.Wants)))
+	return capacity.Lesser((r.supply-r.fixed)*share, p.slotCap)
+}
+
+// complete records what happened to a job whose work is done. It ends a little later, when it has committed.
+func (s *simulation) complete(r *reservationState, w *worker, delay float64) {
+	e := &s.effects[w.job]
+	e.delay, e.exposure = float32(delay), float32(w.exposure)
+	if !r.hasQueue && !r.hasSteps {
+		return
+	}
+	j := &s.jobs[w.job]
+	if r.hasQueue {
+		r.ends.add(s.endsAt(j, *e), w.job)
+	}
+	if j.step != noStep {
+		s.stepEnds.add(s.endsAt(j, *e), j.step)
+	}
+}
+
+// do moves a job on by less work than it wanted.
+func (w *worker) do(work []uint32, amount float64) {
+	for {
+		current := float64(work[w.at])
+		rest := current - w.done*current
+		if amount < rest {
+			w.done += amount / current
+			return
+		}
+		amount, w.done = amount-rest, 0
+		w.at++
+		if amount <= 0 || w.at >= w.to {
+			return
+		}
+	}
+}
+
+// delay returns how far behind a job is at some time.
+func (w *worker) delay(now int) float64 {
+	return float64(now-int(w.onTime)) + float64(w.to) - float64(w.at) - w.done
+}
