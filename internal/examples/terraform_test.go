@@ -141,8 +141,8 @@ type change struct {
 		Autoscale    []struct {
 			MaxSlots int64 `json:"max_slots"`
 		}
-		IgnoreIdleSlots                bool `json:"ignore_idle_slots"`
-		Edition, Assignee, Reservation string
+		IgnoreIdleSlots                         bool `json:"ignore_idle_slots"`
+		Project, Edition, Assignee, Reservation string
 	}
 }
 

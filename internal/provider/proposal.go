@@ -96,31 +96,6 @@ func routeResults() schema.Attribute {
 	})
 }
 
-func proposedReservationArguments() attributes {
-	const unchanged = " By default it stays as it is."
-	return attributes{
-		"edition": optionalText("The reservation's edition: "+alternatives(history.Editions, "`")+"."+
-			unchanged, oneOf(history.Editions)),
-		"baseline_slots": optionalNumber("The baseline, which the Google provider calls `slot_capacity`, in slots. A "+
-			"new value must be "+aMultipleOfStep+", unless commitments cover all of the edition's baselines."+
-			unchanged, proposedSlots),
-		"autoscale_max_slots": optionalNumber("The most that autoscaling may add to the baseline, in slots. A new "+
-			"value must be "+aMultipleOfStep+"."+unchanged, proposedSlots),
-		"max_slots": optionalNumber("The maximum with the baseline included, in slots. If the part above the baseline "+
-			"changes, it must be "+aMultipleOfStep+". Use it with a `scaling_mode`, in place of `autoscale_max_slots`."+
-			unchanged, proposedSlots),
-		"scaling_mode": optionalText("Which slots may fill the reservation up to `max_slots`: "+
-			alternatives(scalingModes, "`")+". `"+result.NoScalingMode+"` removes the mode."+
-			unchanged, oneOf(scalingModesOrNone)),
-		"ignore_idle_slots": optionalFlag("Whether the reservation is kept from borrowing idle slots." + unchanged),
-		"fluid_scaling": optionalFlag("Whether its autoscaled slots are billed without the 60-second minimum." +
-			unchanged),
-		"target_job_concurrency": optionalNumber("The number of jobs that may run at once, or 0 to let BigQuery choose. "+
-			"The Google provider calls it `concurrency`."+unchanged,
-			wholeBetween(0, estimate.MaxSlots)),
-	}
-}
-
 // canonicalProposal spells editions, modes and ids as the estimator expects. Reservation names keep their letter case.
 func canonicalProposal(given *result.Proposal, admin adminProject, problems *diag.Diagnostics) *result.Proposal {
 	if given == nil {

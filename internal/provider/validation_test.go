@@ -87,7 +87,7 @@ func TestProposalMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{etl(`edition = "GOLD"`), `reservations["etl"].edition is "GOLD". Set it to "STANDARD"`},
 		{etl(`scaling_mode = "fast"`), `reservations["etl"].scaling_mode is "fast". Set it to "AUTOSCALE_ONLY"`},
 		{etl(`target_job_concurrency = 1.5`), `target_job_concurrency is 1.5. Set it to a whole number from 0`},
-		{`proposal = { reservations = { None = {} } }`, `is "None". Set it to the reservation's bare name, such as "etl", and not`},
+		{`proposal = { reservations = { None = {} } }`, `and not "none", which means on demand.`},
 		{`proposal = { reservations = { "p:US.etl" = {} } }`, `is "p:US.etl". Set it to the reservation's bare name`},
 		{`proposal = { reservations = { etl = null } }`, `reservations["etl"] is null. Give it a value`},
 		{`proposal = { assignments = { a = null } }`, `assignments["a"] is null. Give it a value`},

@@ -56,6 +56,8 @@ const (
 	etl    = `"name": "ETL", "edition": "ENTERPRISE", "slot_capacity": 100, "autoscale": [{"max_slots": 200}]`
 	toETL  = `"assignee": "folders/1", "job_type": "QUERY", "reservation": "etl"`
 	annual = `"name": "projects/1/locations/US/capacityCommitments/7", "slot_count": 100, "plan": "ANNUAL"`
+
+	abandon = `, "deletion_policy": "ABANDON"`
 )
 
 var origin = scenario.Origin{Address: "it", Project: "acme-admin", Location: "US"}
@@ -112,7 +114,6 @@ func TestAReservationGetsTheSettingsThatThePlanChanges(t *testing.T) {
 }
 
 func TestWhatLeavesCapacityAloneIsNoChange(t *testing.T) {
-	const abandon = `, "deletion_policy": "ABANDON"`
 	expectChange(t, "all", readPlan(t, "",
 		entry(reservationType, "no-op", etl, etl, `, "importing": {"id": "etl"}`),
 		entry(reservationType, "forget", etl, "", ""),
@@ -166,14 +167,14 @@ func TestWhatCannotBeModelledIsNamedWithoutItsValues(t *testing.T) {
 		"not of the usual type":            update(`, "concurrency": "hunter2"`, ""),
 		"does not show its project":        update(`, "project": null`, ""),
 		"PREVENT":                          entry(reservationType, "delete", etl+`, "deletion_policy": "PREVENT"`, "", ""),
-		"left in place":                    entry(reservationType, "delete,create", etl+`, "deletion_policy": "ABANDON"`, etl, ""),
+		"left in place":                    entry(reservationType, "delete,create", etl+abandon, etl, ""),
 		"assignee is none":                 assign(`, "assignee": "projects/1234"`, ""),
 		"a setting that is not modelled":   assign(`, "condition": [{"expression": "hunter2"}]`, ""),
 		"does not show which one":          assign("", `, "after_unknown": {"reservation": true}`),
 		"change of renewal_plan":           entry(commitmentType, "update", annual, annual+`, "renewal_plan": "ANNUAL"`, ""),
 		"plan is neither":                  entry(commitmentType, "create", "", annual+`, "plan": "FLEX"`, ""),
 		"this type are not modelled":       entry(groupType, "create", "", `"name": "hunter2"`, ""),
-		"another parent":                   entry("google_project", "update", `"folder_id": "1"`, `"folder_id": "hunter2"`, ""),
+		"another parent":                   entry("google_project", "update", `"org_id": "1"`, `"org_id": "hunter2"`, ""),
 	} {
 		got := readPlan(t, "", change)
 		text := fmt.Sprint(got)
