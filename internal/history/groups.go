@@ -2,7 +2,9 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -70,47 +72,130 @@ type GroupKey struct {
 
 // Groups sums the selected jobs. It gives no examples, since a job has no id.
 func (s *JobSet) Groups(request GroupRequest) *Groups {
-	byValue := map[string]ProjectTotals{}
-	for _, job := range s.Selected(request.Request) {
-		value := request.By.ValueOf(&s.Tags, job)
-		byValue[value] = byValue[value].Plus(job.TotalsIn(&request.Window))
-	}
-	listed, needs := ListedGroups(byValue, request.Keep), request.By.Details()
-	groups := &Groups{
-		Sums:  map[GroupKey]ProjectTotals{},
-		Known: (s.Known.Queries || !needs.Queries) && (s.Known.Labels || !needs.Labels) && (s.Known.Users || !needs.Users),
-	}
-	for stream, job := range s.Selected(request.Request) {
-		key := GroupKey{
-			Reservation: stream.Reservation, Project: s.Projects[job.Project], Value: request.By.ValueOf(&s.Tags, job),
-			Day: FloorTo(max(job.CreatedMs/1000, request.Window.Start), Day),
-		}
-		if !listed[key.Value] {
-			key.Value, key.Other = "", true
-		}
-		groups.Sums[key] = groups.Sums[key].Plus(job.TotalsIn(&request.Window))
-	}
+	groups, _ := (&Recorded{Set: *s}).Groups(context.Background(), request) // Only stored jobs can fail.
 	return groups
+}
+
+// Groups implements Source. It works on numbers, and turns them into texts only for each day's sums.
+func (r *Recorded) Groups(ctx context.Context, request GroupRequest) (*Groups, error) {
+	values, numberOf := request.By.values(&r.Set.Tags)
+	listed := slices.Repeat([]bool{true}, len(values))
+	if len(values) > LargestGroups {
+		sums := make([]ProjectTotals, len(values))
+		if err := r.eachSelected(ctx, request.Request, func(job *Job) {
+			sum := &sums[numberOf(job)]
+			*sum = sum.Plus(job.TotalsIn(&request.Window))
+		}); err != nil {
+			return nil, err
+		}
+		largest := listedGroups(values, sums, request.Keep)
+		for i, value := range values {
+			listed[i] = largest[value]
+		}
+	}
+
+	const other = math.MaxUint32
+	type place struct{ reservation, project, value uint32 }
+	known, needs := r.Set.Known, request.By.Details()
+	groups, day, ofDay := &Groups{
+		Sums:  map[GroupKey]ProjectTotals{},
+		Known: (known.Queries || !needs.Queries) && (known.Labels || !needs.Labels) && (known.Users || !needs.Users),
+	}, int64(0), map[place]*ProjectTotals{}
+	endDay := func() {
+		for p, sum := range ofDay {
+			key := GroupKey{r.Set.Reservations[p.reservation], r.Set.Projects[p.project], "", p.value == other, day}
+			if !key.Other {
+				key.Value = values[p.value]
+			}
+			groups.Sums[key] = groups.Sums[key].Plus(*sum)
+		}
+		clear(ofDay)
+	}
+	err := r.eachSelected(ctx, request.Request, func(job *Job) {
+		if created := FloorTo(max(job.CreatedMs/1000, request.Window.Start), Day); created != day {
+			endDay()
+			day = created
+		}
+		p := place{job.Reservation, job.Project, numberOf(job)}
+		if !listed[p.value] {
+			p.value = other
+		}
+		sum := ofDay[p]
+		if sum == nil {
+			sum = new(ProjectTotals)
+			ofDay[p] = sum
+		}
+		*sum = sum.Plus(job.TotalsIn(&request.Window))
+	})
+	if err != nil {
+		return nil, err
+	}
+	endDay()
+	return groups, nil
+}
+
+// values returns the values that jobs may have, each once, and the function that finds a job's among them.
+func (g GroupBy) values(tags *Tags) (values []string, numberOf func(*Job) uint32) {
+	switch g.Kind {
+	case ByQuery:
+		values, numberOf = tags.Queries, func(job *Job) uint32 { return job.Query }
+	case ByUser:
+		values, numberOf = tags.Users, func(job *Job) uint32 { return job.User }
+	case ByLabel:
+		numbers, byLabels := map[string]uint32{}, make([]uint32, max(1, len(tags.Labels)))
+		values = []string{""}
+		for i, labels := range tags.Labels {
+			value, _ := labels.Get(g.Label)
+			if numbers[value] == 0 && value != "" {
+				numbers[value], values = uint32(len(values)), append(values, value)
+			}
+			byLabels[i] = numbers[value]
+		}
+		numberOf = func(job *Job) uint32 { return byLabels[job.Labels] }
+	default:
+		values, numberOf = jobTypeNames, func(job *Job) uint32 { return uint32(job.Type) }
+	}
+	if len(values) == 0 {
+		values = []string{""}
+	}
+	return values, numberOf
 }
 
 // ListedGroups returns the values that are kept, and those that are among the largest by some measure.
 // Of equals, the lesser value comes first.
 func ListedGroups(byValue map[string]ProjectTotals, keep []string) map[string]bool {
+	values, sums := slices.Collect(maps.Keys(byValue)), make([]ProjectTotals, len(byValue))
+	for i, value := range values {
+		sums[i] = byValue[value]
+	}
+	return listedGroups(values, sums, keep)
+}
+
+func listedGroups(values []string, sums []ProjectTotals, keep []string) map[string]bool {
 	listed := map[string]bool{"": true}
 	for _, value := range keep {
 		listed[value] = true
 	}
-	values := slices.Collect(maps.Keys(byValue))
-	for _, size := range []func(ProjectTotals) int64{
-		func(t ProjectTotals) int64 { return t.SlotMs },
-		func(t ProjectTotals) int64 { return t.OnDemandBytes },
-		func(t ProjectTotals) int64 { return t.Jobs },
+	for _, size := range []func(*ProjectTotals) int64{
+		func(t *ProjectTotals) int64 { return t.SlotMs },
+		func(t *ProjectTotals) int64 { return t.OnDemandBytes },
+		func(t *ProjectTotals) int64 { return t.Jobs },
 	} {
-		slices.SortFunc(values, func(a, b string) int {
-			return cmp.Or(cmp.Compare(size(byValue[b]), size(byValue[a])), cmp.Compare(a, b))
-		})
-		for _, value := range values[:min(len(values), LargestGroups)] {
-			listed[value] = true
+		var largest []int // in order, which spares sorting a million
+		order := func(a, b int) int {
+			if x, y := size(&sums[a]), size(&sums[b]); x != y {
+				return cmp.Compare(y, x)
+			}
+			return cmp.Compare(values[a], values[b])
+		}
+		for i := range values {
+			if sums[i] != (ProjectTotals{}) && (len(largest) < LargestGroups || order(i, largest[len(largest)-1]) < 0) {
+				place, _ := slices.BinarySearchFunc(largest, i, order)
+				largest = slices.Insert(largest[:min(len(largest), LargestGroups-1)], place, i)
+			}
+		}
+		for _, i := range largest {
+			listed[values[i]] = true
 		}
 	}
 	return listed

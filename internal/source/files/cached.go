@@ -23,9 +23,8 @@ type cachedHistory struct {
 }
 
 type cacheIndex struct {
-	Recorded history.Recorded
-	Jobs     int
-	Examples []string
+	Content content
+	Jobs    int
 }
 
 const indexEntry = -1
@@ -58,9 +57,9 @@ func eachEntry(ctx context.Context, jobs []history.Job, use func(entry int, jobs
 
 // put gives up at the first failure, which costs only time. The index goes last, so it marks a whole history.
 func (c cachedHistory) put(ctx context.Context, recorded *content) {
-	index := cacheIndex{*recorded.Recorded, len(recorded.Set.Jobs), recorded.examples}
-	index.Recorded.Set.Jobs = nil
-	index.Recorded.Set.Users = make([]string, len(recorded.Set.Users))
+	index := cacheIndex{*recorded, len(recorded.Set.Jobs)}
+	index.Content.Set.Jobs = nil
+	index.Content.Set.Users = make([]string, len(recorded.Set.Users)) // No address reaches the disk.
 	err := eachEntry(ctx, recorded.Set.Jobs, func(entry int, jobs []history.Job) error { return putEntry(c, entry, jobs) })
 	if err == nil {
 		_ = putEntry(c, indexEntry, index)
@@ -72,8 +71,8 @@ func (c cachedHistory) get(ctx context.Context) (*content, error) {
 	if err := getEntry(c, indexEntry, &index); err != nil {
 		return nil, err
 	}
-	index.Recorded.Set.Jobs = make([]history.Job, index.Jobs)
-	return &content{&index.Recorded, index.Examples}, eachEntry(ctx, index.Recorded.Set.Jobs, func(entry int, jobs []history.Job) error {
+	index.Content.Set.Jobs = make([]history.Job, index.Jobs)
+	return &index.Content, eachEntry(ctx, index.Content.Set.Jobs, func(entry int, jobs []history.Job) error {
 		return getEntry(c, entry, &jobs) // The decoder fills the slice that it is given.
 	})
 }

@@ -77,7 +77,9 @@ func TestTheBillFromTheAutoscalersSteps(t *testing.T) {
 	wantEqual(t, "alone", read(t, job, log.csv()).Billed["etl"], want)
 	wantEqual(t, "beside the lower bound", read(t, job, log.jsonLines(), uncharged).Billed["etl"], want)
 
-	pastLimit := must(load(t.Context(), numbered(job, log.csv(), uncharged).config(t), sizeLimits{loggedMinutes: 59}))
+	limits := defaultLimits
+	limits.loggedMinutes = 59
+	pastLimit := must(load(t.Context(), numbered(job, log.csv(), uncharged).config(t), limits))
 	wantEqual(t, "past the limit", pastLimit.Billed["etl"], read(t, job, uncharged).Billed["etl"])
 
 	twoDown := steps(30, 100, 90, 50, 90, 0)

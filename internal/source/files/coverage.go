@@ -22,48 +22,31 @@ type coverage struct {
 	listedMs, timedMs   float64 // the slot time of jobs that both views have
 }
 
-// fileCoverage is what one task has yet to add to a file's coverage.
-type fileCoverage struct {
-	coverage
-	file *file
-}
-
-func (c *fileCoverage) of(f *file) *coverage {
-	if f != c.file {
-		c.flush()
-		*c = fileCoverage{file: f}
-	}
-	return &c.coverage
-}
-
-func (c *fileCoverage) flush() {
-	c.file.mutex.Lock()
-	defer c.file.mutex.Unlock()
-	sum := &c.file.coverage
-	*sum = coverage{
-		c.jobs + sum.jobs, c.lackFirst + sum.lackFirst, c.lackLast + sum.lackLast, c.lacking + sum.lacking,
-		c.overrun + sum.overrun, c.listedMs + sum.listedMs, c.timedMs + sum.timedMs,
+func (c *coverage) add(other *coverage) {
+	*c = coverage{
+		c.jobs + other.jobs, c.lackFirst + other.lackFirst, c.lackLast + other.lackLast, c.lacking + other.lacking,
+		c.overrun + other.overrun, c.listedMs + other.listedMs, c.timedMs + other.timedMs,
 	}
 }
 
 // ranLong reports whether a job ran for long enough that it must have slot time, unless it failed.
-func (f *jobFacts) ranLong() bool { return f.endedMs-f.startMs() >= 3000 }
+func (f *jobFacts) ranLong() bool { return f.EndedMs-f.startMs() >= 3000 }
 
 // observe takes a job and its stored slot times. Seconds outside the exported period are not missed.
-func (c *coverage) observe(j *jobRecord, failed bool, stored []uint32, exported history.Period) {
+func (c *coverage) observe(j *wholeJob, failed bool, stored []uint32, exported history.Period) {
 	if j.unfinished {
 		return
 	}
 	// It ran throughout these seconds, even if its times lost their fractions.
-	whole := history.Period{Start: j.startMs()/1000 + 1, End: j.endedMs / 1000}
-	rows, life := j.rows(), whole.Overlap(exported)
+	whole := history.Period{Start: j.startMs()/1000 + 1, End: j.EndedMs / 1000}
+	rows, life := j.rows, whole.Overlap(exported)
 	if rows.End > whole.End+2 {
 		c.overrun++
 	}
-	if j.slotMs != null && life == whole {
-		c.listedMs += float64(j.slotMs)
+	if j.SlotMs != null && life == whole {
+		c.listedMs += float64(j.SlotMs)
 		for _, used := range stored {
-			if used != absent {
+			if isKnown(used) {
 				c.timedMs += float64(used)
 			}
 		}
@@ -75,7 +58,7 @@ func (c *coverage) observe(j *jobRecord, failed bool, stored []uint32, exported 
 		spanned := p.Overlap(rows)
 		count := p.Seconds() - spanned.Seconds()
 		for at := spanned.Start; j.hasBlanks && at < spanned.End; at++ {
-			if stored[at-rows.Start] == absent {
+			if !isKnown(stored[at-rows.Start]) {
 				count++
 			}
 		}

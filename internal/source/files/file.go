@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"sync"
 	"sync/atomic"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/table"
@@ -15,11 +14,10 @@ import (
 type file struct {
 	*listedFile
 	table.Summary
-	index        int32
+	index        uint32
 	view         *view          // nil if it has neither rows nor a header
 	kindColumns  []table.Column // those that it may have
 	traits       atomic.Uint32
-	mutex        sync.Mutex
 	lastMinuteMs int64    // of a timeline of reservations
 	coverage     coverage // known once the jobs are complete
 }

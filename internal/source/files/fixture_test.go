@@ -268,7 +268,7 @@ func load(ctx context.Context, config Config, limits sizeLimits) (*history.Recor
 		job := &content.Set.Jobs[i]
 		job.Query, job.Labels, job.User = 0, 0, 0
 	}
-	return content.Recorded, nil
+	return &content.Recorded, nil
 }
 
 func read(t testing.TB, contents ...string) *history.Recorded {

@@ -230,17 +230,3 @@ func TestOneJobIDInTwoLocations(t *testing.T) {
 	config.Location = "US"
 	wantEqual(t, "jobs", mustLoad(t, config).Set, read(t, timeline().csv()).Set)
 }
-
-func TestRepeatedRowsTakeNoRoom(t *testing.T) {
-	header, body, _ := strings.Cut(timeline().csv(), "\n")
-	config := numbered(header + "\n" + strings.Repeat(body, 20_000)).config(t)
-	l := newLoader(must(list(config.Paths)), config, defaultLimits)
-	wantEqual(t, "error", l.readFiles(t.Context()), nil)
-	records := 0
-	for _, shard := range l.jobs.shards {
-		records += len(shard.addresses)
-	}
-	want := read(t, timeline().csv())
-	wantEqual(t, "records", records, len(want.Set.Jobs))
-	wantEqual(t, "history", mustLoad(t, config), want)
-}

@@ -62,6 +62,7 @@ func (c *capacityRows) assignmentsOf(admin *adminProject) assignmentsByName {
 // record adds the reservations, their bills and the commitments to a history that has its jobs.
 func (c *capacityRows) record(
 	ctx context.Context, to *history.Recorded, admin *adminProject, mentions []mention, assigned assignmentsByName,
+	lastJobs map[string]int64,
 ) error {
 	mentions = slices.DeleteFunc(mentions, func(m mention) bool { return m.file.view == commitmentChanges })
 	named, described := byName(admin, slices.Values(mentions)), byName(admin, maps.Values(c.settings))
@@ -70,7 +71,7 @@ func (c *capacityRows) record(
 			"Check that the columns line up with the headers", maxReservations)
 	}
 	around := surroundings{
-		location: admin.location, jobSpan: to.Capacity.JobSpan, lastJobs: lastJobs(&to.Set), minutesLeft: c.loggedMinutes,
+		location: admin.location, jobSpan: to.Capacity.JobSpan, lastJobs: lastJobs, minutesLeft: c.loggedMinutes,
 	}
 	for _, groups := range described {
 		for _, group := range groups {
@@ -102,17 +103,6 @@ func (c *capacityRows) record(
 		to.Capacity.Commitments = append(to.Capacity.Commitments, commitment)
 	}
 	return nil
-}
-
-// lastJobs returns the second in which each reservation's last job with any work was created.
-func lastJobs(set *history.JobSet) map[string]int64 {
-	last, seen := map[string]int64{}, make([]bool, len(set.Reservations))
-	for i := len(set.Jobs) - 1; i >= 0 && len(last) < len(seen); i-- {
-		if job := &set.Jobs[i]; !seen[job.Reservation] && job.Timeline.Len() > 0 {
-			seen[job.Reservation], last[set.Reservations[job.Reservation]] = true, job.CreatedMs/1000
-		}
-	}
-	return last
 }
 
 // actionOrder settles rows with one timestamp, which bq cuts to the second.

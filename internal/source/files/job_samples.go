@@ -21,11 +21,12 @@ const (
 	lacksEnd                  // The job was still running.
 )
 
-// addSamples gives a job seconds from the timeline array of its row in JOBS, unless it has better ones. Each
+// addSamples gives a row of JOBS seconds from its timeline array. Each
 // sample has the time since the job's start, its slot time so far, and its runnable units.
-func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
+func (w *jobReader) addSamples(part *jobPart, samples [][3]int64) error {
+	read := &part.Facts
 	samples = slices.DeleteFunc(samples, func(s [3]int64) bool { return s[0] <= 0 })
-	if len(samples) == 0 || j.to != 0 && !j.sampled {
+	if len(samples) == 0 {
 		return nil
 	}
 	slices.SortFunc(samples, func(a, b [3]int64) int { return slices.Compare(a[:], b[:]) })
@@ -36,10 +37,10 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 	}
 	lastMs := samples[len(samples)-1][0]
 	startMs, runMs := read.startMs(), min(lastMs, maxJobDays*history.Day*1000)
-	if !read.unfinished {
-		runMs = max(1, read.endedMs-startMs)
+	if read.EndedMs != null {
+		runMs = max(1, read.EndedMs-startMs)
 	}
-	totalMs := read.slotMs
+	totalMs := read.SlotMs
 	if totalMs == null {
 		totalMs = sampledMs
 	}
@@ -50,26 +51,25 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 	if sampledMs == 0 || gapMs > uselessSampleMs {
 		return nil
 	}
-	earlier := *j
-	j.dropSeconds()
-	j.sampled, j.samplesLack = true, 0
+	part.Sampled = true
 	if gapMs > sparseSampleMs {
-		j.samplesLack |= lacksBursts
+		part.Lacks |= lacksBursts
 	}
 	if mostRunnable == null {
-		j.samplesLack |= lacksRunnable
+		part.Lacks |= lacksRunnable
 	}
-	if read.unfinished {
-		j.samplesLack |= lacksEnd
+	if read.EndedMs == null {
+		part.Lacks |= lacksEnd
 	}
 	firstSecond, endSecond := startMs/1000, (startMs+min(lastMs, runMs)-1)/1000+1
-	if err := w.store.reserve(j, firstSecond, endSecond, &w.seconds); err != nil {
-		return err
+	if w.store.sampledSeconds.Add(endSecond-firstSecond) > w.store.secondsForBytes() {
+		return w.store.limits.longJobsFault()
 	}
+	w.makeRoom(part, firstSecond, endSecond, mostRunnable > 0)
+	timeline := part.timeline()
 
 	// The samples are fitted to the job's own duration and total, which rule where they differ.
 	timeScale, workScale := max(1, float64(lastMs)/float64(runMs)), float64(totalMs)/float64(sampledMs)
-	rows := &secondRows{from: firstSecond, to: endSecond}
 	var before [3]int64
 	var given int64
 	for second := firstSecond; second < endSecond; second++ {
@@ -82,22 +82,20 @@ func (w *jobReader) addSamples(j, read *jobRecord, samples [][3]int64) error {
 		if second == endSecond-1 {
 			due = totalMs
 		}
-		rows.add(second, min(max(0, due-given), largestPerPeriod), samples[0][2])
+		timeline.SlotMs[second-firstSecond] = uint32(min(max(0, due-given), largestPerPeriod))
+		timeline.SetRunnable(int(second-firstSecond), storedUnits(samples[0][2]))
 		given = due
 	}
-	_, _, err := w.store.addSeconds(j, rows, &w.seconds)
-	if err == nil && earlier.sampled && w.store.compareSamples(&earlier, j) > 0 {
-		*j = earlier
-	}
-	return err
+	part.HasBlanks = true
+	return nil
 }
 
 // compareSamples ranks two downloads of a job's samples: by the work that they show, and then by what they lack.
 // Their content settles a tie, so that the order of reading changes nothing.
-func (s *jobStore) compareSamples(a, b *jobRecord) int {
-	x, y := history.Job{Timeline: s.timeline(a)}, history.Job{Timeline: s.timeline(b)}
+func compareSamples(a, b *jobPart) int {
+	x, y := history.Job{Timeline: a.timeline()}, history.Job{Timeline: b.timeline()}
 	return cmp.Or(
-		cmp.Compare(x.SlotMs(), y.SlotMs()), cmp.Compare(b.samplesLack, a.samplesLack), cmp.Compare(a.from, b.from),
-		slices.Compare(x.Timeline.SlotMs, y.Timeline.SlotMs), slices.Compare(x.Timeline.Runnable, y.Timeline.Runnable),
+		cmp.Compare(x.SlotMs(), y.SlotMs()), cmp.Compare(b.Lacks, a.Lacks), cmp.Compare(a.From, b.From),
+		slices.Compare(a.Seconds, b.Seconds),
 	)
 }

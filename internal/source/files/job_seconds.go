@@ -9,160 +9,154 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/table"
 )
 
-// reserve makes room for some seconds of a job, and at once for more of its life, so that it seldom has to move.
-func (s *jobStore) reserve(j *jobRecord, from, to int64, cursor *arenaCursor) error {
-	size := int64(j.size)
-	first, end := int64(j.firstSecond), int64(j.firstSecond)+size
-	if from >= first && to <= end {
+// These stand for the slot time of a second that has no row, and of one whose row has NULL.
+const noRow, nullSlotMs = math.MaxUint32 - 1, math.MaxUint32
+
+func isKnown(slotMs uint32) bool { return slotMs < noRow }
+
+func storedUnits(runnable int64) uint32 { return uint32(min(max(0, runnable), math.MaxUint32)) }
+
+// timeline returns the part's seconds as they are stored.
+func (p *jobPart) timeline() history.Timeline {
+	if !p.HasRunnable {
+		return history.Timeline{SlotMs: p.Seconds}
+	}
+	half := len(p.Seconds) / 2
+	return history.Timeline{SlotMs: p.Seconds[:half:half], Runnable: p.Seconds[half:]}
+}
+
+// span returns the seconds from the part's first row to its last.
+func (p *jobPart) span() history.Period {
+	slotMs := p.timeline().SlotMs
+	from, to := 0, len(slotMs)
+	for p.HasBlanks && from < to && slotMs[from] == noRow {
+		from++
+	}
+	for p.HasBlanks && from < to && slotMs[to-1] == noRow {
+		to--
+	}
+	return history.Period{Start: int64(p.From) + int64(from), End: int64(p.From) + int64(to)}
+}
+
+// makeRoom gives a part new seconds. Most are few, so they are cut from one allocation.
+func (w *jobReader) makeRoom(p *jobPart, from, to int64, hasRunnable bool) {
+	const roomSize = 1 << 15
+	size := int(to - from)
+	if hasRunnable {
+		size *= 2
+	}
+	p.From, p.HasRunnable = uint32(from), hasRunnable
+	if size > roomSize/8 {
+		p.Seconds = make([]uint32, size)
+		return
+	}
+	if size > len(w.room) {
+		w.room = make([]uint32, roomSize)
+	}
+	p.Seconds, w.room = w.room[:size:size], w.room[size:]
+}
+
+// addSeconds adds rows of a job's timeline, which may be in any order, to the locked hour.
+func (w *jobReader) addSeconds(f *file, r *table.Row, part *jobPart) error {
+	atMs, slotMs, runnable, j := r.Values[0], r.Values[1], r.Values[2], &part.Facts
+	rows, consecutive := spanOf(atMs)
+	lastSecond := j.EndedMs/1000 + maxStraySeconds
+	if j.EndedMs == null {
+		lastSecond = j.CreatedMs/1000 + maxJobDays*history.Day
+	}
+	if rows.Start < j.CreatedMs/1000-maxStraySeconds || rows.End-1 > lastSecond {
+		return fmt.Errorf("%s has a period_start that is outside its life, or past the limit of %d days. %s",
+			jobName(r), maxJobDays, checkZones)
+	}
+	w.periods = cover(w.periods, rows)
+	if !f.shows(hasSlotTime | hasRunnable | periodHasSeconds) {
+		offMinute := func(ms int64) bool { return ms/1000%history.Minute != 0 }
+		f.note(hasSlotTime.when(slices.Max(slotMs) != null) | hasRunnable.when(slices.Max(runnable) != null) |
+			periodHasSeconds.when(slices.ContainsFunc(atMs, offMinute)))
+	}
+	isWhole := j.EndedMs != null && rows.Seconds() >= j.EndedMs/1000-j.startMs()/1000
+	if consecutive && (isWhole || rows.Seconds() >= scatteredSeconds/4) {
+		w.addRun(part, rows.Start, slotMs, runnable)
 		return nil
 	}
-	if size == 0 {
-		first, end = from, to
-	}
-	ahead := 2 * size
-	if s.largeSeconds.Load() < s.limits.spareSeconds/2 { // Wrong end times must not use up the memory.
-		ahead = max(ahead, history.Hour)
-	}
-	lifeStart, lifeEnd := j.startMs()/1000, j.endedMs/1000+1
-	if from < lifeStart {
-		lifeStart = j.createdMs / 1000
-	}
-	if j.endedMs == null || to > lifeEnd || from < lifeStart { // Nothing tells how far the rows go.
-		ahead, lifeStart, lifeEnd = size, min(lifeStart, from-size), math.MaxInt64
-	}
-	first, end = min(first, from, max(from-ahead, lifeStart)), max(end, to, min(to+ahead, lifeEnd))
-	const manySeconds = 256 // Counting fewer would only make the cores wait for each other.
-	if end-first >= manySeconds && s.largeSeconds.Add(end-first-size) > s.limits.spareSeconds+secondsPerByte*s.bytes {
-		return fmt.Errorf("the jobs' rows span more in all than the limit: %d seconds, plus %d for each byte of "+
-			"history_files. Check the jobs' times, or export a shorter period", s.limits.spareSeconds, secondsPerByte)
-	}
-	moved := func(old address) address {
-		room := s.seconds.take(cursor, uint32(end-first))
-		if size > 0 {
-			copy(s.seconds.slice(room, uint32(end-first))[int64(j.firstSecond)-first:], s.seconds.slice(old, j.size))
+	for i, ms := range atMs {
+		if !w.addScattered(part, ms/1000, uint32(slotMs[i]), storedUnits(runnable[i])) {
+			w.addRun(part, ms/1000, slotMs[i:i+1], runnable[i:i+1])
 		}
-		return room
 	}
-	j.slotMsAt = moved(j.slotMsAt)
-	if j.runnableAt.page != 0 {
-		j.runnableAt = moved(j.runnableAt)
-	}
-	j.firstSecond, j.size = uint32(first), uint32(end-first)
 	return nil
 }
 
-// secondRows is rows of one job's timeline, by column. They may be in any order.
-type secondRows struct {
-	atMs, slotMs, runnable []int64
-	from, to               int64 // the seconds that they span
-	consecutive            bool  // They are one for each of those seconds, in order.
-}
-
-func (r *secondRows) add(second, slotMs, runnable int64) {
-	r.atMs, r.slotMs, r.runnable = append(r.atMs, second*1000), append(r.slotMs, slotMs), append(r.runnable, runnable)
-}
-
-func (r *secondRows) findSpan() {
+// spanOf returns the seconds that some times span, and whether there is one for each, in order.
+func spanOf(atMs []int64) (_ history.Period, consecutive bool) {
 	var strays int64
-	firstMs, lastMs := r.atMs[0], r.atMs[0]-1000
-	for _, ms := range r.atMs {
+	firstMs, lastMs := atMs[0], atMs[0]-1000
+	for _, ms := range atMs {
 		lastMs += 1000
 		strays |= ms ^ lastMs
 	}
 	if strays != 0 {
-		firstMs, lastMs = slices.Min(r.atMs), slices.Max(r.atMs)
+		firstMs, lastMs = slices.Min(atMs), slices.Max(atMs)
 	}
-	r.from, r.to, r.consecutive = firstMs/1000, lastMs/1000+1, strays == 0
+	return history.Period{Start: firstMs / 1000, End: lastMs/1000 + 1}, strays == 0
 }
 
-// absent is the stored slot time of a second that has no row, or one with NULL.
-const absent = math.MaxUint32
+// addRun adds consecutive seconds as a part of their own.
+func (w *jobReader) addRun(part *jobPart, from int64, slotMs, runnable []int64) {
+	w.makeRoom(part, from, from+int64(len(slotMs)), slices.Max(runnable) > 0)
+	timeline := part.timeline()
+	var signs int64
+	for i, used := range slotMs {
+		timeline.SlotMs[i], signs = uint32(used), signs|(used-1)
+	}
+	for i := range timeline.Runnable {
+		timeline.Runnable[i] = storedUnits(runnable[i])
+	}
+	part.HasBlanks = signs < 0
+	w.hour.add(part)
+}
 
-// addSeconds stores rows. If one contradicts what is there, it returns that row's column and second.
-func (s *jobStore) addSeconds(j *jobRecord, rows *secondRows, cursor *arenaCursor) (table.Column, int64, error) {
-	if err := s.reserve(j, rows.from, rows.to, cursor); err != nil {
-		return 0, 0, err
+// scatteredSeconds is the most room that one row can claim, however long its job is said to last.
+const scatteredSeconds = 120
+
+// addScattered puts a row among its neighbors in time, so that rows in any order need few parts.
+// It fails for one that is outside its job's life, or that differs from an earlier copy.
+func (w *jobReader) addScattered(template *jobPart, second int64, slotMs, units uint32) bool {
+	h, j := w.hour, &template.Facts
+	if second < j.CreatedMs/1000 || j.EndedMs != null && second > j.EndedMs/1000 {
+		return false
 	}
-	if j.to == 0 {
-		j.from, j.to = uint32(rows.from), uint32(rows.from)
-	}
-	if rows.consecutive && rows.from == int64(j.to) {
-		s.appendSeconds(j, rows, cursor)
-		return 0, 0, nil
-	}
-	stored, firstMs := s.seconds.slice(j.slotMsAt, j.size), int64(j.firstSecond)*1000
-	for ; int64(j.from) > rows.from; j.from-- {
-		stored[j.from-1-j.firstSecond], j.hasBlanks = absent, true
-	}
-	for ; int64(j.to) < rows.to; j.to++ {
-		stored[j.to-j.firstSecond], j.hasBlanks = absent, true
-	}
-	for i, ms := range rows.atMs {
-		at := uint64(ms-firstMs) / 1000
-		if !setSecond(&stored[at], uint32(rows.slotMs[i]), absent) && !j.unfinished {
-			return periodSlotMs, ms / 1000, nil
+	from := second - (second-j.CreatedMs/1000)%scatteredSeconds
+	key := j.ID + uint64(from) + uint64(j.File^j.Kind<<16)<<32
+	part := h.open[key]
+	if part == nil || part.Facts != *j || int64(part.From) != from {
+		to := from + scatteredSeconds
+		if j.EndedMs != null {
+			to = min(to, j.EndedMs/1000+1)
 		}
-		if rows.runnable[i] <= 0 {
-			continue
+		w.makeRoom(template, from, to, false)
+		for i := range template.Seconds {
+			template.Seconds[i] = noRow
 		}
-		if !setSecond(&s.runnableOf(j, cursor)[at], storedUnits(rows.runnable[i]), 0) && !j.unfinished {
-			return runnableUnits, ms / 1000, nil
+		if h.open == nil {
+			h.open = map[uint64]*jobPart{}
 		}
+		template.HasBlanks = true
+		part = h.add(template)
+		h.open[key] = part
 	}
-	return 0, 0, nil
-}
-
-// appendSeconds stores the rows that come next in a job's life, which can contradict nothing.
-func (s *jobStore) appendSeconds(j *jobRecord, rows *secondRows, cursor *arenaCursor) {
-	var signs, mostRunnable int64
-	at, runnable := j.to-j.firstSecond, rows.runnable[:len(rows.slotMs)]
-	stored := s.seconds.slice(j.slotMsAt, j.size)[at:][:len(rows.slotMs)]
-	for i, used := range rows.slotMs {
-		stored[i], signs, mostRunnable = uint32(used), signs|(used-1), max(mostRunnable, runnable[i])
+	timeline, at := part.timeline(), int(second-from)
+	if timeline.SlotMs[at] != noRow {
+		return timeline.At(at) == history.Second{SlotMs: slotMs, Runnable: units}
 	}
-	j.to, j.hasBlanks = uint32(rows.to), j.hasBlanks || signs < 0
-	if mostRunnable > 0 {
-		stored = s.runnableOf(j, cursor)[at:][:len(runnable)]
-		for i, units := range runnable {
-			stored[i] = storedUnits(units)
-		}
+	timeline.SlotMs[at] = slotMs
+	if units > 0 && !part.HasRunnable {
+		w.makeRoom(part, from, from+int64(timeline.Len()), true)
+		h.bytes += 4 * int64(len(part.Seconds))
+		copy(part.Seconds, timeline.SlotMs)
 	}
-}
-
-// runnableOf returns the room for a job's runnable units, which most jobs never need.
-func (s *jobStore) runnableOf(j *jobRecord, cursor *arenaCursor) []uint32 {
-	if j.runnableAt.page == 0 {
-		j.runnableAt = s.seconds.take(cursor, j.size)
+	if units > 0 {
+		part.timeline().Runnable[at] = units
 	}
-	return s.seconds.slice(j.runnableAt, j.size)
-}
-
-func storedUnits(runnable int64) uint32 { return uint32(min(max(0, runnable), math.MaxUint32)) }
-
-// setSecond keeps the larger of two known values, and reports whether they agree.
-func setSecond(stored *uint32, value, unknown uint32) bool {
-	had := *stored
-	switch {
-	case had == unknown:
-		*stored = value
-	case value != unknown:
-		*stored = max(had, value)
-	}
-	return had == unknown || had == value || value == unknown
-}
-
-// timeline returns the seconds that a job's rows span, as they are stored.
-func (s *jobStore) timeline(j *jobRecord) (t history.Timeline) {
-	from, to := j.from-j.firstSecond, j.to-j.firstSecond
-	t.SlotMs = s.seconds.slice(j.slotMsAt, j.size)[from:to:to]
-	if j.runnableAt.page != 0 {
-		t.Runnable = s.seconds.slice(j.runnableAt, j.size)[from:to:to]
-	}
-	return t
-}
-
-// dropSeconds forgets a job's seconds, for better ones.
-func (j *jobRecord) dropSeconds() {
-	j.slotMsAt, j.runnableAt, j.sampled, j.hasBlanks = address{}, address{}, false, false
-	j.firstSecond, j.size, j.from, j.to = 0, 0, 0, 0
+	return true
 }

@@ -3,196 +3,201 @@ package files
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/progress"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/hugepage"
 )
 
-// jobBuilder turns the store's records into a sorted JobSet.
+// jobBuilder turns the store's parts into jobs, an hour at a time.
 type jobBuilder struct {
 	*jobStore
-	batches []*batch // in the order of creation
-	set     history.JobSet
-	span    history.Period // of all the jobs in the location, even those that do not count
-
-	resolved []resolvedKind // by kind
-	abroad   []bool         // by file
+	admin    *adminProject
+	assigned assignmentsByName
 	periods  history.Period // that all the timeline rows span
 	latestMs int64
-	labeled  bool // Some file names submitters or parents, which are numbered in a fixed order.
+
+	abroad, foldersInParquet []bool            // by file
+	details                  []history.Details // by file
+	namesParents             bool
+
+	resolved    []*resolvedKind // by number
+	mergedKinds sync.Map        // by kindPair
+	hours       []*surveyedHour
+	homes       map[uint64]*hour // by key, of the jobs that are in several
+	parents     map[uint64]uint32
+	known       history.Details
 }
 
-// resolvedKind is what a kind means for its jobs, once all the files are read.
-type resolvedKind struct {
-	facts                           history.Facts
-	name                            string // of the reservation, as a JobSet has it
-	project, reservation, submitter uint32
-	abroad, mayBeExternal           bool
-	counts, countsAsQuery           bool
-	used                            atomic.Bool
-}
-
-func buildJobs(
-	ctx context.Context, store *jobStore, readers []*jobReader, admin *adminProject, assigned assignmentsByName,
-) (*jobBuilder, error) {
-	progress.Report(ctx, "sorting the jobs", 0, 0)
-	b := &jobBuilder{jobStore: store, batches: store.batches(), periods: noSeconds}
-	b.labeled = slices.ContainsFunc(b.files, func(f *file) bool { return f.has(submitter, userEmail, parentJobID) })
+func newJobBuilder(store *jobStore, readers []*jobReader, admin *adminProject, assigned assignmentsByName) *jobBuilder {
+	b := &jobBuilder{jobStore: store, admin: admin, assigned: assigned, periods: noSeconds}
 	for _, reader := range readers {
 		b.periods, b.latestMs = cover(b.periods, reader.periods), max(b.latestMs, reader.latestMs)
 	}
-	if err := b.arrange(ctx, admin, assigned); err != nil {
-		return nil, err
-	}
-	b.findChildlessScripts()
-	if err := b.checkLimits(); err != nil {
-		return nil, err
-	}
-	b.nameTables()
-	b.set.Tags = store.tags.known(store.files)
-	if err := b.label(ctx); err != nil {
-		return nil, err
-	}
-	return b, b.fill(ctx)
-}
-
-// arrange puts the jobs in order, with one record for each.
-func (b *jobBuilder) arrange(ctx context.Context, admin *adminProject, assigned assignmentsByName) error {
-	repeats := make(chan bool, 1)
-	go func() { repeats <- b.mayHaveRepeats() }()
-	b.resolveKinds(admin, assigned)
-	if err := b.eachBatch(ctx, b.survey); !<-repeats || err != nil {
-		return err
-	}
-	if err := b.joinRepeats(ctx); err != nil {
-		return err
-	}
-	// A joined job may be of a new kind, and may have gained the fraction of its creation.
-	b.resolveKinds(admin, assigned)
-	return b.eachBatch(ctx, b.survey)
-}
-
-func (b *jobBuilder) resolveKinds(admin *adminProject, assigned assignmentsByName) {
-	b.abroad, b.resolved = make([]bool, len(b.files)), make([]resolvedKind, len(b.kinds))
-	for i, f := range b.files {
-		b.abroad[i] = admin.isAbroad(mention{file: f})
-	}
-	for i, k := range b.kinds {
-		r := &b.resolved[i]
-		r.facts = history.Facts{
-			JobType: k.jobType, StatementType: k.statementType, ErrorReason: k.errorReason, CacheHit: k.cacheHit == isTrue,
-			FreePipeline: k.reservation.FreePipeline, Reserved: k.reservation.Name != "", Own: k.own,
-		}
-		asQuery := r.facts
-		asQuery.JobType = "QUERY"
-		r.counts, r.countsAsQuery = r.facts.Counts(), asQuery.Counts()
-		r.name = k.reservation.NameIn(admin.project)
-		r.abroad = cmp.Or(k.reservation.Location, k.location, admin.location) != admin.location
-		r.mayBeExternal = r.facts.TrainsModel() &&
-			slices.ContainsFunc(assigned[r.name], func(a history.Assignment) bool { return a.JobType == "ML_EXTERNAL" })
-	}
-}
-
-func (b *jobBuilder) factsOf(j *jobRecord, facts *history.Facts) {
-	*facts = b.resolved[j.kind].facts
-	facts.BytesBilled, facts.BytesProcessed = j.bytesBilled, j.bytesProcessed
-	if b.isUntyped(j) {
-		facts.JobType = "QUERY"
-	}
-}
-
-// isUntyped reports whether a job is taken for a query, because its export has no job_type.
-func (b *jobBuilder) isUntyped(j *jobRecord) bool {
-	return b.resolved[j.kind].facts.JobType == "" && !b.files[j.file].Present[jobType]
-}
-
-// appendCounted adds the records of a shard's jobs that count. As in sort, one short loop fetches them all.
-func (b *jobBuilder) appendCounted(counted []*jobRecord, shard *jobShard) []*jobRecord {
-	for j := range b.recordsOf(shard) {
-		if b.counts(j) {
-			counted = append(counted, j)
-		}
-	}
-	return counted
-}
-
-// spreadEndMs lets an unfinished job run until the export ends, but no faster than an on-demand project can.
-func (b *jobBuilder) spreadEndMs(j *jobRecord) int64 {
-	const onDemandSlots = 2000
-	switch {
-	case j.endedMs != null:
-		return j.endedMs
-	case j.slotMs <= 0:
-		return j.startMs()
-	}
-	return min(max(b.latestMs, j.startMs()+j.slotMs/onDemandSlots), j.createdMs+(maxJobDays*history.Day-1)*1000)
-}
-
-// lifeOf returns the seconds in which the export shows a job.
-func (b *jobBuilder) lifeOf(j *jobRecord) history.Period {
-	if j.to != 0 && !j.sampled {
-		return j.rows()
-	}
-	endMs := max(b.spreadEndMs(j), j.startMs()+1)
-	return history.Period{Start: j.createdMs / 1000, End: max(int64(j.to), history.CeilTo(endMs, 1000)/1000)}
-}
-
-func (b *jobBuilder) isAbroad(j *jobRecord) bool {
-	return b.resolved[j.kind].abroad || b.abroad[j.file]
-}
-
-func (b *jobBuilder) counts(j *jobRecord) bool {
-	kind := &b.resolved[j.kind]
-	return (kind.counts || kind.countsAsQuery && b.isUntyped(j)) && !b.isAbroad(j)
-}
-
-// checkLimits also finds the span of all the batches.
-func (b *jobBuilder) checkLimits() error {
-	all := extent{span: noSeconds}
-	for _, some := range b.batches {
-		all.widen(some.span, some.first, some.last)
-		all.seconds += some.seconds
-	}
-	if all.span != noSeconds {
-		b.span = all.span
-	}
-	if all.span.Seconds() > maxSpanYears*366*history.Day {
-		return all.last.blame(fmt.Errorf("it has a job at %s, and %q has one at %s: over the limit of %d years apart. "+
-			"Correct or remove the one whose creation time is wrong",
-			history.Format(all.span.End), all.first.path, history.Format(all.span.Start), maxSpanYears))
-	}
-	allowed := int64(freeJobSeconds)
 	for _, f := range b.files {
-		allowed += f.Rows * map[*view]int64{jobs: secondsPerJobsRow, jobsTimeline: secondsPerTimelineRow}[f.view]
+		b.abroad, b.details = append(b.abroad, admin.isAbroad(mention{file: f})), append(b.details, f.details())
+		b.foldersInParquet = append(b.foldersInParquet, f.Parquet && f.has(folderNumbers)) // Its empty list reads as NULL.
+		b.namesParents, b.known = b.namesParents || f.namesParents(), either(b.known, f.details())
 	}
-	if all.seconds <= allowed {
-		return nil
+	for _, kind := range b.kinds {
+		b.resolved = append(b.resolved, b.resolve(kind))
 	}
-	counted := slices.DeleteFunc(slices.Collect(b.inOrder), func(j *jobRecord) bool { return !b.counts(j) })
-	longest := slices.MaxFunc(counted, func(x, y *jobRecord) int {
-		return cmp.Compare(b.lifeOf(x).Seconds(), b.lifeOf(y).Seconds())
+	for _, h := range b.sortedHours() {
+		b.hours, h.open = append(b.hours, &surveyedHour{hour: h}), nil
+	}
+	return b
+}
+
+func (s *jobStore) isSpilled() bool { return s.spill.handle != nil }
+
+// build gives the content its jobs: in one slice or, if they are too many, from disk for each question.
+// It returns the second in which each reservation's last job with any work was created.
+func (b *jobBuilder) build(ctx context.Context, to *content) (lastJobs map[string]int64, err error) {
+	if err := b.surveyAll(ctx); err != nil {
+		return nil, err
+	}
+	if to.Capacity.JobSpan, err = b.checkLimits(); err != nil {
+		return nil, err
+	}
+	findChildlessScripts(b.hours)
+	to.Set.Projects, to.Set.Reservations = b.number()
+	b.tags.giveTo(to, b.files, b.known)
+	to.Folders, b.known = b.folders(), to.Set.Known
+
+	firstJobs, newSeconds := make([]int, len(b.hours)+1), int64(0)
+	for i, h := range b.hours {
+		firstJobs[i+1], newSeconds = firstJobs[i]+h.jobs, newSeconds+h.newSeconds
+		to.Detailed = append(to.Detailed, detailedHour{h.start, h.detailed})
+		h.keys, h.parents, h.scripts = nil, nil, scripts{}
+	}
+	if names := to.Set; b.isSpilled() || b.heldBytes.Load()+4*newSeconds > b.limits.heldBytes {
+		to.Stored = func(ctx context.Context, p history.Period, use func([]history.Job) error) error {
+			return b.stream(ctx, &names, p, use)
+		}
+		if err := b.spillOver(ctx, -1); err != nil {
+			return nil, err
+		}
+	} else {
+		to.Set.Jobs = make([]history.Job, firstJobs[len(b.hours)])
+	}
+
+	var mutex sync.Mutex
+	lastJobs = map[string]int64{}
+	return lastJobs, b.eachHour(ctx, "putting the jobs together", b.hours, func(i int, h *surveyedHour) error {
+		var room []history.Job
+		if to.Stored == nil {
+			room = to.Set.Jobs[firstJobs[i]:firstJobs[i]]
+		}
+		covered := make(map[uint32]*coverage)
+		jobs, err := b.appendJobs(ctx, room, h, &to.Set, covered)
+		h.blocks, h.sorted = nil, sortedParts{}
+		last := make([]int64, len(to.Set.Reservations))
+		for k := range jobs {
+			if jobs[k].Timeline.Len() > 0 {
+				last[jobs[k].Reservation] = jobs[k].CreatedMs / 1000
+			}
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		for k, name := range to.Set.Reservations {
+			lastJobs[name] = max(lastJobs[name], last[k])
+		}
+		for file, some := range covered {
+			b.files[file].coverage.add(some)
+		}
+		return err
 	})
-	return b.files[longest.file].blame(fmt.Errorf("the jobs last longer in all than the limit: %d seconds, plus %d "+
-		"for each row of JOBS and %d for each of JOBS_TIMELINE. Check the jobs' end times, or export "+
-		"a shorter period", freeJobSeconds, secondsPerJobsRow, secondsPerTimelineRow))
+}
+
+// eachHour runs a task for some hours, on every core. Of several faults, the earliest is reported.
+func (b *jobBuilder) eachHour(
+	ctx context.Context, phase string, hours []*surveyedHour, task func(int, *surveyedHour) error,
+) error {
+	group, running := newGroup(ctx)
+	errs := make([]error, len(hours))
+	for i := 0; i < len(hours) && running.Err() == nil; i++ {
+		progress.Report(ctx, phase, int64(i), int64(len(hours)))
+		group.Go(func() error {
+			errs[i] = task(i, hours[i])
+			return errs[i]
+		})
+	}
+	_ = group.Wait()
+	return cmp.Or(ctx.Err(), cmp.Or(errs...))
+}
+
+// stream implements history.Recorded.Stored. The next hours are put together while one is used.
+func (b *jobBuilder) stream(
+	ctx context.Context, names *history.JobSet, p history.Period, use func([]history.Job) error,
+) error {
+	hours := b.hours
+	for len(hours) > 0 && max(hours[0].span.End, hours[0].start+history.Hour) <= p.Start {
+		hours = hours[1:]
+	}
+	hours = slices.DeleteFunc(slices.Clone(hours), func(h *surveyedHour) bool {
+		return h.jobs == 0 || min(h.start, h.span.Start) >= p.End
+	})
+	turns := make([]sync.WaitGroup, len(hours)+1)
+	for i := range hours {
+		turns[i+1].Add(1)
+	}
+	return b.eachHour(ctx, "reading the jobs back from disk", hours, func(i int, h *surveyedHour) error {
+		defer turns[i+1].Done()
+		jobs, err := b.appendJobs(ctx, nil, h, names, nil)
+		if turns[i].Wait(); err != nil {
+			return err
+		}
+		return use(jobs)
+	})
+}
+
+// number sorts the names of projects and reservations, and numbers submitters and parents by their first job.
+// So the order of reading changes no number, and none tells anything of an address.
+func (b *jobBuilder) number() (projects, reservations []string) {
+	kinds, submitters := map[*resolvedKind]bool{}, map[uint64]uint32{0: 0}
+	b.parents = map[uint64]uint32{0: 0}
+	next := func(numbers map[uint64]uint32, hash uint64) uint32 {
+		if numbers[hash] == 0 && hash != 0 {
+			numbers[hash] = uint32(len(numbers))
+		}
+		return numbers[hash]
+	}
+	for _, h := range b.hours {
+		for _, kind := range h.kinds {
+			kinds[kind], kind.job.Submitter = true, next(submitters, kind.submitter)
+		}
+		for _, parent := range h.parents {
+			next(b.parents, parent)
+		}
+	}
+	for kind := range kinds {
+		projects, reservations = append(projects, kind.projectName()), append(reservations, kind.name)
+	}
+	slices.Sort(projects)
+	slices.Sort(reservations)
+	projects, reservations = slices.Compact(projects), slices.Compact(reservations)
+	for kind := range kinds {
+		project, _ := slices.BinarySearch(projects, kind.projectName())
+		reservation, _ := slices.BinarySearch(reservations, kind.name)
+		kind.job.Project, kind.job.Reservation = uint32(project), uint32(reservation)
+	}
+	return projects, reservations
 }
 
 // folders returns each project's, as its latest job has them.
-func (b *jobBuilder) folders() map[string][]string {
-	if !slices.ContainsFunc(b.files, func(f *file) bool { return f.has(folderNumbers) }) {
-		return nil
-	}
-	latest, folders := map[string]string{}, map[string][]string{}
-	for j := range b.inOrder {
-		// Parquet's empty list reads as NULL.
-		if k, f := &b.kinds[j.kind], b.files[j.file]; k.folders != "" || f.Parquet && f.has(folderNumbers) {
-			latest[k.project] = k.folders
+func (b *jobBuilder) folders() (folders map[string][]string) {
+	latest := map[string]string{}
+	for _, h := range b.hours {
+		for _, kind := range slices.SortedFunc(maps.Keys(h.latestKinds), func(x, y *resolvedKind) int {
+			return cmp.Or(cmp.Compare(h.latestKinds[x], h.latestKinds[y]), cmp.Compare(x.folders, y.folders))
+		}) {
+			latest[kind.projectName()] = kind.folders
 		}
+	}
+	if len(latest) > 0 {
+		folders = map[string][]string{}
 	}
 	for project, list := range latest {
 		folders[project] = append([]string{}, folderNumber.FindAllString(list, -1)...)
@@ -200,117 +205,87 @@ func (b *jobBuilder) folders() map[string][]string {
 	return folders
 }
 
-// nameTables sorts the names, so that the order of reading changes no index.
-func (b *jobBuilder) nameTables() {
-	projects, reservations := map[string]bool{}, map[string]bool{}
-	for i, k := range b.kinds {
-		if b.resolved[i].used.Load() {
-			projects[cmp.Or(k.project, history.UnknownProject)], reservations[b.resolved[i].name] = true, true
+// appendJobs adds an hour's jobs that count, in order. It adds to the coverage of their files, unless that is nil.
+func (b *jobBuilder) appendJobs(
+	ctx context.Context, jobs []history.Job, h *surveyedHour, names *history.JobSet, covered map[uint32]*coverage,
+) (_ []history.Job, err error) {
+	sorted := h.sorted
+	if b.isSpilled() {
+		if sorted, err = b.sort(h); err != nil {
+			return nil, err
 		}
 	}
-	b.set.Projects, b.set.Reservations = slices.Sorted(maps.Keys(projects)), slices.Sorted(maps.Keys(reservations))
-	for i, k := range b.kinds {
-		project, _ := slices.BinarySearch(b.set.Projects, cmp.Or(k.project, history.UnknownProject))
-		reservation, _ := slices.BinarySearch(b.set.Reservations, b.resolved[i].name)
-		b.resolved[i].project, b.resolved[i].reservation = uint32(project), uint32(reservation)
-	}
-}
-
-// label numbers submitters and parents by their first job, so that no label tells anything of an address.
-func (b *jobBuilder) label(ctx context.Context) error {
-	if !b.labeled {
-		return nil
-	}
-	submitters, parents := map[uint64]uint32{0: 0}, map[uint64]uint32{0: 0}
-	number := func(labels map[uint64]uint32, hash uint64) uint32 {
-		if labels[hash] == 0 && hash != 0 {
-			labels[hash] = uint32(len(labels))
+	jobs = slices.Grow(jobs, h.jobs)
+	err = b.eachJob(sorted, func(j *wholeJob) error {
+		if !b.counts(j) {
+			return nil
 		}
-		return labels[hash]
-	}
-	for _, some := range b.batches {
-		if ctx.Err() != nil {
+		jobs = append(jobs, j.kind.job)
+		if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
 			return ctx.Err()
 		}
-		for j := range b.recordsOf(some.shards...) {
-			if !b.counts(j) {
-				continue
-			}
-			if kind := &b.resolved[j.kind]; kind.submitter == 0 {
-				kind.submitter = number(submitters, b.kinds[j.kind].submitter)
-			}
-			if j.parent != 0 {
-				j.parent = uint64(number(parents, j.parent))
-			}
-		}
-	}
-	return nil
-}
-
-func (b *jobBuilder) fill(ctx context.Context) error {
-	count := 0
-	for _, some := range b.batches {
-		count += some.jobs
-	}
-	b.set.Jobs = hugepage.Make[history.Job](count)
-	return b.eachBatch(ctx, func(before int, some *batch) {
-		jobs, tied, covered := b.set.Jobs[before:before], b.set, &fileCoverage{file: b.files[0]}
-		defer covered.flush()
-		var counted []*jobRecord
-		for _, shard := range some.shards {
-			counted = b.appendCounted(counted[:0], shard)
-			for _, j := range counted {
-				if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
-					return
-				}
-				jobs = jobs[:len(jobs)+1]
-				b.describe(&jobs[len(jobs)-1], j, covered)
-			}
-		}
-		for first, end := 0, 0; first < len(jobs); first = end {
-			for end < len(jobs) && jobs[end].CreatedMs == jobs[first].CreatedMs {
-				end++
-			}
-			if end-first > 1 {
-				tied.Jobs = jobs[first:end]
-				tied.Sort()
-			}
-		}
+		return b.describe(&jobs[len(jobs)-1], j, covered)
 	})
+	tied := *names
+	for first, end := 0, 0; first < len(jobs); first = end {
+		for end < len(jobs) && jobs[end].CreatedMs == jobs[first].CreatedMs {
+			end++
+		}
+		if tied.Jobs = jobs[first:end]; end-first > 1 {
+			tied.Sort()
+		}
+	}
+	return jobs, err
 }
 
-// describe fills an empty job from its record.
-func (b *jobBuilder) describe(job *history.Job, j *jobRecord, covered *fileCoverage) {
-	var facts history.Facts
-	b.factsOf(j, &facts)
-	kind := &b.resolved[j.kind]
-	job.CreatedMs, job.StartedMs, job.OnDemandBytes = j.createdMs, max(0, j.startedMs), facts.OnDemandBytes()
-	job.Project, job.Reservation = kind.project, kind.reservation
-	job.Submitter, job.Parent = kind.submitter, uint32(j.parent)
-	job.External, job.TrainsModel = facts.External() || kind.mayBeExternal, facts.TrainsModel()
-	job.Type, job.MaterializedView = facts.Type(), facts.DefinesView() || b.kinds[j.kind].refresh
-	job.Query, job.Labels, job.User = j.query, j.labels, b.kinds[j.kind].user
-	job.Continuous = b.kinds[j.kind].continuous == isTrue
-	if j.endedMs != null {
-		job.EndedMs = max(j.createdMs, j.endedMs)
+// describe completes a job that has what its kind gives it.
+func (b *jobBuilder) describe(job *history.Job, j *wholeJob, covered map[uint32]*coverage) (err error) {
+	facts := j.kind.facts
+	facts.BytesBilled, facts.BytesProcessed = j.BytesBilled, j.BytesProcessed
+	if b.isUntyped(j) {
+		facts.JobType, job.Type = "QUERY", history.Query
 	}
-	if j.to == 0 {
-		job.Spread(max(0, j.slotMs), b.spreadEndMs(j), new([]uint32))
-		return
+	job.CreatedMs, job.StartedMs, job.OnDemandBytes = j.CreatedMs, max(0, j.StartedMs), facts.OnDemandBytes()
+	if j.EndedMs != null {
+		job.EndedMs = max(j.CreatedMs, j.EndedMs)
 	}
-	job.FirstSecond, job.Timeline = int64(j.from), b.timeline(j)
-	if j.sampled {
-		job.Coarse, job.NoRunnable = j.samplesLack&lacksBursts != 0, j.samplesLack&lacksRunnable != 0
+	if j.Parent != 0 {
+		job.Parent = b.parents[j.Parent]
+	}
+	if b.known.Queries {
+		job.Query = j.Query
+	}
+	if b.known.Labels {
+		job.Labels = j.Labels
+	}
+	if j.rows == noSeconds {
+		job.Spread(max(0, j.SlotMs), b.spreadEndMs(j), new([]uint32))
+		return nil
+	}
+	job.FirstSecond = j.rows.Start
+	if job.Timeline, err = b.timelineOf(j); err != nil {
+		return err
+	}
+	if j.samples != nil {
+		job.Coarse, job.NoRunnable = j.samples.Lacks&lacksBursts != 0, j.samples.Lacks&lacksRunnable != 0
 	} else {
-		job.NoRunnable = j.runnableAt.page == 0 && !b.files[j.rowsFile].shows(hasRunnable)
-		covered.of(b.files[j.rowsFile]).observe(j, facts.ErrorReason != "", job.Timeline.SlotMs, b.periods)
+		job.NoRunnable = job.Timeline.Runnable == nil && !b.files[j.rowsFile].shows(hasRunnable)
+	}
+	if j.samples == nil && covered != nil {
+		some := covered[j.rowsFile]
+		if some == nil {
+			some = new(coverage)
+			covered[j.rowsFile] = some
+		}
+		some.observe(j, facts.ErrorReason != "", job.Timeline.SlotMs, b.periods)
 	}
 	for i := 0; j.hasBlanks && i < job.Timeline.Len(); i++ {
-		if job.Timeline.SlotMs[i] == absent {
+		if !isKnown(job.Timeline.SlotMs[i]) {
 			job.Timeline.SlotMs[i] = 0
 		}
 	}
 	if j.hasBlanks || job.Timeline.Runnable != nil { // The seconds of other jobs need not be fetched from memory.
 		job.Trim()
 	}
+	return nil
 }

@@ -98,9 +98,11 @@ func TestJobsOfOneInstantAreNumberedAlikeInAnyOrder(t *testing.T) {
 }
 
 func TestABlankSecondAddsNoSlotTimeToCoverage(t *testing.T) {
-	record := jobRecord{jobFacts: jobFacts{createdMs: 1000, endedMs: 2500, slotMs: 9}, from: 1, to: 3, hasBlanks: true}
+	record := wholeJob{
+		jobFacts: jobFacts{CreatedMs: 1000, EndedMs: 2500, SlotMs: 9}, rows: history.Period{Start: 1, End: 3}, hasBlanks: true,
+	}
 	var got coverage
-	got.observe(&record, false, []uint32{absent, 7}, history.Period{End: 10})
+	got.observe(&record, false, []uint32{nullSlotMs, 7}, history.Period{End: 10})
 	wantEqual(t, "slot time", got.timedMs, 7)
 }
 
@@ -256,7 +258,8 @@ func TestALongJobGrowsInBothDirections(t *testing.T) {
 }
 
 func TestOnlySecondsThatNoRowBacksAreLimited(t *testing.T) {
-	nothingSpare := sizeLimits{}
+	nothingSpare := defaultLimits
+	nothingSpare.spareSeconds = 0
 	got, err := load(t.Context(), numbered(timeline().csv(), minutes().csv()).config(t), nothingSpare)
 	wantEqual(t, "error", err, nil)
 	wantEqual(t, "history", got, read(t, timeline().csv(), minutes().csv()))

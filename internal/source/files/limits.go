@@ -25,7 +25,7 @@ const (
 	freeJobSeconds        = 40_000_000
 	secondsPerJobsRow     = 1000
 	secondsPerTimelineRow = 10
-	secondsPerByte        = 100 // while the rows are still being counted
+	secondsPerByte        = 100 // because a few bytes of Parquet can stand for millions of rows
 )
 
 // Bounds far above any real amount, under which sums cannot overflow.
@@ -36,13 +36,18 @@ const (
 	largestCount     = 1e17
 )
 
-// sizeLimits bound the memory that a small file can claim with wrong times. A larger file may claim more.
+// sizeLimits bound the memory and the time that files can claim. Tests lower them.
 type sizeLimits struct {
 	spareSeconds  int64 // of jobs, beyond secondsPerByte
 	loggedMinutes int64 // of bills that are worked out from the change log
+	heldBytes     int64 // of jobs in memory, past which they go to disk
+	hourBytes     int64 // of the jobs that were created in one hour
+	tagBytes      int64 // of the different values of one column
 }
 
-var defaultLimits = sizeLimits{spareSeconds: 500_000_000, loggedMinutes: 50_000_000}
+var defaultLimits = sizeLimits{
+	spareSeconds: 500_000_000, loggedMinutes: 50_000_000, heldBytes: 512 << 20, hourBytes: 512 << 20, tagBytes: 256 << 20,
+}
 
 // cores is capped because each worker holds buffers, and memory bandwidth runs out first.
 func cores() int { return min(runtime.GOMAXPROCS(0), 16) }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/table"
@@ -27,7 +30,7 @@ func newLoader(listed []*listedFile, config Config, limits sizeLimits) *loader {
 		commitments: map[commitmentRow]bool{}, assignments: map[assignmentRow]bool{},
 	}}
 	for i, f := range listed {
-		l.files = append(l.files, &file{listedFile: f, index: int32(i)})
+		l.files = append(l.files, &file{listedFile: f, index: uint32(i)})
 		l.bytes += f.info.Size()
 	}
 	l.jobs = newJobStore(l.files, l.bytes, limits)
@@ -50,20 +53,43 @@ func (l *loader) load(ctx context.Context) (*content, error) {
 		return nil, err
 	}
 	assigned := l.capacity.assignmentsOf(admin)
-	built, err := buildJobs(ctx, l.jobs, l.workers, admin, assigned)
-	if err != nil {
-		return nil, err
-	}
-	recorded := &history.Recorded{Set: built.set, Capacity: history.Inventory{
-		Project: admin.project, Location: displayLocation(admin.location), JobSpan: built.span,
+	found := &content{Recorded: history.Recorded{Capacity: history.Inventory{
+		Project: admin.project, Location: displayLocation(admin.location), Unreserved: assigned[history.OnDemand],
 		CommitmentsKnown: admin.hasView(l.files, commitmentChanges), AssignmentsKnown: admin.hasView(l.files, assignments),
-		Unreserved: assigned[history.OnDemand],
-	}, Folders: built.folders()}
-	if err := l.capacity.record(ctx, recorded, admin, mentions, assigned); err != nil {
+	}}}
+	lastJobs, err := newJobBuilder(l.jobs, l.workers, admin, assigned).build(ctx, found)
+	if conflict, ok := errors.AsType[*jobConflict](err); ok {
+		return nil, conflict.naming(nameOfJob(ctx, conflict.this, conflict.id))
+	} else if err != nil {
 		return nil, err
 	}
-	recorded.Capacity.Findings = checkExports(l.files, admin, &recorded.Capacity)
-	return &content{recorded, l.jobs.tags.examples}, refuseUnstated(ctx, recorded, &l.capacity, admin)
+	if err := l.capacity.record(ctx, &found.Recorded, admin, mentions, assigned, lastJobs); err != nil {
+		return nil, err
+	}
+	found.Capacity.Findings = checkExports(l.files, admin, &found.Capacity)
+	return found, refuseUnstated(ctx, &found.Recorded, &l.capacity, admin)
+}
+
+// nameOfJob reads a file again, until it finds the job whose id has a hash.
+func nameOfJob(ctx context.Context, f *file, id uint64) string {
+	name := "a job"
+	find := func(r *table.Row) error {
+		if xxh3.Hash(r.RequiredText(jobID)) != id {
+			return nil
+		}
+		name = jobName(r)
+		return io.EOF
+	}
+	bind := func(*table.Header) (*table.Layout, error) {
+		return f.view.layout(func(int) func(*table.Row) error { return find }), nil
+	}
+	// Without its name, the contradiction is reported all the same.
+	_, _ = table.NewReader(1, f.info.Size()).Read(ctx, f.path, f.info.Size(), schemaOf(bind))
+	return name
+}
+
+func schemaOf(bind func(*table.Header) (*table.Layout, error)) table.Schema {
+	return table.Schema{Columns: columnsBySpelling, Bind: bind, NoHeader: errNotAnExport}
 }
 
 func (l *loader) readFiles(ctx context.Context) error {
@@ -71,10 +97,9 @@ func (l *loader) readFiles(ctx context.Context) error {
 	group, running := newGroup(ctx)
 	for _, f := range l.files {
 		group.Go(func() (err error) {
-			bind := func(header *table.Header) (*table.Layout, error) { return l.bind(f, header) }
-			schema := table.Schema{Columns: columnsBySpelling, Bind: bind, NoHeader: errNotAnExport}
+			bind := func(header *table.Header) (*table.Layout, error) { return l.bind(running, f, header) }
 			if running.Err() == nil {
-				f.Summary, err = reader.Read(running, f.path, f.info.Size(), schema)
+				f.Summary, err = reader.Read(running, f.path, f.info.Size(), schemaOf(bind))
 			}
 			if _, foreign := errors.AsType[table.ForeignError](err); foreign && f.incidental {
 				f.view, f.Summary, err = nil, table.Summary{}, nil
@@ -87,7 +112,7 @@ func (l *loader) readFiles(ctx context.Context) error {
 }
 
 // bind recognizes a file's view, and leads its rows to where they are kept.
-func (l *loader) bind(f *file, header *table.Header) (*table.Layout, error) {
+func (l *loader) bind(ctx context.Context, f *file, header *table.Header) (*table.Layout, error) {
 	v, err := recognize(header)
 	if err == nil && header.Complete {
 		err = v.require(&header.Present)
@@ -99,17 +124,12 @@ func (l *loader) bind(f *file, header *table.Header) (*table.Layout, error) {
 	f.kindColumns = slices.DeleteFunc(slices.Clone(kindColumns), func(c table.Column) bool {
 		return header.Complete && !header.Present[c]
 	})
-	layout := &table.Layout{Fixed: v.fixed, Varying: v.varying, Secret: []table.Column{submitter, userEmail}, Name: v.nameOf}
-	if v == jobsTimeline || v == reservationsTimeline {
-		layout.Identity = []table.Column{jobID, projectID, reservationName, reservationID}
-	}
-	layout.Sink = func(worker int) func(*table.Row) error {
+	return v.layout(func(worker int) func(*table.Row) error {
 		if v.ofJobs() {
-			return func(r *table.Row) error { return l.workers[worker].add(f, r) }
+			return func(r *table.Row) error { return l.workers[worker].add(ctx, f, r) }
 		}
 		return l.capacity.sink(f)
-	}
-	return layout, nil
+	}), nil
 }
 
 func (l *loader) isMostlyText() bool {

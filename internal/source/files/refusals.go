@@ -98,7 +98,7 @@ func refuseUnstated(ctx context.Context, recorded *history.Recorded, c *capacity
 		rows := described[r.Name]
 		// JSON that omits NULLs looks the same for a reservation without autoscaling.
 		if len(rows) > 0 && !slices.ContainsFunc(rows, statesMaximum) &&
-			(!rows[0].file.OmitsNulls || ctx.Err() == nil && seemsAutoscaled(recorded, r)) {
+			(!rows[0].file.OmitsNulls || seemsAutoscaled(ctx, recorded, r)) {
 			return rows[0].file.blame(fmt.Errorf("it has no column autoscale.max_slots, so the size of reservation "+
 				"%.100q is unknown. Select autoscale.max_slots AS autoscale_max_slots, and export it again as CSV", r.Name))
 		}
@@ -116,7 +116,7 @@ func refuseUnstated(ctx context.Context, recorded *history.Recorded, c *capacity
 
 // seemsAutoscaled reports whether a reservation was billed for autoscaling, or did a quarter of its work
 // above its other capacity.
-func seemsAutoscaled(recorded *history.Recorded, r history.Reservation) bool {
+func seemsAutoscaled(ctx context.Context, recorded *history.Recorded, r history.Reservation) bool {
 	if slices.ContainsFunc(recorded.Billed[r.Name], func(m history.BilledMinute) bool { return m.SlotSeconds > 0 }) {
 		return true
 	}
@@ -124,12 +124,12 @@ func seemsAutoscaled(recorded *history.Recorded, r history.Reservation) bool {
 	if slices.ContainsFunc(r.Changes, func(c history.Change) bool { return !c.IgnoreIdle }) {
 		slots += lendable(&recorded.Capacity, r.Name)
 	}
-	load := history.NewSeries(window.Period)
-	for _, job := range recorded.Set.Selected(history.Request{Window: window, Reservations: []string{r.Name}}) {
-		job.AddTo(load, &window)
+	totals, err := recorded.Totals(ctx, history.Request{Window: window, Reservations: []string{r.Name}})
+	if err != nil {
+		return false // The next question meets the same fault.
 	}
 	var all, above int64
-	for _, slotMs := range load.Busy {
+	for _, slotMs := range totals.Stream(history.Stream{Reservation: r.Name}, window).Load.Busy {
 		all, above = all+int64(slotMs), above+max(0, int64(slotMs)-slots*1000)
 	}
 	return len(r.Changes) > 0 && above > all/4

@@ -11,21 +11,21 @@ import (
 // jobCreatedAt is a row of JOBS.
 func jobCreatedAt(createdMs int64) string {
 	const header = "job_id,project_id,creation_time,end_time,total_slot_ms\n"
-	return header + fmt.Sprintf("a,p,%d,%d,5000\n", createdMs, shardStart+5500)
+	return header + fmt.Sprintf("a,p,%d,%d,5000\n", createdMs, hourStart+5500)
 }
 
-// A job that is created just before shardStart gets its record in another shard than one created then.
-var shardStart = start * 1000
+// A job that is created just before hourStart is in another hour than one created then.
+var hourStart = start * 1000
 
-func TestAJobRoundedIntoAnotherShardCountsOnce(t *testing.T) {
-	exact := jobCreatedAt(shardStart - 300)
-	wantEqual(t, "jobs", read(t, exact, jobCreatedAt(shardStart)).Set, read(t, exact).Set)
+func TestAJobRoundedIntoAnotherHourCountsOnce(t *testing.T) {
+	exact := jobCreatedAt(hourStart - 300)
+	wantEqual(t, "jobs", read(t, exact, jobCreatedAt(hourStart)).Set, read(t, exact).Set)
 }
 
-func TestAJobCreatedAtTwoTimesIsRefusedAcrossShards(t *testing.T) {
+func TestAJobCreatedAtTwoTimesIsRefusedAcrossHours(t *testing.T) {
 	wantRefusal(
 		t,
-		numbered(jobCreatedAt(shardStart-history.Hour*1000), jobCreatedAt(shardStart)).config(t),
+		numbered(jobCreatedAt(hourStart-history.Hour*1000), jobCreatedAt(hourStart)).config(t),
 		"contradict",
 		"creation_time",
 	)
@@ -35,23 +35,23 @@ func TestAJobCreatedAtTwoTimesIsRefusedAcrossShards(t *testing.T) {
 func longJobsAt(createdMs int64, ids ...string) string {
 	rows := "job_id,project_id,creation_time,end_time,total_slot_ms\n"
 	for _, id := range ids {
-		rows += fmt.Sprintf("%s,p,%d,%d,5000\n", id, createdMs, shardStart+140*history.Day*1000)
+		rows += fmt.Sprintf("%s,p,%d,%d,5000\n", id, createdMs, hourStart+140*history.Day*1000)
 	}
 	return rows
 }
 
-func TestAJobInTwoShardsCountsOnceTowardTheLimit(t *testing.T) {
-	wantEqual(t, "jobs", len(read(t, longJobsAt(shardStart-300, "a", "b"), longJobsAt(shardStart, "a", "b")).Set.Jobs), 2)
+func TestAJobInTwoHoursCountsOnceTowardTheLimit(t *testing.T) {
+	wantEqual(t, "jobs", len(read(t, longJobsAt(hourStart-300, "a", "b"), longJobsAt(hourStart, "a", "b")).Set.Jobs), 2)
 }
 
 func TestTheLimitOnSecondsBlamesTheLongJobs(t *testing.T) {
 	short := "job_id,project_id,creation_time,end_time,total_slot_ms\n"
 	for i := range 2000 {
-		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, shardStart, shardStart+445_000)
+		short += fmt.Sprintf("short-%d,p,%d,%d,5\n", i, hourStart, hourStart+445_000)
 	}
 	// The long jobs pass the limit only together with the short ones.
 	for _, ids := range []string{"abcd", "efgh", "ijkl"} {
-		long := longJobsAt(shardStart+21*history.Day*1000, strings.Split(ids, "")...)
+		long := longJobsAt(hourStart+21*history.Day*1000, strings.Split(ids, "")...)
 		wantRefusal(t, numbered(short, long).config(t), "export-1", "longer in all")
 	}
 }

@@ -5,7 +5,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -29,12 +28,6 @@ type source struct {
 	fingerprint memo.Value[string]
 	recorded    memo.Value[*content]
 	withUsers   memo.Value[*content] // where the other is from the cache
-}
-
-// content is what the files hold.
-type content struct {
-	*history.Recorded
-	examples []string // a job of each of Tags.Queries
 }
 
 // New returns the source. It reads nothing until it is asked.
@@ -75,7 +68,7 @@ func (s *source) read(ctx context.Context, useCache bool) (*content, error) {
 		return recorded, nil
 	}
 	recorded, err := l.load(ctx)
-	if err == nil && cached.store != nil && l.isMostlyText() {
+	if err == nil && cached.store != nil && l.isMostlyText() && recorded.Stored == nil {
 		cached.put(ctx, recorded)
 	}
 	return recorded, err
@@ -87,7 +80,7 @@ var errNoProjects = errors.New("projects cannot be told apart, because some jobs
 // historyFor returns the history, if it can answer the request.
 func (s *source) historyFor(ctx context.Context, request history.Request) (*content, error) {
 	recorded, err := s.recorded.Get(ctx, func() (*content, error) { return s.read(ctx, true) })
-	if err == nil && request.Details.Users && len(recorded.Set.Users) > 1 && recorded.Set.Users[1] == "" {
+	if err == nil && request.Details.Users && recorded.lacksAddresses() {
 		recorded, err = s.withUsers.Get(ctx, func() (*content, error) { return s.read(ctx, false) })
 	}
 	if err == nil && len(request.Chosen) > 0 && slices.Contains(recorded.Set.Projects, history.UnknownProject) {
@@ -104,74 +97,46 @@ func (s *source) Inventory(ctx context.Context, _ int64) (*history.Inventory, er
 	return &recorded.Capacity, nil
 }
 
-// Totals sums the jobs on every core.
 func (s *source) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
-	recorded, err := s.historyFor(ctx, request)
+	found, err := s.historyFor(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	const mostJobsPerTask = 1 << 20 // It takes a fraction of a second, after which the context is heeded.
-	jobs := recorded.Set.Jobs
-	sums := make([]*history.Totals, max(cores(), len(jobs)/mostJobsPerTask))
-	group, running := newGroup(ctx)
-	for i := 0; i < len(sums) && running.Err() == nil; i++ {
-		share := *recorded.Recorded
-		share.Set.Jobs = jobs[i*len(jobs)/len(sums) : (i+1)*len(jobs)/len(sums)]
-		if i > 0 {
-			share.Billed = nil
-		}
-		group.Go(func() (err error) {
-			sums[i], err = share.Totals(ctx, request)
-			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	for _, sum := range sums[1:] {
-		sums[0].Absorb(sum)
-	}
-	return sums[0], nil
+	return found.Totals(ctx, request)
 }
 
 func (s *source) Jobs(ctx context.Context, request history.Request, kept history.Sampling) (*history.JobSet, error) {
-	recorded, err := s.historyFor(ctx, request)
+	found, err := s.historyFor(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if kept.KeepsAll() && recorded.Set.IsAllSelected(request) { // This spares a list of a million jobs.
-		return &recorded.Set, nil
-	}
-	return recorded.Jobs(ctx, request, kept)
+	return found.Jobs(ctx, request, kept)
 }
 
 func (s *source) DailyLoad(ctx context.Context, request history.Request) ([]history.DayLoad, error) {
-	recorded, err := s.historyFor(ctx, request)
+	found, err := s.historyFor(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	return recorded.DailyLoad(ctx, request)
+	return found.DailyLoad(ctx, request)
 }
 
-// Groups implements history.Source.
 func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
 	request.Details = request.By.Details()
-	recorded, err := s.historyFor(ctx, request.Request)
+	found, err := s.historyFor(ctx, request.Request)
 	if err != nil {
 		return nil, err
 	}
-	groups := recorded.Set.Groups(request)
+	if reason := found.Unusable[request.By.Kind]; reason != "" {
+		return nil, errors.New(reason)
+	}
+	groups, err := found.Groups(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	groups.Known = groups.Known && found.mostlyHas(request.By.Kind, request.Window.Period)
 	if request.By.Kind == history.ByQuery {
-		groups.Examples = map[string]string{}
-		listed := map[string]bool{}
-		for key := range groups.Sums {
-			listed[key.Value] = key.Value != ""
-		}
-		for i, query := range recorded.Set.Queries {
-			if listed[query] {
-				groups.Examples[query] = recorded.examples[i]
-			}
-		}
+		groups.Examples = found.examplesOf(groups)
 	}
 	return groups, nil
 }

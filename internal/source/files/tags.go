@@ -1,12 +1,13 @@
 package files
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-faster/jx"
+	"github.com/zeebo/xxh3"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/table"
@@ -14,34 +15,44 @@ import (
 
 // texts numbers each distinct text from one. It is safe for concurrent use.
 type texts[Text ~string] struct {
-	mutex   sync.Mutex
-	list    []Text
-	numbers map[Text]uint32
+	mutex    sync.Mutex
+	list     []Text
+	examples []string          // for each, the least that came with it
+	numbers  map[uint64]uint32 // by hash
+	bytes    int64
+	full     bool // Past the limit, new texts get no number.
 }
 
-func (t *texts[Text]) number(text Text) uint32 {
-	if text == "" {
+func (t *texts[Text]) number(text, example []byte, limitBytes int64) uint32 {
+	const overhead = 100 // of the lists, the map and an example
+	if len(text) == 0 {
 		return 0
 	}
+	hash := xxh3.Hash(text)
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.numbers == nil {
-		t.list, t.numbers = []Text{""}, map[Text]uint32{}
+		t.list, t.examples, t.numbers = []Text{""}, []string{""}, map[uint64]uint32{}
 	}
-	if t.numbers[text] == 0 {
-		t.numbers[text], t.list = uint32(len(t.list)), append(t.list, text)
+	number := t.numbers[hash]
+	switch {
+	case number == 0 && t.bytes+int64(len(text))+overhead > limitBytes:
+		t.full = true
+	case number == 0:
+		number, t.bytes = uint32(len(t.list)), t.bytes+int64(len(text))+overhead
+		t.numbers[hash], t.list, t.examples = number, append(t.list, Text(text)), append(t.examples, string(example))
+	case string(example) < t.examples[number]:
+		t.examples[number] = string(example)
 	}
-	return t.numbers[text]
+	return number
 }
 
-// greater settles which of two texts a job has, whatever the order of its rows.
+// greater settles which of two texts a job has, whatever the order of its rows. All must have been read.
 func (t *texts[Text]) greater(a, b uint32) uint32 {
-	if a == b || a == 0 || b == 0 {
+	switch {
+	case a == b || a == 0 || b == 0 || t.list == nil:
 		return max(a, b)
-	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.list[a] > t.list[b] {
+	case t.list[a] > t.list[b]:
 		return a
 	}
 	return b
@@ -51,21 +62,61 @@ func (t *texts[Text]) greater(a, b uint32) uint32 {
 type tagStore struct {
 	queries, users texts[string]
 	labels         texts[history.Labels]
-	examples       []string // by query, under its mutex
-	labelCells     sync.Map
 }
 
-func (t *tagStore) known(files []*file) history.Tags {
-	has := func(columns ...table.Column) bool {
-		return slices.ContainsFunc(files, func(f *file) bool { return f.view.ofJobs() && f.has(columns...) })
+// giveTo hands the texts over. Few plans need them, so a column that cannot be used fails only the groups by it.
+func (t *tagStore) giveTo(to *content, files []*file, known history.Details) {
+	tooMany := "history_files holds more different %s than fit in the limit of 256 MiB. Export a shorter period"
+	to.Unusable = map[history.GroupKind]string{}
+	if t.queries.full {
+		to.Unusable[history.ByQuery] = fmt.Sprintf(tooMany, "query hashes")
+		known.Queries, t.queries.list, t.queries.examples = false, nil, nil
 	}
-	unreadable := slices.ContainsFunc(files, func(f *file) bool { return f.shows(unreadableLabels) })
-	return history.Tags{Queries: t.queries.list, Labels: t.labels.list, Users: t.users.list, Known: history.Details{
-		Queries: has(queryColumns...), Labels: has(labelColumns...) && !unreadable, Users: has(userEmail),
-	}}
+	if t.labels.full {
+		to.Unusable[history.ByLabel] = fmt.Sprintf(tooMany, "labels")
+	}
+	if i := slices.IndexFunc(files, func(f *file) bool { return f.shows(unreadableLabels) }); i >= 0 {
+		to.Unusable[history.ByLabel] = fmt.Sprintf("%q has labels that are not JSON. "+
+			"Select TO_JSON_STRING(labels) AS labels, and export it again", files[i].path)
+	}
+	if to.Unusable[history.ByLabel] != "" {
+		known.Labels, t.labels.list = false, nil
+	}
+	known.Users = known.Users && !t.users.full
+	to.Set.Tags = history.Tags{Queries: t.queries.list, Labels: t.labels.list, Users: t.users.list, Known: known}
+	to.Examples = t.queries.examples
+	t.queries.numbers, t.labels.numbers, t.labels.examples = nil, nil, nil
 }
 
-func (t *tagStore) readQuery(r *table.Row, id []byte) uint32 {
+func (f *file) details() history.Details {
+	if !f.view.ofJobs() {
+		return history.Details{}
+	}
+	return history.Details{Queries: f.has(queryColumns...), Labels: f.has(labelColumns...), Users: f.has(userEmail)}
+}
+
+func either(a, b history.Details) history.Details {
+	return history.Details{Queries: a.Queries || b.Queries, Labels: a.Labels || b.Labels, Users: a.Users || b.Users}
+}
+
+// detailCounts counts jobs, and those of them that are in a file with each column.
+type detailCounts struct{ Jobs, Queries, Labels, Users int }
+
+func (c *detailCounts) add(known history.Details) {
+	c.Jobs++
+	if known.Queries {
+		c.Queries++
+	}
+	if known.Labels {
+		c.Labels++
+	}
+	if known.Users {
+		c.Users++
+	}
+}
+
+// readQuery keeps the least of a query's jobs as its example.
+func (w *jobReader) readQuery(r *table.Row, id []byte) uint32 {
 	hash := r.Text(queryHash)
 	if record := r.Raw(queryInfo); record != nil {
 		if match := queryHashField.FindSubmatch(record); match != nil {
@@ -75,37 +126,36 @@ func (t *tagStore) readQuery(r *table.Row, id []byte) uint32 {
 	if hash == nil {
 		return 0
 	}
-	number := t.queries.number(string(hash))
-	example := strings.TrimPrefix(string(r.Text(projectID))+":"+string(id), ":")
-	t.queries.mutex.Lock()
-	defer t.queries.mutex.Unlock()
-	for len(t.examples) <= int(number) {
-		t.examples = append(t.examples, "")
+	if w.example = append(w.example[:0], r.Text(projectID)...); len(w.example) > 0 {
+		w.example = append(w.example, ':')
 	}
-	if t.examples[number] == "" || example < t.examples[number] {
-		t.examples[number] = example
-	}
-	return number
+	w.example = append(w.example, id...)
+	return w.store.tags.queries.number(hash, w.example, w.store.limits.tagBytes)
 }
 
-func (t *tagStore) readLabels(f *file, r *table.Row) uint32 {
+func (w *jobReader) readLabels(f *file, r *table.Row) uint32 {
 	cells := r.Hash(labelColumns)
 	if cells == 0 {
 		return 0
 	}
-	if known, ok := t.labelCells.Load(cells); ok {
-		number, _ := known.(uint32)
+	number, known := w.labels[cells]
+	if known {
 		return number
 	}
-	values, err := readLabels(r)
-	f.note(unreadableLabels.when(err != nil))
-	number := t.labels.number(history.LabelsOf(values))
-	t.labelCells.Store(cells, number)
-	return number
+	values, err := parseLabels(r)
+	if err != nil {
+		f.note(unreadableLabels)
+		return 0
+	}
+	if len(w.labels) > mostRemembered {
+		clear(w.labels)
+	}
+	w.labels[cells] = w.store.tags.labels.number([]byte(history.LabelsOf(values)), nil, w.store.limits.tagBytes)
+	return w.labels[cells]
 }
 
-// readLabels reads a list of records with a key and a value, or the map of a Job resource.
-func readLabels(r *table.Row) (map[string]string, error) {
+// parseLabels reads a list of records with a key and a value, or the map of a Job resource.
+func parseLabels(r *table.Row) (map[string]string, error) {
 	found := map[string]string{}
 	if text := r.Raw(labels); text != nil {
 		return found, addLabels(jx.DecodeBytes(asJSON(text)), found, false)
@@ -143,6 +193,3 @@ func addLabels(d *jx.Decoder, to map[string]string, inList bool) error {
 }
 
 var folderNumber = regexp.MustCompile(`[1-9]\d*`)
-
-// readFolders returns a list of numbers in any spelling, or nothing for NULL.
-func readFolders(r *table.Row) string { return string(r.Text(folderNumbers)) }

@@ -139,6 +139,16 @@ func recognize(header *table.Header) (*view, error) {
 
 func (v *view) ofJobs() bool { return v == jobs || v == jobsTimeline }
 
+func (v *view) layout(sink func(worker int) func(*table.Row) error) *table.Layout {
+	layout := &table.Layout{
+		Fixed: v.fixed, Varying: v.varying, Secret: []table.Column{submitter, userEmail}, Name: v.nameOf, Sink: sink,
+	}
+	if v == jobsTimeline || v == reservationsTimeline {
+		layout.Identity = []table.Column{jobID, projectID, reservationName, reservationID}
+	}
+	return layout
+}
+
 func (v *view) nameOf(c table.Column) string {
 	names := strings.Fields(columnNames[c])
 	if v == jobsTimeline && c <= endedAt {

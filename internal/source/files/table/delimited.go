@@ -159,7 +159,7 @@ func (d *delimited) parse(text []byte, row *textRows, found *chunkSummary) (int,
 	row.keepFixed(d.columns)
 	for s := (splitter{delimited: d, text: text}); s.at < len(text); {
 		if text[s.at] == d.newline { // A small gzip file can hold a billion empty lines.
-			s.at++
+			s.at = len(text) - len(bytes.TrimLeft(text[s.at:], "\r\n"))
 			continue
 		}
 		start := s.at

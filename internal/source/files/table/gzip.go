@@ -14,9 +14,9 @@ var errExpansion = fmt.Errorf("the files unpack to more than the limit of %d tim
 
 // unzipper unpacks gzip within the limit on expansion.
 type unzipper struct {
-	*Reader
-	gzip      *gzip.Reader
-	allowance int64 // the bytes that this file may still unpack to, before it draws on freeBytes
+	*reading
+	gzip     *gzip.Reader
+	unpacked int64 // less what drew on freeBytes
 }
 
 func (r *reading) unzip(content io.Reader) (*bufio.Reader, error) {
@@ -24,13 +24,14 @@ func (r *reading) unzip(content io.Reader) (*bufio.Reader, error) {
 	if err != nil {
 		return nil, damagedGzip(err)
 	}
-	return bufio.NewReader(&unzipper{r.Reader, reader, r.size * maxExpansion}), nil
+	return bufio.NewReader(&unzipper{reading: r, gzip: reader}), nil
 }
 
 func (u *unzipper) Read(to []byte) (int, error) {
 	n, err := u.gzip.Read(to)
-	excess := max(0, int64(n)-u.allowance)
-	u.allowance -= int64(n) - excess
+	// Only the bytes that were read so far count, or a large file of padding would be unpacked for minutes.
+	excess := max(0, u.unpacked+int64(n)-u.readBytes*maxExpansion)
+	u.unpacked += int64(n) - excess
 	switch {
 	case u.excessBytes.Add(excess) > freeBytes:
 		return 0, errExpansion

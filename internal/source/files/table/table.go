@@ -154,8 +154,9 @@ type reading struct {
 	*Reader
 	Schema
 	Summary
-	size   int64
-	layout *Layout
+	size      int64
+	readBytes int64
+	layout    *Layout
 }
 
 func (r *reading) advance(ctx context.Context, bytes int64) {
@@ -229,6 +230,7 @@ func (f *watchedFile) Read(to []byte) (int, error) {
 		return 0, f.ctx.Err()
 	}
 	n, err := f.handle.Read(to)
+	f.reading.readBytes += int64(n)
 	f.reading.advance(f.ctx, int64(n))
 	return n, err
 }

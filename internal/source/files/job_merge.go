@@ -1,0 +1,250 @@
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files/table"
+)
+
+// wholeJob is what all the parts of a job say together.
+type wholeJob struct {
+	jobFacts
+	parts []*jobPart
+	kind  *resolvedKind
+	known history.Details // Some file that has the job has these columns.
+
+	rows       history.Period // that its seconds span; empty without any
+	samples    *jobPart       // where no rows of a timeline give them
+	rowsFile   uint32         // the last with such rows
+	unfinished bool           // in some download, whose amounts may have grown since
+	hasBlanks  bool
+}
+
+// sortedParts are those of an hour's jobs, job after job in the order of creation.
+type sortedParts struct {
+	parts []*jobPart
+	ends  []int32 // of each job's
+}
+
+// keyOf identifies a part's job.
+func (b *jobBuilder) keyOf(p *jobPart) uint64 { return p.Facts.ID + b.resolved[p.Facts.Kind].key }
+
+// partsOf returns those of the jobs that are put together in an hour.
+func (b *jobBuilder) partsOf(h *surveyedHour) (parts []*jobPart, err error) {
+	for _, source := range append([]*hour{h.hour}, h.others...) {
+		blocks, err := b.blocksOf(source)
+		if err != nil {
+			return nil, err
+		}
+		for _, block := range blocks {
+			for i := range block {
+				if b.homes == nil || cmp.Or(b.homes[b.keyOf(&block[i])], source) == h.hour {
+					parts = append(parts, &block[i])
+				}
+			}
+		}
+	}
+	return parts, nil
+}
+
+// sort brings the parts of each job together.
+func (b *jobBuilder) sort(h *surveyedHour) (sorted sortedParts, err error) {
+	type rankedJob struct {
+		createdMs int64
+		key       uint64
+		last      int32 // of its parts
+	}
+	parts, err := b.partsOf(h)
+	keyOf := b.keysWithProjects(parts)
+	ranked, before := make([]rankedJob, 0, len(parts)), make([]int32, len(parts))
+	places := make(map[uint64]int32, len(parts))
+	for i, part := range parts {
+		key, createdMs := keyOf(part), part.Facts.CreatedMs
+		place, seen := places[key]
+		if !seen {
+			place, places[key] = int32(len(ranked)), int32(len(ranked))
+			ranked = append(ranked, rankedJob{createdMs, key, -1})
+		}
+		job := &ranked[place]
+		before[i], job.last = job.last, int32(i)
+		if job.createdMs%1000 == 0 { // It may have lost its fraction.
+			job.createdMs = createdMs
+		}
+	}
+	slices.SortFunc(ranked, func(x, y rankedJob) int {
+		if x.createdMs != y.createdMs {
+			return cmp.Compare(x.createdMs, y.createdMs)
+		}
+		return cmp.Compare(x.key, y.key)
+	})
+	sorted = sortedParts{make([]*jobPart, 0, len(parts)), make([]int32, len(ranked))}
+	for k, job := range ranked {
+		first := len(sorted.parts)
+		for i := job.last; i >= 0; i = before[i] {
+			sorted.parts = append(sorted.parts, parts[i])
+		}
+		slices.SortFunc(sorted.parts[first:], func(x, y *jobPart) int { return cmp.Compare(x.Facts.File, y.Facts.File) })
+		sorted.ends[k] = int32(len(sorted.parts))
+	}
+	return sorted, err
+}
+
+// keysWithProjects is keyOf, but takes a part without a project_id to be of the job with its id and its creation.
+func (b *jobBuilder) keysWithProjects(parts []*jobPart) func(*jobPart) uint64 {
+	if !b.projects[""] || len(b.projects) == 1 {
+		return b.keyOf
+	}
+	hasProject := func(p *jobPart) bool { return b.resolved[p.Facts.Kind].project != "" }
+	identity := func(p *jobPart) uint64 { return p.Facts.ID + uint64(p.Facts.CreatedMs/1000) }
+	keys := map[uint64]uint64{}
+	for _, p := range parts {
+		if hasProject(p) {
+			keys[identity(p)] = max(keys[identity(p)], b.keyOf(p))
+		}
+	}
+	return func(p *jobPart) uint64 {
+		if hasProject(p) {
+			return b.keyOf(p)
+		}
+		return cmp.Or(keys[identity(p)], b.keyOf(p))
+	}
+}
+
+// eachJob passes on the jobs of some parts. Each lasts until the next call.
+func (b *jobBuilder) eachJob(sorted sortedParts, use func(*wholeJob) error) error {
+	var first int32
+	j := new(wholeJob)
+	for _, end := range sorted.ends {
+		if err := b.merge(j, sorted.parts[first:end]); err != nil {
+			return err
+		}
+		if err := use(j); err != nil {
+			return err
+		}
+		first = end
+	}
+	return nil
+}
+
+func (b *jobBuilder) merge(j *wholeJob, parts []*jobPart) error {
+	*j = wholeJob{jobFacts: parts[0].Facts, parts: parts, kind: b.resolved[parts[0].Facts.Kind], rows: noSeconds}
+	j.unfinished = slices.ContainsFunc(parts, func(p *jobPart) bool { return p.Facts.EndedMs == null })
+	for i, part := range parts {
+		if i > 0 {
+			if c := b.mergeFacts(j, &part.Facts); c != 0 {
+				return &jobConflict{j.ID, b.files[part.Facts.File], b.files[j.File], c, 0}
+			}
+		}
+		j.known, j.hasBlanks = either(j.known, b.details[part.Facts.File]), j.hasBlanks || part.HasBlanks || i > 0
+		switch {
+		case part.Seconds == nil:
+		case !part.Sampled:
+			j.rows, j.rowsFile = cover(j.rows, part.span()), part.Facts.File
+		case j.samples == nil || compareSamples(part, j.samples) > 0:
+			j.samples = part
+		}
+	}
+	if j.rows != noSeconds {
+		j.samples = nil
+	} else if j.samples != nil {
+		j.rows = j.samples.span()
+	}
+	return nil
+}
+
+// mergeFacts adds what another row says of a job. It returns the column in which they contradict each other, if any.
+func (b *jobBuilder) mergeFacts(j *wholeJob, other *jobFacts) (conflict table.Column) {
+	mergeFact := func(c table.Column, mine *int64, theirs int64) {
+		isTime := c <= endedAt
+		switch {
+		case *mine == theirs || theirs == null:
+		case *mine == null, !isTime && j.unfinished:
+			*mine = max(*mine, theirs)
+		case !isTime || max(*mine, theirs)-min(*mine, theirs) >= 1000 || *mine%1000 != 0 && theirs%1000 != 0:
+			conflict = cmp.Or(conflict, c)
+		case *mine%1000 == 0: // bq dropped its fraction.
+			*mine = theirs
+		}
+	}
+	mergeFact(createdAt, &j.CreatedMs, other.CreatedMs)
+	mergeFact(startedAt, &j.StartedMs, other.StartedMs)
+	mergeFact(endedAt, &j.EndedMs, other.EndedMs)
+	mergeFact(totalSlotMs, &j.SlotMs, other.SlotMs)
+	mergeFact(bytesBilled, &j.BytesBilled, other.BytesBilled)
+	mergeFact(bytesProcessed, &j.BytesProcessed, other.BytesProcessed)
+	j.Parent = max(j.Parent, other.Parent)
+	j.Query, j.Labels = b.tags.queries.greater(j.Query, other.Query), b.tags.labels.greater(j.Labels, other.Labels)
+	if kind := b.resolved[other.Kind]; kind != j.kind && conflict == 0 {
+		mayMove := b.files[j.File].view == jobsTimeline || b.files[other.File].view == jobsTimeline
+		j.kind, conflict = b.mergeKinds(kindPair{j.kind, kind, mayMove})
+	}
+	return conflict
+}
+
+// timelineOf returns the seconds that a job's rows span. Those of a single part stay where they are.
+func (b *jobBuilder) timelineOf(j *wholeJob) (whole history.Timeline, err error) {
+	timed := func(p *jobPart) bool { return p.Seconds != nil && !p.Sampled }
+	only := j.samples
+	if first := slices.IndexFunc(j.parts, timed); first >= 0 && !slices.ContainsFunc(j.parts[first+1:], timed) {
+		only = j.parts[first]
+	}
+	if only != nil {
+		whole = only.timeline()
+		from, to := j.rows.Start-int64(only.From), j.rows.End-int64(only.From)
+		if whole.SlotMs = whole.SlotMs[from:to:to]; only.HasRunnable {
+			whole.Runnable = whole.Runnable[from:to:to]
+		}
+		return whole, nil
+	}
+	whole.SlotMs = slices.Repeat([]uint32{noRow}, int(j.rows.Seconds()))
+	for _, part := range j.parts {
+		timeline, span := part.timeline(), part.span()
+		for second := span.Start; timed(part) && second < span.End; second++ {
+			at := int(second - j.rows.Start)
+			merged, c := mergeSeconds(whole.At(at), timeline.At(int(second-int64(part.From))))
+			if c != 0 && !j.unfinished {
+				other := j.parts[slices.IndexFunc(j.parts, func(p *jobPart) bool { return timed(p) && p.span().Contains(second) })]
+				return whole, &jobConflict{j.ID, b.files[part.Facts.File], b.files[other.Facts.File], c, second}
+			}
+			whole.SlotMs[at] = merged.SlotMs
+			whole.SetRunnable(at, merged.Runnable)
+		}
+	}
+	return whole, nil
+}
+
+// mergeSeconds keeps the larger of two known values, and returns a column in which they differ, if there is one.
+func mergeSeconds(a, b history.Second) (merged history.Second, conflict table.Column) {
+	merged = history.Second{SlotMs: min(a.SlotMs, b.SlotMs), Runnable: max(a.Runnable, b.Runnable)}
+	switch {
+	case isKnown(a.SlotMs) && isKnown(b.SlotMs) && a.SlotMs != b.SlotMs:
+		merged.SlotMs, conflict = max(a.SlotMs, b.SlotMs), periodSlotMs
+	case a.Runnable != 0 && b.Runnable != 0 && a.Runnable != b.Runnable:
+		conflict = runnableUnits
+	}
+	return merged, conflict
+}
+
+// jobConflict is two rows that contradict each other. No job's id is kept, so the loader looks it up for the message.
+type jobConflict struct {
+	id          uint64
+	this, other *file
+	column      table.Column
+	second      int64 // if it is about one
+}
+
+func (c *jobConflict) Error() string { return c.naming("a job").Error() }
+
+func (c *jobConflict) naming(job string) error {
+	if c.second == 0 {
+		return c.this.blame(contradiction(c.this, c.other, job, c.column))
+	}
+	err := contradiction(c.this, c.other, job+" at "+history.Format(c.second), c.column)
+	if !c.this.shows(periodHasSeconds) {
+		err = fmt.Errorf("%w. It may be that %w", err, errMinutePeriods)
+	}
+	return c.this.blame(err)
+}
