@@ -89,7 +89,7 @@ func (s *jobStore) sortedHours() []*hour {
 
 // add needs the mutex. A part never moves, so blocks are added where one slice would grow.
 func (h *hour) add(part *jobPart) *jobPart {
-	const largestBlock = 128
+	const largestBlock = 120
 	last := len(h.blocks) - 1
 	if last < 0 || len(h.blocks[last]) == cap(h.blocks[last]) {
 		h.blocks = append(h.blocks, make([]jobPart, 0, min(largestBlock, 8*(len(h.blocks)+1))))

@@ -105,48 +105,6 @@ func appendNew(values []uint64, value uint64) []uint64 {
 	return append(values, value)
 }
 
-// findHomes looks for jobs that are in several hours, and gives each to its first. It reports whether there are any.
-func (b *jobBuilder) findHomes() bool {
-	var shares [256][]uint64 // The map of one share's keys is small enough for the processor's cache.
-	keys := 0
-	for _, h := range b.hours {
-		keys += len(h.keys)
-	}
-	for i := range shares {
-		shares[i] = make([]uint64, 0, keys/(len(shares)-16))
-	}
-	for _, h := range b.hours {
-		for _, key := range h.keys {
-			shares[uint8(key)] = append(shares[uint8(key)], key)
-		}
-	}
-	seen, repeated := map[uint64]struct{}{}, map[uint64]*surveyedHour{}
-	for _, share := range shares {
-		clear(seen)
-		for _, key := range share {
-			before := len(seen)
-			if seen[key] = struct{}{}; len(seen) == before {
-				repeated[key] = nil
-			}
-		}
-	}
-	if len(repeated) == 0 {
-		return false
-	}
-	b.homes = map[uint64]*hour{}
-	for _, h := range b.hours {
-		for _, key := range h.keys {
-			switch home, isRepeated := repeated[key]; {
-			case isRepeated && home == nil:
-				repeated[key], b.homes[key] = h, h.hour
-			case isRepeated && home != h && !slices.Contains(home.others, h.hour):
-				home.others = append(home.others, h.hour)
-			}
-		}
-	}
-	return true
-}
-
 // spreadEndMs lets an unfinished job run until the export ends, but no faster than an on-demand project can.
 func (b *jobBuilder) spreadEndMs(j *wholeJob) int64 {
 	const onDemandSlots = 2000
