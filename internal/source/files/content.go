@@ -1,6 +1,10 @@
 package files
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+import (
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // content is what the files hold. Its fields are exported for gob.
 type content struct {
@@ -13,6 +17,15 @@ type content struct {
 type detailedHour struct {
 	Start  int64
 	Counts detailCounts
+}
+
+// mayBeCached is false where the jobs are too many, or an assignment names someone's address.
+func (c *content) mayBeCached() bool {
+	assigned := slices.Clone(c.Capacity.Unreserved)
+	for _, r := range c.Capacity.Reservations {
+		assigned = append(assigned, r.Assignments...)
+	}
+	return c.Stored == nil && !slices.ContainsFunc(assigned, func(a history.Assignment) bool { return a.Principal != "" })
 }
 
 // lacksAddresses is true of content from the cache, if the files have any.

@@ -112,6 +112,8 @@ func TestNoAddressReachesTheCacheOrAnError(t *testing.T) {
 	config := numbered(jobs.set("padding", strings.Repeat("x", cachedTextBytes)).csv()).config(t)
 	config.Cache = cache.Open(dir)
 	mustLoad(t, config)
+	const assigned = "reservation_name,job_type,assignee_type,assignee_id,principal\netl,QUERY,PROJECT,a," + address + "\n"
+	mustLoad(t, Config{Paths: append(config.Paths, numbered(assigned).write(t)), Cache: config.Cache})
 	entries := must(filepath.Glob(filepath.Join(dir, "*")))
 	wantEqual(t, "entries", len(entries), 2)
 	for _, entry := range entries {

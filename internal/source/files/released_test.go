@@ -6,11 +6,25 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// The files in testdata/format1 have the columns of the first release's export queries. They must never be edited.
+// The files in testdata/format1 and format2 have the columns of released export queries. They must never be edited.
 func TestExportsOfFormatVersion1OpenWhole(t *testing.T) {
+	wantEqual(t, "history", mustLoad(t, Config{Paths: []string{"testdata/format1"}}), historyOfFormat1())
+}
+
+func TestExportsOfFormatVersion2OpenWhole(t *testing.T) {
+	want := historyOfFormat1()
+	jobs := want.Set.Jobs
+	jobs[0].Submitter, jobs[0].Parent, jobs[1].Submitter, jobs[1].Continuous = 1, 1, 2, true
+	want.Billed["etl"] = []history.BilledMinute{
+		{Start: start, SlotSeconds: 8000, Exact: true}, {Start: start + 60, SlotSeconds: 1250, Exact: true, Lent: 300},
+	}
+	wantEqual(t, "history", mustLoad(t, Config{Paths: []string{"testdata/format2"}}), want)
+}
+
+func historyOfFormat1() *history.Recorded {
 	const ms = 1000
 	settings, dayBefore := history.Settings{Baseline: 100, MaxSlots: 600, IgnoreIdle: true}, start-history.Day
-	wantEqual(t, "history", mustLoad(t, Config{Paths: []string{"testdata/format1"}}), &history.Recorded{
+	return &history.Recorded{
 		Capacity: history.Inventory{
 			Project: "acme-admin", Location: "US", JobSpan: history.Period{Start: start + 7, End: start + 63},
 			Reservations: []history.Reservation{{
@@ -39,5 +53,5 @@ func TestExportsOfFormatVersion1OpenWhole(t *testing.T) {
 		Billed: map[string][]history.BilledMinute{
 			"etl": {{Start: start, SlotSeconds: 7950}, {Start: start + 60, SlotSeconds: 1200}},
 		},
-	})
+	}
 }

@@ -68,7 +68,7 @@ func (s *source) read(ctx context.Context, useCache bool) (*content, error) {
 		return recorded, nil
 	}
 	recorded, err := l.load(ctx)
-	if err == nil && cached.store != nil && l.isMostlyText() && recorded.Stored == nil {
+	if err == nil && cached.store != nil && l.isMostlyText() && recorded.mayBeCached() {
 		cached.put(ctx, recorded)
 	}
 	return recorded, err

@@ -3,10 +3,12 @@ package files
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -108,4 +110,36 @@ func TestAQueryHasItsLeastJobAsAnExample(t *testing.T) {
 	by := history.GroupBy{Kind: history.ByQuery}
 	groups := must(source.Groups(t.Context(), history.GroupRequest{Request: wholeDay, By: by}))
 	wantEqual(t, "examples", groups.Examples, map[string]string{"9f": "etl-prod:job_1"})
+}
+
+func TestGroupsThatTheFilesCannotGive(t *testing.T) {
+	groupsOf := func(kind history.GroupKind, tagBytes int64, contents ...string) (*history.Groups, error) {
+		limits := defaultLimits
+		limits.tagBytes = tagBytes
+		source := &source{config: numbered(contents...).config(t), limits: limits}
+		return source.Groups(t.Context(), history.GroupRequest{Request: wholeDay, By: history.GroupBy{Kind: kind}})
+	}
+	hashed := jobList().set("query_hash", "a").set("query_hash", "b", 1)
+	if _, err := groupsOf(history.ByQuery, 150, hashed.csv()); !strings.Contains(fmt.Sprint(err), "more different") {
+		t.Errorf("past the limit, the error is %v", err)
+	}
+	wantEqual(t, "other groups", must(groupsOf(history.ByJobType, 150, hashed.csv())).Known, true)
+	_, err := groupsOf(history.ByLabel, 1000, hashed.set("labels", "team=bi").csv())
+	if !strings.Contains(fmt.Sprint(err), "TO_JSON_STRING") {
+		t.Errorf("for labels that are not JSON, the error is %v", err)
+	}
+	for withHash, want := range map[int]bool{1: false, 2: true} {
+		groups := must(groupsOf(history.ByQuery, 1000, timeline().csv(), hashed.rows(1, withHash).csv()))
+		wantEqual(t, fmt.Sprint("known from ", withHash, " of 3 jobs"), groups.Known, want)
+	}
+}
+
+func TestUsersAreReadAgainWhereTheCacheLacksThem(t *testing.T) {
+	jobs := jobList().set("user_email", "ann@example.com").set("query_hash", "9f").set("labels", `{"team":"bi"}`)
+	config := numbered(jobs.set("padding", strings.Repeat("x", cachedTextBytes)).csv()).config(t)
+	config.Cache = cache.Open(t.TempDir())
+	for range 2 {
+		tags, _ := tagsOf(t, config)
+		wantEqual(t, "tags", tags[0], "9f|bi|ann@example.com")
+	}
 }

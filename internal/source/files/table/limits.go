@@ -12,7 +12,7 @@ const (
 	maxExpansion          = 200
 	freeBytes             = 512 << 20
 	maxZippedParquetBytes = 256 << 20
-	bytesPerParquetRow    = 64 // counted as unpacked, because a few bytes can stand for billions of rows
+	bytesPerParquetRow    = 16 // counted as unpacked, because a few bytes can stand for billions of rows
 
 	firstYear, lastYear = 2010, 2099
 )
