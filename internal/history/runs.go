@@ -7,8 +7,8 @@ import (
 
 // RunRule says which jobs a sample keeps or drops together.
 //
-// A task is a job, or all statements of a script. A submitter's tasks form busy periods, and a
-// busy period is a run if more of its tasks were created soon after another ended than soon before.
+// A task is a job, or all statements of a script. A submitter's tasks form busy periods, wherever they
+// ran. A busy period is a run if more of its tasks were created soon after another ended than soon before.
 // That is never so for independent jobs, however many. A script outside such a period is a run too.
 //
 // The rule is looser than the replay's search for dependencies, so that a sample breaks no
@@ -34,11 +34,11 @@ type task struct {
 
 // markRuns sets RunStartMs and RunClass. The jobs are sorted.
 func (s *JobSet) markRuns(ctx context.Context) error {
-	type submitter struct{ project, reservation, submitter uint32 }
+	type submitter struct{ project, submitter uint32 }
 	groups := map[submitter][]*Job{}
 	for i := range s.Jobs {
 		job := &s.Jobs[i]
-		key := submitter{job.Project, job.Reservation, job.Submitter}
+		key := submitter{job.Project, job.Submitter}
 		groups[key] = append(groups[key], job)
 	}
 	for _, jobs := range groups {

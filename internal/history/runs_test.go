@@ -82,6 +82,27 @@ func TestASampleKeepsWholeRunsAndSingleJobsOfABusyAccount(t *testing.T) {
 	}
 }
 
+func TestARunThatUsesTwoReservationsIsOneRun(t *testing.T) {
+	set := &runsAndBusyAccount(1).Set
+	set.Reservations = []string{"r", OnDemand}
+	for i := range set.Jobs {
+		set.Jobs[i].Reservation = uint32(i % 2)
+	}
+	marked, err := set.WithRuns(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps := map[int64]int{}
+	for _, job := range marked.Jobs {
+		if job.Submitter == pipelineAccount {
+			steps[job.RunStartMs]++
+		}
+	}
+	if steps[set.Jobs[0].CreatedMs] != runSteps {
+		t.Errorf("the steps are in the runs %v, want all in the first one's", steps)
+	}
+}
+
 func TestAForeseenSampleIncludesTheRealOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 500 {

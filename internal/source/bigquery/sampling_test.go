@@ -9,12 +9,13 @@ import (
 )
 
 // withPipelines adds runs of eight steps, some of which cross a midnight, and a busy account's independent jobs.
+// Each job runs in etl or on demand.
 func withPipelines(r *history.Recorded) *history.Recorded {
 	random := rand.New(rand.NewPCG(3, 4))
 	add := func(submitter uint32, fromMs int64, slotMs uint32) {
 		job := steadyJob(fromMs/1000, fromMs/1000+1)
 		job.CreatedMs, job.StartedMs, job.EndedMs = fromMs, fromMs, fromMs+1+random.Int64N(1000-fromMs%1000)
-		job.Submitter, job.Timeline.SlotMs[0] = submitter, slotMs
+		job.Submitter, job.Timeline.SlotMs[0], job.Reservation = submitter, slotMs, 3*random.Uint32N(2)
 		r.Set.Jobs = append(r.Set.Jobs, job)
 	}
 	for run := range int64(15) {
