@@ -46,6 +46,8 @@ func (e Export) Write(folder string, r *history.Recorded) error {
 	views := []view{timelineView(r, e.ByTime)}
 	if e.JobsOnly {
 		views[0] = jobsView(r)
+	} else if r.Set.Known.Queries || r.Set.Known.Labels { // The organization's timeline has neither.
+		views = append(views, jobsView(r))
 	}
 	if len(r.Capacity.Reservations) > 0 {
 		views = append(views, reservationsTimelineView(r), reservationChangesView(&r.Capacity))
@@ -56,7 +58,7 @@ func (e Export) Write(folder string, r *history.Recorded) error {
 	e.Format = cmp.Or(e.Format, CSV)
 	for _, v := range views {
 		path := filepath.Join(folder, v.name+"."+string(e.Format))
-		if err := e.writeFile(path, v.without(e.Without)); err != nil {
+		if err := e.writeFile(path, v.without(append(unknownColumns(r), e.Without...))); err != nil {
 			return err
 		}
 	}

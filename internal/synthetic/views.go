@@ -2,10 +2,12 @@ package synthetic
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -89,25 +91,33 @@ func jobColumns(timePrefix string) []column {
 
 func jobCells(r *history.Recorded, index int) []cell {
 	job := &r.Set.Jobs[index]
-	name, jobType, statement := r.Set.Reservations[job.Reservation], "QUERY", "SELECT"
+	name, jobType, statement := r.Set.Reservations[job.Reservation], job.Type.String(), ""
 	var edition history.Edition
 	if reservation := r.Capacity.Reservation(name); reservation != nil {
 		edition = reservation.Edition
 	}
 	if job.External {
-		jobType = "ML_EXTERNAL"
+		jobType = history.ExternalJobs
+	} else if job.Type == history.Background {
+		jobType = ""
 	}
 	if job.TrainsModel {
 		statement = "CREATE_MODEL"
+	} else if job.Type == history.Query {
+		statement = "SELECT"
 	}
 	// Real ids are random, and so compress badly.
 	id := fmt.Sprintf("job_%016x", uint64(index+1)*0x9e3779b97f4a7c15)
+	if job.MaterializedView {
+		id = history.RefreshMark + "_" + id
+	}
 	return []cell{
 		text(r.Set.Projects[job.Project]), text(id), text(jobType), text(statement),
 		text(reservationID(&r.Capacity, name)), text(edition), instantMs(job.CreatedMs),
 		instantMs(job.StartedMs), instantMs(job.EndedMs),
 		{valid: job.OnDemandBytes != history.Unknown, number: job.OnDemandBytes},
-		label("account-%d@example.com", job.Submitter), label("script_%d", job.Parent),
+		cmp.Or(text(r.Set.UserOf(job)), label("account-%d@example.com", job.Submitter)),
+		label("script_%d", job.Parent),
 	}
 }
 
@@ -120,13 +130,52 @@ func label(format string, number uint32) cell {
 }
 
 func jobsView(r *history.Recorded) view {
-	return view{"jobs", append(jobColumns(""), column{"total_slot_ms", integerKind}), func(yield func([]cell) bool) {
+	columns := append(jobColumns(""),
+		column{"total_slot_ms", integerKind}, column{"query_hash", textKind}, column{"labels", textKind})
+	return view{"jobs", columns, func(yield func([]cell) bool) {
 		for i := range r.Set.Jobs {
-			if !yield(append(jobCells(r, i), integer(r.Set.Jobs[i].SlotMs()))) {
+			job := &r.Set.Jobs[i]
+			query, labels := text(r.Set.QueryOf(job)), labelsCell(r.Set.LabelsOf(job))
+			if !yield(append(jobCells(r, i), integer(job.SlotMs()), query, labels)) {
 				return
 			}
 		}
 	}}
+}
+
+// jsonCell holds a record or an array as TO_JSON_STRING spells it.
+func jsonCell[T any](value T) cell {
+	encoded, _ := json.Marshal(value) // Texts and numbers always can be.
+	return text(string(encoded))
+}
+
+func labelsCell(labels history.Labels) cell {
+	pairs := []map[string]string{}
+	for key, value := range labels.All {
+		pairs = append(pairs, map[string]string{"key": key, "value": value})
+	}
+	return jsonCell(pairs)
+}
+
+// foldersCell is NULL for a project whose folders are unknown.
+func foldersCell(r *history.Recorded, project string) cell {
+	numbers, known := r.Folders[project]
+	if !known {
+		return cell{}
+	}
+	return text("[" + strings.Join(numbers, ",") + "]")
+}
+
+// unknownColumns returns those of which a history says nothing.
+func unknownColumns(r *history.Recorded) (names []string) {
+	for name, known := range map[string]bool{
+		"query_hash": r.Set.Known.Queries, "labels": r.Set.Known.Labels, "folder_numbers": r.Folders != nil,
+	} {
+		if !known {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // timelineCursor is the rows of one job that are still to be written.
@@ -138,7 +187,8 @@ type timelineCursor struct {
 
 func openTimeline(r *history.Recorded, index int) timelineCursor {
 	job := &r.Set.Jobs[index]
-	return timelineCursor{job, lifetime(job), append(make([]cell, 3), jobCells(r, index)...)}
+	row := []cell{3: foldersCell(r, r.Set.Projects[job.Project])} // The first three change with each second.
+	return timelineCursor{job, lifetime(job), append(row, jobCells(r, index)...)}
 }
 
 func (c *timelineCursor) next() []cell {
@@ -154,6 +204,7 @@ func (c *timelineCursor) next() []cell {
 func timelineView(r *history.Recorded, byTime bool) view {
 	columns := append([]column{
 		{"period_start", instantKind}, {"period_slot_ms", integerKind}, {"period_estimated_runnable_units", integerKind},
+		{"folder_numbers", textKind},
 	}, jobColumns("job_")...)
 	return view{"jobs_timeline", columns, func(yield func([]cell) bool) {
 		var open []timelineCursor
@@ -191,10 +242,17 @@ func appendSettings(row []cell, project string, r *history.Reservation, s histor
 		autoscale, capped, text(s.Mode))
 }
 
+func policyCell(limits history.ProjectCap) cell {
+	if limits == (history.ProjectCap{}) {
+		return cell{}
+	}
+	return jsonCell(map[string]int64{"max_slots": limits.Slots, "concurrency": limits.Concurrency})
+}
+
 func reservationsTimelineView(r *history.Recorded) view {
 	columns := append([]column{
 		{"period_start", instantKind}, {"reservation_id", textKind}, {"period_autoscale_slot_seconds", integerKind},
-		{"autoscale_slot_seconds", integerKind},
+		{"autoscale_slot_seconds", integerKind}, {"scheduling_policy", textKind},
 	}, settingsColumns("slots_assigned")...)
 	return view{"reservations_timeline", columns, func(yield func([]cell) bool) {
 		var row []cell
@@ -204,7 +262,7 @@ func reservationsTimelineView(r *history.Recorded) view {
 			for _, minute := range r.Billed[reservation.Name] {
 				settings, exists := reservation.At(minute.Start)
 				exact := cell{valid: minute.Exact, number: minute.SlotSeconds}
-				row = append(row[:0], instant(minute.Start), id, integer(minute.SlotSeconds), exact)
+				row = append(row[:0], instant(minute.Start), id, integer(minute.SlotSeconds), exact, policyCell(settings.ProjectCap))
 				row = appendSettings(row, r.Capacity.Project, reservation, settings)
 				if exists && !yield(row) {
 					return
@@ -253,7 +311,7 @@ func commitmentChangesView(inventory *history.Inventory) view {
 			rows = append(rows, []cell{
 				instant(cmp.Or(change.At, longAgo(inventory))), action(k, change.Slots == 0), text(inventory.Project),
 				text(c.Name), text(cmp.Or(change.Plan, c.Plan)), text(c.RenewalPlan), text(history.Active), text(c.Edition),
-				integer(cmp.Or(change.Slots, c.Slots)), instant(c.Start), instant(c.End),
+				integer(cmp.Or(change.Slots, c.Slots)), instant(c.Start), instant(c.End), text(inventory.Location),
 			})
 		}
 	}
@@ -261,6 +319,6 @@ func commitmentChangesView(inventory *history.Inventory) view {
 		{"change_timestamp", instantKind}, {"action", textKind}, {"project_id", textKind},
 		{"capacity_commitment_id", textKind}, {"commitment_plan", textKind}, {"renewal_plan", textKind},
 		{"state", textKind}, {"edition", textKind}, {"slot_count", integerKind},
-		{"commitment_start_time", instantKind}, {"commitment_end_time", instantKind},
+		{"commitment_start_time", instantKind}, {"commitment_end_time", instantKind}, {"location", textKind},
 	}, slices.Values(rows)}
 }
