@@ -9,22 +9,19 @@ import (
 var (
 	partialHistory           = define("partial_history", Holds)
 	failoverSecondary        = define("failover_secondary", Holds)
-	projectCaps              = define("project_caps", Holds)
+	assignmentNotModelled    = define("assignment_not_modelled", Holds)
 	idleSplitUnknown         = define("idle_split_unknown", Holds)
 	projectOptionsUnreadable = define("project_options_unreadable", Weakens)
 	queriesInReservation     = define("queries_in_reservation", Weakens)
 	fluidScalingUndated      = define("fluid_scaling_undated", Informs)
+	projectCaps              = define("project_caps", Informs)
 )
 
 // PartialHistory says that some assignees' jobs may be missing from history_projects.
 func PartialHistory(reservation string, assignees []string) Finding {
-	const mostShown = 5
-	if len(assignees) > mostShown {
-		assignees = append(slices.Clone(assignees[:mostShown]), "others")
-	}
 	return partialHistory.say("Reservation %s also serves %s, which history_projects may not cover, so its usage "+
 		"may be understated and it is not resized. Remove history_projects to read the organization's views, "+
-		"or list every assigned project in it.", reservation, strings.Join(assignees, ", "))
+		"or list every assigned project in it.", reservation, someAssignees(assignees))
 }
 
 // FailoverSecondary says that a reservation is a standby, whose jobs run in another location.
@@ -33,18 +30,30 @@ func FailoverSecondary(reservation, primaryLocation string) Finding {
 		"Here it is free, lends no slots and is not resized. Size it in that location.", reservation, primaryLocation)
 }
 
-// ProjectSlotCaps says that a reservation limits the slots of single projects.
-func ProjectSlotCaps(reservation string) Finding { return capsProjects(reservation, "slots") }
-
-// ProjectConcurrencyCaps says that a reservation limits how many queries single projects run at once.
-func ProjectConcurrencyCaps(reservation string) Finding {
-	return capsProjects(reservation, "concurrent queries")
+// AssignmentNotModelled says that a reservation has assignments whose effect the replay cannot know.
+func AssignmentNotModelled(reservation string, assignees []string) Finding {
+	return assignmentNotModelled.say("Reservation %s has an assignment for %s with a condition, a precedence, or a "+
+		"cap on anything but one whole project. Which jobs that applies to is unknown, so the reservation is not "+
+		"resized. If it was the same for the whole window, you can add \"assignment_not_modelled\" to "+
+		"accept_findings.", reservation, someAssignees(assignees))
 }
 
-func capsProjects(reservation, what string) Finding {
-	return projectCaps.say("Reservation %s caps the %s of single projects. The replay has no such caps, and would "+
-		"take the waits that they cause for a lack of slots, so the reservation is not resized. "+
-		"If no project reaches its cap, add \"project_caps\" to accept_findings.", reservation, what)
+// ProjectCaps says that a reservation limits every project, or some.
+func ProjectCaps(reservation string, everyProject bool, projects []string) Finding {
+	if everyProject {
+		projects = []string{"each project"}
+	}
+	return projectCaps.say("Reservation %s caps the slots or the queries of %s. The replay keeps those caps, so "+
+		"more slots do not help a project that is at its cap. Raise the cap to speed it up.",
+		reservation, someAssignees(projects))
+}
+
+func someAssignees(names []string) string {
+	const mostShown = 5
+	if len(names) > mostShown {
+		names = append(slices.Clone(names[:mostShown]), "others")
+	}
+	return strings.Join(names, ", ")
 }
 
 // ProjectOptionsUnreadable says that fluid scaling and reservation-based fairness are unknown.

@@ -82,7 +82,7 @@ func TestASecondPlanReadsNothingAndTomorrowsOneDay(t *testing.T) {
 	}
 	p.expectPlanToRead(tomorrow, map[string][]int64{
 		"options": {3}, "option_changes": {3}, "changes": {3}, "settings": {3}, "outline": {3}, "bill": {3}, "jobs": {3},
-		"submitters": {0, 1, 2, 3},
+		"folders": {3}, "submitters": {0, 1, 2, 3},
 	})
 }
 
@@ -106,6 +106,7 @@ func TestOnlyTheJobsThatStillRunAreReadAgain(t *testing.T) {
 		for _, budget := range []history.Budget{history.DefaultBudget, smallBudget} {
 			continuous := steadyJob(end-5, end+5)
 			continuous.EndedMs, continuous.Continuous, continuous.Submitter = 0, true, 2
+			continuous.Query, continuous.Labels, continuous.User = 3, 1, 2
 			p := newCachedPlans(t, withJobs(randomHistory(32, 30), continuous), options)
 			p.budget, p.sampling = budget, history.Sampling{HeavyClass: 64, OneIn: 1 << 30}
 			if budget != smallBudget {
@@ -114,7 +115,7 @@ func TestOnlyTheJobsThatStillRunAreReadAgain(t *testing.T) {
 			jobQueriesOn := func(day int64) []fake.Query {
 				before := len(p.service.Queries())
 				p.config.Now = time.Unix(now+day*history.Day, 0)
-				p.plan(everything)
+				p.plan(inDetail)
 				p.expectPlanToRead(everything, nothing)
 				return queriesNamed("jobs", p.service.Queries()[before:])
 			}
@@ -124,7 +125,7 @@ func TestOnlyTheJobsThatStillRunAreReadAgain(t *testing.T) {
 				job.Timeline.SlotMs, job.EndedMs = append(job.Timeline.SlotMs, slices.Repeat([]uint32{7}, 10)...), endedMs
 				rereads := slices.DeleteFunc(jobQueriesOn(int64(day+1)), func(query fake.Query) bool {
 					return strings.Contains(query.Job.Configuration.Query.Query, "project_id IN (@project_0)") &&
-						query.ResultBytes < 500
+						query.ResultBytes < 700
 				})
 				if len(rereads) > 0 {
 					t.Errorf("more than the running job was read, of days %d", rereads[0].Days)
@@ -154,15 +155,18 @@ func TestARefusedOptionsQueryRunsOnceADay(t *testing.T) {
 }
 
 // Renaming every account must change no byte of the cache, so none can depend on an address.
-func TestNothingOfAnAddressReachesTheCache(t *testing.T) {
+func TestNothingOfAnAddressReachesTheCacheUnasked(t *testing.T) {
 	t.Parallel()
 	cached := func(rename uint32) (lines []string) {
 		recorded := randomHistory(39, 40)
 		for i := range recorded.Set.Jobs {
 			recorded.Set.Jobs[i].Submitter += rename
+			recorded.Set.Jobs[i].User = 0 // The fake then makes an address of the number.
 		}
 		p := newCachedPlans(t, recorded, fake.Options{})
-		p.plan(everything)
+		request := everything
+		request.Details = history.Details{Queries: true, Labels: true}
+		p.plan(request)
 		paths, _ := filepath.Glob(filepath.Join(p.dir, "*.slotestimate"))
 		for _, path := range paths {
 			var key cache.Key
@@ -188,7 +192,8 @@ func TestADayThatJustEndedIsNotSettled(t *testing.T) {
 	p.config.Now = time.Unix(end+history.SettleSeconds-1, 0)
 	p.plan(everything)
 	p.expectPlanToRead(everything, map[string][]int64{
-		"changes": {3}, "settings": {3}, "outline": {3}, "bill": {3}, "jobs": {3}, "submitters": {0, 1, 2, 3},
+		"changes": {3}, "settings": {3}, "outline": {3}, "bill": {3}, "folders": {3}, "jobs": {3},
+		"submitters": {0, 1, 2, 3},
 	})
 }
 

@@ -15,13 +15,14 @@ const maxJobSeconds = history.RetentionDays * history.Day
 const chunkSeconds = 15 * history.Minute
 
 // jobFlags are the bits of one of a record's fields.
-type jobFlags struct{ Unsettled, External, TrainsModel, Continuous, NoRunnable int64 }
+type jobFlags struct{ Unsettled, External, TrainsModel, Continuous, NoRunnable, MaterializedView int64 }
 
-var flags = jobFlags{Unsettled: 1, External: 2, TrainsModel: 4, Continuous: 8, NoRunnable: 16}
+var flags = jobFlags{Unsettled: 1, External: 2, TrainsModel: 4, Continuous: 8, NoRunnable: 16, MaterializedView: 32}
 
 // dayJobs is the jobs created on one day, whenever they ran: some one by one, and the rest as sums.
 type dayJobs struct {
 	projects, reservations []string
+	tags                   history.Tags   // the day's own, in which index zero is like any other
 	jobs                   []dayJob       // in any order
 	unsettled              map[int64]bool // the hashes of those that may still change
 	sums                   map[history.Stream]*streamSums
@@ -46,10 +47,17 @@ func (d *dayJobs) updated(later *dayJobs) *dayJobs {
 		projects: slices.Concat(d.projects, later.projects), reservations: slices.Concat(d.reservations, later.reservations),
 		jobs: slices.DeleteFunc(slices.Clone(d.jobs), func(job dayJob) bool { return d.unsettled[job.hash] }),
 		sums: d.sums,
+		tags: history.Tags{
+			Queries: slices.Concat(d.tags.Queries, later.tags.Queries), Labels: slices.Concat(d.tags.Labels, later.tags.Labels),
+			Users: slices.Concat(d.tags.Users, later.tags.Users),
+		},
 	}
 	for _, job := range later.jobs {
 		job.Project += uint32(len(d.projects))
 		job.Reservation += uint32(len(d.reservations))
+		job.Query += uint32(len(d.tags.Queries))
+		job.Labels += uint32(len(d.tags.Labels))
+		job.User += uint32(len(d.tags.Users))
 		merged.jobs = append(merged.jobs, job)
 	}
 	return merged
@@ -58,19 +66,17 @@ func (d *dayJobs) updated(later *dayJobs) *dayJobs {
 // jobsDecoder puts a day's jobs together from their chunks, which come in any order.
 type jobsDecoder struct {
 	day                    dayJobs
-	projects, reservations map[string]uint32
+	projects, reservations dictionary[string]
+	queries, labels, users dictionary[string]
 	places                 map[int64]int // in the day's jobs, by hash
 }
 
 func decodeJobs(lines []string) (*dayJobs, error) {
 	d := jobsDecoder{
-		day:      dayJobs{unsettled: map[int64]bool{}, sums: map[history.Stream]*streamSums{}},
-		projects: map[string]uint32{}, reservations: map[string]uint32{}, places: map[int64]int{},
+		day:    dayJobs{unsettled: map[int64]bool{}, sums: map[history.Stream]*streamSums{}},
+		places: map[int64]int{},
 	}
-	var size int
-	for _, line := range lines {
-		size += len(line)
-	}
+	size := sizeOf(lines)
 	for _, line := range lines {
 		f := &fields{line: line}
 		kind := f.text()
@@ -93,15 +99,26 @@ func decodeJobs(lines []string) (*dayJobs, error) {
 			return nil, f.err
 		}
 	}
+	d.day.projects, d.day.reservations = copies(d.projects.texts), copies(d.reservations.texts)
+	d.day.tags.Queries, d.day.tags.Users = copies(d.queries.texts), copies(d.users.texts)
+	for _, text := range d.labels.texts {
+		labels, err := decodeLabels(text)
+		if err != nil {
+			return nil, err
+		}
+		d.day.tags.Labels = append(d.day.tags.Labels, labels)
+	}
 	return &d.day, nil
 }
 
 func (d *jobsDecoder) decodeChunk(f *fields) {
 	reservation, project, hash, bits := f.text(), f.text(), f.amount(), f.amount()
+	facts := history.Facts{JobType: f.text()}
+	query, labels, user := d.queries.place(f.sized()), d.labels.place(f.sized()), d.users.place(f.sized())
 	job := dayJob{hash: hash, label: f.amount(), parent: f.amount(), Job: history.Job{
-		Reservation: intern(reservation, d.reservations, &d.day.reservations),
-		Project:     intern(project, d.projects, &d.day.projects),
-		CreatedMs:   f.amount(), StartedMs: f.amount(), EndedMs: f.amount(), OnDemandBytes: f.number(),
+		Reservation: d.reservations.place(reservation), Project: d.projects.place(project),
+		Type: facts.Type(), MaterializedView: bits&flags.MaterializedView != 0, Query: query, Labels: labels, User: user,
+		CreatedMs: f.amount(), StartedMs: f.amount(), EndedMs: f.amount(), OnDemandBytes: f.number(),
 		RunStartMs: f.amount(), RunClass: uint8(f.workClass()), FirstSecond: f.amount(),
 		External: bits&flags.External != 0, TrainsModel: bits&flags.TrainsModel != 0,
 		Continuous: bits&flags.Continuous != 0, NoRunnable: bits&flags.NoRunnable != 0,
@@ -134,11 +151,10 @@ func (d *jobsDecoder) decodeChunk(f *fields) {
 
 func clamp32(amount int64) uint32 { return uint32(min(amount, math.MaxUint32)) }
 
-func intern(name string, places map[string]uint32, names *[]string) uint32 {
-	place, known := places[name]
-	if !known {
-		name, place = strings.Clone(name), uint32(len(*names))
-		places[name], *names = place, append(*names, name)
+// copies keeps some parts of rows without keeping the rows alive.
+func copies(texts []string) []string {
+	for i, text := range texts {
+		texts[i] = strings.Clone(text)
 	}
-	return place
+	return texts
 }

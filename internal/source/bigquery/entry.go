@@ -5,14 +5,16 @@ import (
 	"encoding/gob"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // receipt says how a day's rows were read. It is cached with them, so that a plan
 // says the same whether or not it ran the query itself.
 type receipt struct {
 	ReadAt  int64
-	RanIn   string // the id of the reservation that ran the query, if one did
-	Refused bool   // the caller may not read the view
+	RanIn   string          // the id of the reservation that ran the query, if one did
+	Refused bool            // the caller may not read the view
+	Details history.Details // that the rows have
 }
 
 // dayRows is one day's rows, as BigQuery sent them but without the day's number.

@@ -18,6 +18,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery/fake"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/bigquery/fake/zetasql"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
 )
 
 func writeCSV(t *testing.T, path string, table zetasql.Table) {
@@ -61,13 +62,14 @@ func evaluate(t *testing.T, service *fake.Service, query string) zetasql.Table {
 	return table
 }
 
-// export runs some queries, and opens their results twice: with the timeline, and with JOBS in its place.
-func export(t *testing.T, service *fake.Service, queries []string) (exact, coarse history.Source) {
+// export runs some queries, and opens their results: all of them, without JOBS, and without the timeline.
+func export(t *testing.T, service *fake.Service, queries []string) (whole, exact, coarse history.Source) {
 	t.Helper()
-	var exactPaths, coarsePaths []string
+	var paths, exactPaths, coarsePaths []string
 	for i, query := range queries {
 		path := filepath.Join(t.TempDir(), fmt.Sprint(i, ".csv"))
 		writeCSV(t, path, evaluate(t, service, query))
+		paths = append(paths, path)
 		if !strings.Contains(query, ".JOBS_BY_") {
 			exactPaths = append(exactPaths, path)
 		}
@@ -75,8 +77,8 @@ func export(t *testing.T, service *fake.Service, queries []string) (exact, coars
 			coarsePaths = append(coarsePaths, path)
 		}
 	}
-	return files.New(files.Config{Paths: exactPaths, Project: "admin"}),
-		files.New(files.Config{Paths: coarsePaths, Project: "admin"})
+	open := func(paths []string) history.Source { return files.New(files.Config{Paths: paths, Project: "admin"}) }
+	return open(paths), open(exactPaths), open(coarsePaths)
 }
 
 // exportedHistory has a resize in the window, and nothing older than the exports reach.
@@ -97,14 +99,16 @@ func expectExportsOf(t *testing.T, served, want *history.Recorded, queries []str
 		Facts: history.Facts{JobType: "QUERY", StatementType: "SCRIPT"},
 	}
 	service := serve(t, served, fake.Options{ExtraJobs: []fake.Job{script}})
-	exact, coarse := export(t, service, queries)
+	whole, exact, coarse := export(t, service, queries)
+	expectSame(t, want, whole, everything, history.Sampling{})
 	wanted := expectSame(t, want, exact, everything, history.Sampling{})
 	inventory, err := exact.Inventory(t.Context(), end)
 	if err != nil {
 		t.Fatal(err)
 	}
 	ofFilesAlone := cmpopts.IgnoreFields(history.Inventory{}, "JobSpan", "Findings")
-	if diff := cmp.Diff(inventoryOf(t, configFor(service)), inventory, ofFilesAlone); diff != "" {
+	ofLiveAlone := cmpopts.IgnoreFields(history.Reservation{}, "Findings")
+	if diff := cmp.Diff(inventoryOf(t, configFor(service)), inventory, ofFilesAlone, ofLiveAlone); diff != "" {
 		t.Errorf("-live +files:\n%s", diff)
 	}
 	got, err := ask(t, coarse, everything, history.Sampling{})
@@ -120,13 +124,54 @@ func expectExportsOf(t *testing.T, served, want *history.Recorded, queries []str
 
 func TestTheExportGuidesQueriesGiveTheSameHistory(t *testing.T) {
 	t.Parallel()
-	expectExportsOf(t, exportedHistory(), exportedHistory(), guideQueries(t))
+	recorded := exportedHistory()
+	recorded.Capacity.Reservations[1].Amend(start+2*history.Day, func(s *history.Settings) { s.ProjectCap.Slots = 100 })
+	expectExportsOf(t, recorded, recorded, guideQueries(t))
 }
 
-func TestExportsOfFormatVersion1StillOpen(t *testing.T) {
+func TestTheSameHistoryGivesTheSameTagsAndGroupsLiveAndFromFiles(t *testing.T) {
 	t.Parallel()
-	var queries []string
-	paths, _ := filepath.Glob("testdata/format1/*.sql")
+	recorded, queries := exportedHistory(), guideQueries(t)
+	for i, query := range queries { // The guide says to add it.
+		queries[i] = strings.Replace(query, " continuous,", " continuous, user_email,", 1)
+	}
+	service := serve(t, recorded, fake.Options{})
+	exported, _, _ := export(t, service, queries)
+	expectSame(t, recorded, exported, inDetail, history.Sampling{})
+	live, request := open(t, configFor(service)), everything
+	request.Window = history.NewWindow(history.Period{Start: start + history.Day, End: end - 12*history.Hour})
+	for _, by := range groupings {
+		expectSameGroups(t, exported, live, history.GroupRequest{Request: request, By: by})
+	}
+}
+
+func TestSyntheticExportsCarryTagsTypesFoldersAndCaps(t *testing.T) {
+	t.Parallel()
+	recorded, capped := exportedHistory(), history.ProjectCap{Slots: 100}
+	recorded.Capacity.JobSpan = wholeWindow.Period
+	recorded.Capacity.Reservations[1].Amend(0, func(s *history.Settings) { s.ProjectCap = capped })
+	recorded.Set.Jobs = slices.DeleteFunc(recorded.Set.Jobs, func(job history.Job) bool {
+		return recorded.Set.Reservations[job.Reservation] == history.Elsewhere
+	})
+	for i := range recorded.Billed["etl"] { // Those exports have no idle slots.
+		recorded.Billed["etl"][i].Borrowed, recorded.Billed["etl"][i].Lent = 0, 0
+	}
+	for _, format := range []synthetic.Format{synthetic.CSV, synthetic.JSONLines, synthetic.Parquet} {
+		folder := t.TempDir()
+		if err := (synthetic.Export{Format: format}).Write(folder, recorded); err != nil {
+			t.Fatal(err)
+		}
+		exported := files.New(files.Config{Paths: []string{folder}})
+		expectSame(t, recorded, exported, inDetail, history.Sampling{})
+		if inventory, _ := exported.Inventory(t.Context(), end); inventory.Reservation("etl").Live.ProjectCap != capped {
+			t.Errorf("from %s, etl has %+v", format, inventory.Reservation("etl").Live)
+		}
+	}
+}
+
+func releasedQueries(t *testing.T, format string) (queries []string) {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join("testdata", format, "*.sql"))
 	for _, path := range paths {
 		query, err := os.ReadFile(path)
 		if err != nil {
@@ -134,12 +179,25 @@ func TestExportsOfFormatVersion1StillOpen(t *testing.T) {
 		}
 		queries = append(queries, string(query))
 	}
+	return queries
+}
+
+func TestExportsOfFormatVersion1StillOpen(t *testing.T) {
+	t.Parallel()
 	want := exportedHistory()
 	for i := range want.Set.Jobs {
 		want.Set.Jobs[i].Submitter, want.Set.Jobs[i].Parent = 0, 0
 	}
 	keepLowerBounds(want)
-	expectExportsOf(t, exportedHistory(), want, queries)
+	want.Folders = nil
+	expectExportsOf(t, exportedHistory(), want, releasedQueries(t, "format1"))
+}
+
+func TestExportsOfFormatVersion2StillOpen(t *testing.T) {
+	t.Parallel()
+	want := exportedHistory()
+	want.Folders = nil
+	expectExportsOf(t, exportedHistory(), want, releasedQueries(t, "format2"))
 }
 
 func TestTheExportOfReservationChangesIsBounded(t *testing.T) {

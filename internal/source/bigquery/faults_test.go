@@ -261,7 +261,8 @@ func TestOneCallersEndIsNotAnothers(t *testing.T) {
 			_, err := live.Totals(ctx, everything)
 			failure <- err
 		}()
-		waitUntil(t, "the first caller's job hangs", func() bool { return service.Calls(fake.RunJob) == 7 })
+		hanging := 1 + slices.Index(firstQueries, "jobs")
+		waitUntil(t, "the first caller's job hangs", func() bool { return service.Calls(fake.RunJob) == hanging })
 		if !timesOut {
 			time.AfterFunc(10*time.Millisecond, interrupt)
 		}

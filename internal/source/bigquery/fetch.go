@@ -12,8 +12,12 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/progress"
 )
 
-// projectsPerQuery is how many projects' views one query joins at first. BigQuery refuses to plan many more.
-const projectsPerQuery = 25
+const (
+	// projectsPerQuery is how many projects' views one query joins at first. BigQuery refuses to plan many more.
+	projectsPerQuery = 25
+	// projectsPerFilter is how many projects one query picks from the organization's view. Each is a parameter.
+	projectsPerFilter = 1000
+)
 
 // batchLimits is the most that one query takes on. Each refusal for size lowers one of the two.
 type batchLimits struct {
@@ -32,6 +36,9 @@ func (s *source) termsOf(q query, days []int64) sqlTerms {
 func (s *source) fetch(ctx context.Context, q query, days []int64, deliver func(entry) error) error {
 	total, projects := len(days), q.terms.projects
 	limits := batchLimits{days: len(days), projects: projectsPerQuery, fewestDays: 1}
+	if !s.config.byProject() {
+		limits.projects = projectsPerFilter
+	}
 	begun, projectsRead := entry{}, map[int64]int{}
 	for len(days) > 0 {
 		progress.Report(ctx, "running BigQuery's "+q.name+" query, by days", int64(total-len(days)), int64(total))
@@ -114,7 +121,7 @@ func (s *source) runBatch(ctx context.Context, q query, days []int64, projects [
 		}
 		s.config.Log(ctx, "Querying BigQuery", map[string]any{"query": q.name, "days": len(days)})
 		lines, err := s.service.query(ctx, made, q.permission)
-		read, f := receipt{ReadAt: s.config.Now.Unix(), RanIn: s.service.ranIn}, faultOf(err)
+		read, f := receipt{ReadAt: s.config.Now.Unix(), RanIn: s.service.ranIn, Details: terms.Details}, faultOf(err)
 		switch column := f.unknownColumn(); {
 		case slices.Contains(made.optional, column):
 			s.missingColumns[q.name] = append(s.missingColumns[q.name], column)

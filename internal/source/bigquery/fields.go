@@ -38,6 +38,17 @@ func (f *fields) text() string {
 	return field
 }
 
+// sized is text for a field that may hold commas. Its length in bytes comes before it.
+func (f *fields) sized() string {
+	size := int(f.below(int64(len(f.line) - f.next)))
+	if f.next+size > len(f.line) {
+		f.fail("a longer text")
+		return ""
+	}
+	f.next += size + 1
+	return f.line[f.next-size-1 : f.next-1]
+}
+
 func (f *fields) number() int64 {
 	if f.next < len(f.line) && f.line[f.next] == '-' {
 		f.next++

@@ -1,10 +1,9 @@
 package bigquery
 
 import (
+	"maps"
 	"slices"
 	"strings"
-
-	"cloud.google.com/go/bigquery/reservation/apiv1/reservationpb"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -18,20 +17,12 @@ func (c *Config) reservationFindings(r *history.Reservation, today *listing, bef
 	if r.Standby {
 		found = append(found, finding.FailoverSecondary(r.Name, today.reservations[r.Name].GetPrimaryLocation()))
 	}
-	policies := []*reservationpb.SchedulingPolicy{today.reservations[r.Name].GetSchedulingPolicy()}
-	for _, a := range today.assignments[r.Name] {
-		policies = append(policies, a.GetSchedulingPolicy())
+	if unmodelled := today.unmodelledAssignees(r.Name); len(unmodelled) > 0 {
+		found = append(found, finding.AssignmentNotModelled(r.Name, unmodelled))
 	}
-	var capsSlots, capsConcurrency bool
-	for _, policy := range policies {
-		capsSlots = capsSlots || policy.GetMaxSlots() > 0
-		capsConcurrency = capsConcurrency || policy.GetConcurrency() > 0
-	}
-	if capsSlots {
-		found = append(found, finding.ProjectSlotCaps(r.Name))
-	}
-	if capsConcurrency {
-		found = append(found, finding.ProjectConcurrencyCaps(r.Name))
+	if len(r.ProjectCaps) > 0 || r.Live != nil && r.Live.ProjectCap != (history.ProjectCap{}) {
+		everyProject := r.Live.ProjectCap != history.ProjectCap{}
+		found = append(found, finding.ProjectCaps(r.Name, everyProject, slices.Sorted(maps.Keys(r.ProjectCaps))))
 	}
 	if id, err := history.ParseReservationID(before.queriesRanIn); err == nil && id.NameIn(c.Project) == r.Name {
 		found = append(found, finding.QueriesInReservation(r.Name, c.QueryProject))

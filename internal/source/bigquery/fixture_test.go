@@ -27,6 +27,7 @@ const (
 var (
 	wholeWindow = history.NewWindow(history.Period{Start: start, End: end})
 	everything  = history.Request{Window: wholeWindow, Reservations: []string{history.OnDemand, "bi", "etl"}}
+	inDetail    = history.Request{Window: wholeWindow, Reservations: everything.Reservations, Details: allDetails}
 )
 
 // randomHistory has jobs of every shape, many of them around a midnight or a noon.
@@ -47,13 +48,25 @@ func randomHistory(seed uint64, jobs int) *history.Recorded {
 		Set: history.JobSet{
 			Projects:     []string{"alpha", "beta", "example.com:gamma"},
 			Reservations: []string{history.OnDemand, history.Elsewhere, "bi", "etl"},
+			Tags: history.Tags{
+				Queries: []string{"", "9f2c", "0a1b", "77ee"},
+				Labels: []history.Labels{
+					"", history.LabelsOf(map[string]string{"team": "data", "model": "orders"}),
+					history.LabelsOf(map[string]string{"team": hostile}), history.LabelsOf(map[string]string{"team": ""}),
+					history.LabelsOf(map[string]string{hostile: "größe"}),
+				},
+				Users: []string{"", "ann@example.com", "bob@example.com", "dbt@alpha.iam.gserviceaccount.com"},
+				Known: allDetails,
+			},
 		},
-		Billed: map[string][]history.BilledMinute{},
+		Folders: map[string][]string{"alpha": {"9007199254740993", "12"}, "beta": {"12"}, "example.com:gamma": {}},
+		Billed:  map[string][]history.BilledMinute{},
 	}
 	random := rand.New(rand.NewPCG(seed, 1))
 	for range jobs {
 		r.Set.Jobs = append(r.Set.Jobs, randomJob(random))
 	}
+	tagJobs(r.Set.Jobs, rand.New(rand.NewPCG(seed, 2)))
 	r.Set.Sort()
 	for second := int64(start); second < end; second += 3 * history.Hour {
 		for _, minute := range []int64{second, second + 3*history.Hour - history.Minute} {
@@ -94,6 +107,23 @@ func randomJob(random *rand.Rand) history.Job {
 	}
 	job.Trim()
 	return job
+}
+
+// hostile is text that breaks whatever does not keep it as text.
+const hostile = `x,1,"'); DROP TABLE t; --`
+
+func tagJobs(jobs []history.Job, random *rand.Rand) {
+	for i := range jobs {
+		job := &jobs[i]
+		job.Query, job.Labels, job.User = random.Uint32N(4), random.Uint32N(5), job.Submitter
+		if job.External || job.TrainsModel {
+			continue
+		}
+		job.MaterializedView = random.IntN(10) == 0
+		if job.Reservation > 0 && random.IntN(4) == 0 {
+			job.Type, job.OnDemandBytes = history.JobType(1+random.IntN(4)), 0
+		}
+	}
 }
 
 // steadyJob uses one slot of etl from one second to another.
@@ -164,6 +194,8 @@ func open(t testing.TB, config Config) *source {
 // namedJob is a job apart from its set.
 type namedJob struct {
 	Project, Reservation string
+	Query, User          string
+	Labels               history.Labels
 	Job                  history.Job
 }
 
@@ -186,7 +218,15 @@ func ask(t testing.TB, s history.Source, request history.Request, sampling histo
 	if err != nil {
 		return answers{}, err
 	}
-	got := answers{Totals: totals}
+	got, folders := answers{Totals: totals}, map[string][]string{}
+	for _, stream := range totals.Streams { // A source may know the folders of other projects too.
+		for project := range stream.Projects {
+			if numbers, known := totals.Folders[project]; known {
+				folders[project] = numbers
+			}
+		}
+	}
+	totals.Folders = folders
 	type label struct{ project, number uint32 }
 	submitters, parents := map[label]uint32{}, map[label]uint32{}
 	for _, job := range set.Jobs {
@@ -197,8 +237,17 @@ func ask(t testing.TB, s history.Source, request history.Request, sampling histo
 		if job.Parent != 0 {
 			job.Parent = numberOf(parents, label{job.Project, job.Parent})
 		}
-		named := namedJob{set.Projects[job.Project], set.Reservations[job.Reservation], job}
-		named.Job.Project, named.Job.Reservation = 0, 0
+		named := namedJob{Project: set.Projects[job.Project], Reservation: set.Reservations[job.Reservation], Job: job}
+		if request.Details.Queries {
+			named.Query = set.QueryOf(&job)
+		}
+		if request.Details.Labels {
+			named.Labels = set.LabelsOf(&job)
+		}
+		if request.Details.Users {
+			named.User = set.UserOf(&job)
+		}
+		named.Job.Project, named.Job.Reservation, named.Job.Query, named.Job.Labels, named.Job.User = 0, 0, 0, 0, 0
 		got.Jobs = append(got.Jobs, named)
 	}
 	return got, nil
@@ -215,6 +264,9 @@ func expectSame(
 	got, err := ask(t, live, request, sampling)
 	if err := cmp.Or(wantedErr, err); err != nil {
 		t.Fatal(err)
+	}
+	if s, isLive := live.(*source); isLive && s.config.byProject() {
+		clear(wanted.Totals.Folders) // A project's own timeline has none.
 	}
 	if !reflect.DeepEqual(wanted, got) {
 		if diff := gocmp.Diff(wanted, got, sameSeries, cmpopts.EquateEmpty()); diff != "" {
@@ -237,7 +289,9 @@ func expectFailure(t *testing.T, err error, phrases ...string) {
 }
 
 // firstQueries are those of a plan with an empty cache.
-var firstQueries = []string{"outline", "settings", "changes", "options", "option_changes", "bill", "jobs", "submitters"}
+var firstQueries = []string{
+	"outline", "settings", "changes", "options", "option_changes", "bill", "folders", "jobs", "submitters",
+}
 
 // queriesNamed returns the queries of one name.
 func queriesNamed(name string, queries []fake.Query) []fake.Query {

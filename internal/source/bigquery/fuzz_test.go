@@ -11,14 +11,15 @@ import (
 var firstDays = history.Request{
 	Window:       history.NewWindow(history.Period{Start: 0, End: 2 * history.Hour}, history.Period{Start: 100, End: 200}),
 	Reservations: []string{history.OnDemand, "etl"},
+	Details:      allDetails,
 }
 
 func FuzzDecodeJobs(f *testing.F) {
 	f.Add("load,etl,0,3600,5,1000,6,2000\nclass,etl,0,0,,0,0,0,12,1,2,0\nuse,etl,0,-1,alpha,0,0,0,0,3000,0,0")
 	f.Add("count,,0,2,alpha,0,0,0,0,1,10,0\nclass,,0,0,,0,0,0,63,1,2,0\nduration,,0,0,,0,2500,0,0,1,0,0")
-	f.Add("jobs,,0,0,etl,alpha,0,4,9,0,1000,1100,4000,-1,0,0,1,3,2,0,500,1,2,700,0")
-	f.Add("jobs,,0,0,etl,alpha,77,1,0,5,1000,1100,0,5,0,0,1,2000,1,0,500,1\n" +
-		"jobs,,0,1,etl,alpha,77,1,0,5,1000,1100,0,5,0,0,1,2000,1,1999,9999999999,1")
+	f.Add("jobs,,0,0,etl,alpha,0,4,QUERY,2,9f,2,[],0,,9,0,1000,1100,4000,-1,0,0,1,3,2,0,500,1,2,700,0")
+	f.Add("jobs,,0,0,etl,alpha,77,1,,0,,0,,3,a@b,0,5,1000,1100,0,5,0,0,1,2000,1,0,500,1\n" +
+		"jobs,,0,1,etl,alpha,77,1,,0,,0,,3,a@b,0,5,1000,1100,0,5,0,0,1,2000,1,1999,9999999999,1")
 	f.Fuzz(func(t *testing.T, content string) {
 		day, err := decodeJobs(strings.Split(content, "\n"))
 		if err != nil {
@@ -50,12 +51,14 @@ func FuzzDecodeSmallQueries(f *testing.F) {
 	f.Add(`5,{"new":"[etl]","old":""}`)
 	f.Add("all,,7,100,200\nproject,etl,alpha,2,3000\nclass,etl,12,2,9,0")
 	f.Add("etl,60,3000,1,0,0")
+	f.Add("etl,alpha,3,a,b,0,86400,1,2,3,0,0,alpha:job")
 	f.Fuzz(func(t *testing.T, content string) {
 		lines := strings.Split(content, "\n")
 		_, _ = decodeOutline(lines)
 		_, _ = decodeOptions(lines)
 		_, _ = decodeFluidChanges(lines)
 		_, _ = decodeBill(lines)
+		_, _ = decodeGroups(lines)
 		_, _ = decodeSubmitters(lines)
 		log, _ := decodeChanges(lines)
 		for name, rows := range log.reservations {

@@ -22,12 +22,13 @@ func TestAnswersEqualTheRecordedHistory(t *testing.T) {
 		whole, filtered := open(t, config), open(t, config)
 		filtered.budget = smallBudget
 		for _, request := range []history.Request{
-			everything,
+			everything, inDetail,
 			{
 				Window:       history.NewWindow(history.Period{Start: start + history.Day, End: end - history.Day}),
 				Reservations: []string{"etl"},
 			},
 			{Window: wholeWindow, Reservations: []string{"bi", "none-such"}, Chosen: []string{"example.com:gamma"}},
+			{Window: wholeWindow, Reservations: []string{"bi"}, Details: history.Details{Labels: true}},
 			{
 				Window: history.NewWindow(history.Period{Start: noon(0) + 1, End: noon(3) - 2},
 					history.Period{Start: noon(1) - 3, End: noon(1) + 2},
@@ -96,6 +97,9 @@ func TestSQLCountsAndPricesJobsAsFactsDo(t *testing.T) {
 		history.Facts{JobType: "QUERY"},
 		history.Facts{JobType: "LOAD", BytesProcessed: 99},
 		history.Facts{},
+		history.Facts{JobType: "QUERY", StatementType: "CREATE_MATERIALIZED_VIEW"},
+		history.Facts{JobType: "QUERY", StatementType: "ALTER_MATERIALIZED_VIEW"},
+		history.Facts{JobType: "QUERY", StatementType: "DROP_MATERIALIZED_VIEW"},
 		history.Facts{JobType: "QUERY", StatementType: "CREATE_MODEL", BytesBilled: history.MiB},
 	)
 
@@ -111,6 +115,7 @@ func TestSQLCountsAndPricesJobsAsFactsDo(t *testing.T) {
 			facts.FreePipeline, facts.Reserved = reservationID == "default-pipeline", reservationID != ""
 			if facts.Counts() {
 				job.Reservation, job.OnDemandBytes, job.TrainsModel = uint32(place), facts.OnDemandBytes(), facts.TrainsModel()
+				job.Type, job.MaterializedView = facts.Type(), facts.DefinesView()
 				job.External = facts.TrainsModel() && reservationID == "admin:US.bi"
 				want.Set.Jobs = append(want.Set.Jobs, job)
 			}
@@ -175,7 +180,7 @@ func TestOptionalColumnsAreOptional(t *testing.T) {
 	recorded := randomHistory(13, 20)
 	service := serve(t, recorded, fake.Options{MissingColumns: []string{
 		"reservation_group_path", "max_slots", "scaling_mode", "target_job_concurrency", "primary_location",
-		"per_second_details", "continuous", "period_estimated_runnable_units",
+		"per_second_details", "continuous", "period_estimated_runnable_units", "folder_numbers", "scheduling_policy",
 	}})
 	want := randomHistory(13, 20)
 	for i := range want.Set.Jobs {
@@ -184,6 +189,7 @@ func TestOptionalColumnsAreOptional(t *testing.T) {
 		job.Trim()
 	}
 	keepLowerBounds(want)
+	want.Folders = nil
 	live := open(t, configFor(service))
 	expectSame(t, want, live, everything, history.Sampling{})
 	inventory, _ := live.Inventory(t.Context(), end)
@@ -224,7 +230,6 @@ func TestQueriesAreLabelledAndBounded(t *testing.T) {
 	t.Parallel()
 	recorded := randomHistory(7, 20)
 	service := serve(t, recorded, fake.Options{Prepared: true})
-	const hostile = "x'); DROP TABLE t; --"
 	request := history.Request{Window: wholeWindow, Reservations: []string{"etl", hostile}, Chosen: []string{hostile}}
 	expectSame(t, recorded, open(t, configFor(service)), request, history.Sampling{})
 	for i, query := range service.Queries() {

@@ -40,7 +40,7 @@ func (s *source) readInventory(ctx context.Context, until int64) (*history.Inven
 	for _, name := range namesIn(before.sightings, today.reservations) {
 		r := before.reservation(name, today, s.config.Location)
 		r.Findings = s.config.reservationFindings(&r, today, before)
-		inventory.Reservations = append(inventory.Reservations, r)
+		inventory.Reservations, s.inventoried[name] = append(inventory.Reservations, r), true
 	}
 	for _, name := range namesIn(before.commitments, today.commitments) {
 		inventory.Commitments = append(inventory.Commitments, before.commitment(name, today.commitments[name]))
@@ -99,7 +99,7 @@ func (p *past) reservation(name string, today *listing, location string) history
 		rows = ledger.WhilePrimary(rows, location)
 	}
 	r := ledger.Reservation(name, rows)
-	r.Standby = standby
+	r.Standby, r.Failover = standby, !standby && listed.GetSecondaryLocation() != ""
 	created := listed.GetCreationTime().GetSeconds()
 	if len(rows) == 0 && len(p.sightings[name]) > 0 { // It was the standby for as long as the rows go.
 		created = max(p.end, listed.GetUpdateTime().GetSeconds())
@@ -125,9 +125,12 @@ func (p *past) reservation(name string, today *listing, location string) history
 	if !slices.ContainsFunc(rows, func(row ledger.Sighting) bool { return row.Stated.Concurrency != nil }) {
 		r.Amend(0, func(s *history.Settings) { s.Concurrency = listed.GetConcurrency() })
 	}
+	if !slices.ContainsFunc(rows, func(row ledger.Sighting) bool { return row.Stated.ProjectSlots != nil }) {
+		r.Amend(0, func(s *history.Settings) { s.ProjectCap = capOf(listed.GetSchedulingPolicy()) })
+	}
 	ledger.Record(&r, history.Change{At: since, Settings: today.settingsOf(listed)})
 	r.Edition = ledger.Edition(listed.GetEdition().String())
-	r.Assignments = today.assignmentsOf(name)
+	r.Assignments, r.ProjectCaps = today.assignmentsOf(name), today.projectCapsOf(name)
 	return r
 }
 

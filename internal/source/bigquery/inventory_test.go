@@ -52,7 +52,14 @@ func TestInventoryEqualsTheRecordedOne(t *testing.T) {
 	capped.Assignments = []history.Assignment{
 		{Assignee: "folders/1", JobType: "PIPELINE"},
 		{Assignee: "projects/alpha", JobType: "QUERY"},
+		{Assignee: "projects/alpha", JobType: "QUERY", Principal: "ann@example.com"},
+		{Assignee: "projects/alpha", JobType: "QUERY", Principal: "dbt@alpha.iam.gserviceaccount.com"},
 	}
+	capped.Failover = true
+	recorded.Capacity.Unreserved = []history.Assignment{
+		{Assignee: "folders/2", JobType: "QUERY"}, {Assignee: "organizations/3", JobType: "QUERY", Principal: "bob@example.com"},
+	}
+	recorded.Capacity.OnDemandDisabled = []string{"organizations/"}
 	recorded.Capacity.Reservations = []history.Reservation{
 		changing("again", sized(old, 0, 50), deletedAt(start+10, sized(0, 0, 50)), sized(start+day, 50, 50)),
 		capped,
@@ -196,37 +203,19 @@ func TestAStandbyIsMarkedAndAPromotedOneBeginsAtItsFailover(t *testing.T) {
 	for _, failover := range []int64{start + 2*history.Day + 30, end + history.Hour} {
 		recorded := randomHistory(10, 5)
 		recorded.Capacity.Reservations[0].Standby = true
+		recorded.Capacity.Reservations[0].Amend(0, func(s *history.Settings) { s.Fluid = true })
 		recorded.Capacity.Reservations[1] = changing("etl", sized(old, 100, 300), sized(failover, 100, 300))
 		service := serve(t, recorded, fake.Options{Promoted: map[string]int64{"etl": failover}})
 		inventory := inventoryOf(t, configFor(service))
 		bi := inventory.Reservation("bi")
-		if !bi.Standby || !slices.Equal(codesOf(bi.Findings), []string{"failover_secondary"}) {
+		if !bi.Standby || bi.Failover || !bi.Live.Fluid || !slices.Equal(codesOf(bi.Findings), []string{"failover_secondary"}) {
 			t.Errorf("the standby is %+v", bi)
 		}
-		if diff := cmp.Diff(changing("etl", sized(failover, 100, 300)), *inventory.Reservation("etl")); diff != "" {
+		promoted := changing("etl", sized(failover, 100, 300))
+		promoted.Failover = true
+		if diff := cmp.Diff(promoted, *inventory.Reservation("etl")); diff != "" {
 			t.Errorf("the promoted reservation:\n%s", diff)
 		}
-	}
-}
-
-func TestProjectCapsHoldTheSize(t *testing.T) {
-	t.Parallel()
-	service := serve(t, randomHistory(10, 5), fake.Options{
-		Prepared: true,
-		EditReservation: func(r *reservationpb.Reservation) {
-			if r.GetSlotCapacity() == 0 {
-				r.SchedulingPolicy = &reservationpb.SchedulingPolicy{MaxSlots: new(int64(100))}
-			}
-		},
-		EditAssignment: func(a *reservationpb.Assignment) {
-			a.SchedulingPolicy = &reservationpb.SchedulingPolicy{Concurrency: new(int64(5))}
-		},
-	})
-	inventory := inventoryOf(t, configFor(service))
-	got := slices.Concat(inventory.Reservation("bi").Findings, inventory.Reservation("etl").Findings)
-	want := []finding.Finding{finding.ProjectSlotCaps("bi"), finding.ProjectConcurrencyCaps("etl")}
-	if !slices.Equal(got, want) || !finding.AnyHolds(got) {
-		t.Errorf("the findings are %v", got)
 	}
 }
 

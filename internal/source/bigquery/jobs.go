@@ -14,6 +14,7 @@ import (
 func (s *source) Jobs(
 	ctx context.Context, request history.Request, sampling history.Sampling,
 ) (*history.JobSet, error) {
+	s.details.want(request.Details)
 	var known submitters
 	days, err := inTurn(ctx, s, func() ([]*dayJobs, error) {
 		planned, err := s.planScan(ctx, request)
@@ -54,31 +55,38 @@ func joinDays(
 		Jobs:         make([]history.Job, 0, count),
 	}
 	numbers := labelNumbers{known: known, submitters: map[submitterLabel]uint32{}, parents: map[int64]uint32{}}
-	var sorting errgroup.Group
-	sorting.SetLimit(runtime.GOMAXPROCS(0))
+	tags := newTagNumbers(request.Details)
 	for i := 0; i < len(days) && ctx.Err() == nil; i++ {
 		progress.Report(ctx, "sorting BigQuery's jobs, by days", int64(i), int64(len(days)))
-		day, from := days[i], len(set.Jobs)
+		day := days[i]
 		projects, reservations := placesIn(set.Projects, day.projects), placesIn(set.Reservations, day.reservations)
 		for _, source := range picked[i] {
 			job := source.Job
 			job.Project, job.Reservation = projects[job.Project], reservations[job.Reservation]
 			job.Submitter, job.Parent = numbers.of(source, day.projects[source.Project])
+			tags.renumber(&job, &day.tags)
 			if sampling.KeepsAll() {
 				job.RunStartMs, job.RunClass = 0, 0
 			}
 			set.Jobs = append(set.Jobs, job)
 		}
-		ofDay := &history.JobSet{Projects: set.Projects, Reservations: set.Reservations, Jobs: set.Jobs[from:]}
+	}
+	if err := interruption(ctx); err != nil {
+		return nil, err
+	}
+	set.Tags = tags.all()
+	var sorting errgroup.Group
+	sorting.SetLimit(runtime.GOMAXPROCS(0))
+	unsorted := set.Jobs
+	for _, jobs := range picked {
+		ofDay := *set
+		ofDay.Jobs, unsorted = unsorted[:len(jobs)], unsorted[len(jobs):]
 		sorting.Go(func() error {
 			ofDay.Sort()
 			return nil
 		})
 	}
 	_ = sorting.Wait() // Sorting cannot fail.
-	if err := interruption(ctx); err != nil {
-		return nil, err
-	}
 	return set, nil
 }
 

@@ -24,7 +24,7 @@ const listPageSize = 1000
 // listing is what the Reservation API says today.
 type listing struct {
 	reservations map[string]*pb.Reservation
-	assignments  map[string][]*pb.Assignment // by reservation
+	assignments  map[string][]*pb.Assignment // by reservation; none is pending
 	commitments  map[string]*pb.CapacityCommitment
 	parentGroups map[string]string
 }
@@ -54,7 +54,9 @@ func (v *service) list(ctx context.Context) (*listing, error) {
 		}
 		for name, a := range assignments {
 			name = reservationOf(path.Dir(path.Dir(name))) // .../reservations/NAME/assignments/ID
-			today.assignments[name] = append(today.assignments[name], a)
+			if a.GetState() != pb.Assignment_PENDING {
+				today.assignments[name] = append(today.assignments[name], a)
+			}
 		}
 		return v.listGroups(ctx, parent, today)
 	})
@@ -139,33 +141,6 @@ func listAll[T interface{ GetName() string }](
 	return all, nil
 }
 
-// assignmentsOf leaves out those without a job type, which only cap a project.
-func (l *listing) assignmentsOf(name string) (assignments []history.Assignment) {
-	for _, a := range l.assignments[name] {
-		if a.GetJobType() != pb.Assignment_JOB_TYPE_UNSPECIFIED {
-			assignments = append(assignments, history.Assignment{
-				Assignee: a.GetAssignee(), JobType: a.GetJobType().String(),
-			})
-		}
-	}
-	slices.SortFunc(assignments, func(a, b history.Assignment) int {
-		return cmp.Or(cmp.Compare(a.Assignee, b.Assignee), cmp.Compare(a.JobType, b.JobType))
-	})
-	return slices.Compact(assignments)
-}
-
-// externalReservations returns those with an ML_EXTERNAL assignment. See history.Facts.External.
-func (l *listing) externalReservations() (names []string) {
-	for name, assignments := range l.assignments {
-		if slices.ContainsFunc(assignments, func(a *pb.Assignment) bool {
-			return a.GetJobType() == pb.Assignment_ML_EXTERNAL
-		}) {
-			names = append(names, name)
-		}
-	}
-	return asSet(names)
-}
-
 func (l *listing) settingsOf(r *pb.Reservation) history.Settings {
 	groups := r.GetReservationGroupPath()
 	if len(groups) == 0 && r.GetReservationGroup() != "" {
@@ -174,10 +149,12 @@ func (l *listing) settingsOf(r *pb.Reservation) history.Settings {
 			groups = slices.Insert(groups, 0, group)
 		}
 	}
-	return ledger.Stated{
+	settings := ledger.Stated{
 		Baseline: new(r.GetSlotCapacity()), AutoscaleSlots: new(r.GetAutoscale().GetMaxSlots()),
 		CappedSlots: new(r.GetMaxSlots()), ScalingMode: new(r.GetScalingMode().String()),
 		IgnoreIdleSlots: new(r.GetIgnoreIdleSlots()), GroupPath: strings.Join(groups, "/"),
 		Concurrency: new(r.GetConcurrency()),
 	}.Settings()
+	settings.ProjectCap = capOf(r.GetSchedulingPolicy())
+	return settings
 }

@@ -86,7 +86,7 @@ func (s *source) checkLocation(ctx context.Context, request history.Request) err
 		return err
 	}
 	unlisted := slices.DeleteFunc(slices.Clone(request.Reservations), func(name string) bool {
-		return name == history.OnDemand || today.reservations[name] != nil
+		return name == history.OnDemand || today.reservations[name] != nil || s.inventoried[name]
 	})
 	if len(unlisted) == 0 {
 		return nil

@@ -13,14 +13,16 @@ import (
 )
 
 const (
-	fluidOption    = "preflight_fluid_autoscaling_reservations"
-	fairnessOption = "enable_reservation_based_fairness"
+	fluidOption      = "preflight_fluid_autoscaling_reservations"
+	fairnessOption   = "enable_reservation_based_fairness"
+	noOnDemandOption = "disable_on_demand_billing"
 )
 
 // projectOptions is the settings that the Reservation API does not have.
 type projectOptions struct {
-	fluid    []string
-	fairness bool
+	fluid              []string
+	fairness           bool
+	onDemandDisabledBy string // the level at which it is, if it is
 }
 
 // fluidChange is a change to the list of reservations with fluid scaling.
@@ -29,7 +31,7 @@ type fluidChange struct {
 	before, after []string
 }
 
-// addOptions adds fluid scaling and reservation-based fairness to an inventory.
+// addOptions adds to an inventory what the administration project's options say, those that it inherits included.
 func (s *source) addOptions(ctx context.Context, inventory *history.Inventory) error {
 	// Both queries are about today. They run once a day, whether they are answered or refused.
 	today := []int64{s.config.lastSettledDay()}
@@ -41,6 +43,12 @@ func (s *source) addOptions(ctx context.Context, inventory *history.Inventory) e
 		return err
 	}
 	inventory.ReservationFairness = options.content.fairness || slices.ContainsFunc(inventory.Reservations, needsFairness)
+	switch level := options.content.onDemandDisabledBy; {
+	case strings.EqualFold(level, "ORGANIZATION"):
+		inventory.OnDemandDisabled = []string{"organizations/"} // The view does not give its number.
+	case level != "":
+		inventory.OnDemandDisabled = []string{"projects/" + s.config.Project}
+	}
 	if options.Refused {
 		inventory.Findings = append(inventory.Findings, finding.ProjectOptionsUnreadable(s.config.Project))
 		if !inventory.ReservationFairness {
@@ -103,12 +111,16 @@ func decodeOptions(lines []string) (options projectOptions, err error) {
 	records, err := decodeJSON[struct {
 		Name  string `json:"option_name"`
 		Value string `json:"option_value"`
+		Level string `json:"option_set_level"`
 	}](lines)
 	for _, option := range records {
-		if strings.HasSuffix(option.Name, fluidOption) {
+		switch isOn := strings.EqualFold(strings.Trim(option.Value, `"`), "true"); {
+		case strings.HasSuffix(option.Name, fluidOption):
 			options.fluid = namesInList(option.Value)
-		} else {
-			options.fairness = strings.EqualFold(strings.Trim(option.Value, `"`), "true")
+		case strings.HasSuffix(option.Name, fairnessOption):
+			options.fairness = isOn
+		case isOn:
+			options.onDemandDisabledBy = option.Level
 		}
 	}
 	return options, err

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 
 	bq "cloud.google.com/go/bigquery"
 	"golang.org/x/sync/errgroup"
@@ -49,26 +48,8 @@ type fetcher func(ctx context.Context, q query, days []int64, deliver func(entry
 type dayRead[T any] struct {
 	content T
 	receipt
-}
-
-type dayVariant struct {
-	day     int64
-	variant string
-}
-
-// memory is the days that this plan has read.
-type memory[T any] struct {
-	guard sync.Mutex
-	days  map[dayVariant]dayRead[T]
-}
-
-func (m *memory[T]) put(key dayVariant, read dayRead[T]) {
-	m.guard.Lock()
-	defer m.guard.Unlock()
-	if m.days == nil {
-		m.days = map[dayVariant]dayRead[T]{}
-	}
-	m.days[key] = read
+	bytes   int // of its rows
+	lastUse int // see memory.uses
 }
 
 func (r *reading[T]) variantOf(day int64) dayVariant {
@@ -89,7 +70,7 @@ func (r *reading[T]) read(ctx context.Context, s *source, known *memory[T]) (map
 	learn := func(day int64, rows dayRows) error {
 		content, err := r.decode(rows.Lines)
 		if err == nil {
-			known.put(r.variantOf(day), dayRead[T]{content, rows.Receipt})
+			known.put(r.variantOf(day), dayRead[T]{content: content, receipt: rows.Receipt, bytes: sizeOf(rows.Lines)})
 		}
 		return err
 	}
@@ -113,11 +94,11 @@ func (r *reading[T]) read(ctx context.Context, s *source, known *memory[T]) (map
 	if err != nil {
 		return nil, err
 	}
-	reads := map[int64]dayRead[T]{}
+	var used []dayVariant
 	for _, day := range r.days {
-		reads[day] = known.days[r.variantOf(day)]
+		used = append(used, r.variantOf(day))
 	}
-	return reads, nil
+	return known.use(used, s.memoryBytes), nil
 }
 
 // keep learns days that were just fetched, and writes the settled ones to the cache.

@@ -25,6 +25,7 @@ const (
 	pageBytes   = 512 << 10
 	queryBytes  = 256 << 20
 	jobBytes    = 200
+	tagBytes    = 400
 	secondBytes = 20
 	// secondsPerQuery bounds the rows of JOBS_TIMELINE that one query scans.
 	secondsPerQuery = 500_000_000
@@ -37,6 +38,7 @@ type scan struct {
 	outlines map[int64]*outline
 	external []string // see listing.externalReservations
 	filter   jobFilter
+	details  history.Details // that the days must have
 	now      int64
 }
 
@@ -57,6 +59,7 @@ func (s *source) planScan(ctx context.Context, request history.Request) (*scan, 
 	}
 	planned := &scan{
 		until: request.Window.End, outlines: outlines, external: today.externalReservations(), now: s.config.Now.Unix(),
+		details: request.Details,
 	}
 	for _, day := range slices.Sorted(maps.Keys(outlines)) {
 		if o := outlines[day]; len(o.reservations) > 0 && request.Window.SecondsOf(o.reach(day)) > 0 {
@@ -68,7 +71,7 @@ func (s *source) planScan(ctx context.Context, request history.Request) (*scan, 
 }
 
 // size estimates the bytes that a day's result has, and the timeline rows that it takes to make it.
-func (c *scan) size(day int64) (bytes, seconds int64) {
+func (c *scan) size(day int64, details history.Details) (bytes, seconds int64) {
 	o, classes := c.outlines[day], classesByName{}
 	o.addClasses(classes, c.filter.chosen)
 	sent, longest := classes.kept(c.filter.samplings), max(0, min(c.now, o.lastEnd)-periodOf(day).Start)
@@ -77,41 +80,72 @@ func (c *scan) size(day int64) (bytes, seconds int64) {
 			sent.Seconds += class.continuous * longest
 		}
 	}
-	return sent.Jobs*jobBytes + sent.Seconds*secondBytes, classes.kept(nil).Seconds
+	if details != (history.Details{}) {
+		bytes = sent.Jobs * tagBytes
+	}
+	return bytes + sent.Jobs*jobBytes + sent.Seconds*secondBytes, classes.kept(nil).Seconds
 }
 
-func (c *scan) reading(q query, more ...bq.QueryParameter) reading[*dayJobs] {
-	q.terms.Filtered = c.filter.isSet
+// batched returns a query of the jobs with some details, in parts of a size that suits it.
+func (c *scan) batched(q query, details history.Details, more []bq.QueryParameter) query {
+	q.terms.Details = details
 	q.share = func(day int64) float64 {
-		bytes, seconds := c.size(day)
+		bytes, seconds := c.size(day, details)
 		return max(float64(bytes)/queryBytes, float64(seconds)/secondsPerQuery)
 	}
 	q.parameters = func(days []int64) []bq.QueryParameter {
 		var largest int64
 		for _, day := range days {
-			bytes, _ := c.size(day)
+			bytes, _ := c.size(day, details)
 			largest = max(largest, bytes)
 		}
 		return slices.Concat(c.filter.parameters(), more, []bq.QueryParameter{
 			{Name: "external_reservations", Value: c.external}, {Name: "pages", Value: 1 + largest/pageBytes},
 		})
 	}
-	return reading[*dayJobs]{query: q, decode: decodeJobs, variant: func(day int64) string {
-		return fmt.Sprintf("%q %s %v", c.external, c.filter.variant(c.outlines[day].reach(day)), more)
-	}}
+	return q
+}
+
+// jobsReading keeps one copy of a day, whatever its details. A copy that lacks some is replaced by one that
+// has both. Addresses are the exception: they are read only for a plan that asks for them.
+func (s *source) jobsReading(c *scan, q query, known *memory[*dayJobs], more ...bq.QueryParameter) *reading[*dayJobs] {
+	q.terms.Filtered, q.terms.Details = c.filter.isSet, allDetails
+	jobs := &reading[*dayJobs]{
+		query: q, decode: decodeJobs,
+		variant: func(day int64) string {
+			return fmt.Sprintf("%q %s %v", c.external, c.filter.variant(c.outlines[day].reach(day)), more)
+		},
+		isStale: func(_ int64, read dayRead[*dayJobs]) bool {
+			lacksDetails := unionOf(read.Details, c.details) != read.Details
+			return lacksDetails || q.terms.Rereads && s.hasMovedOn(c, read)
+		},
+	}
+	jobs.fetch = func(ctx context.Context, q query, days []int64, deliver func(entry) error) error {
+		details := s.details.wanted()
+		for _, day := range days {
+			replaced := known.days[jobs.variantOf(day)].Details
+			details = unionOf(details, history.Details{Queries: replaced.Queries, Labels: replaced.Labels})
+		}
+		return s.fetch(ctx, c.batched(q, details, more), days, deliver)
+	}
+	return jobs
+}
+
+// hasMovedOn reports whether jobs were running when a day was read, and that was too long ago.
+func (s *source) hasMovedOn(c *scan, read dayRead[*dayJobs]) bool {
+	return len(read.content.unsettled) > 0 && !s.config.isRecent(read.ReadAt, c.until)
 }
 
 // readJobs returns the content of each of a scan's days, in their order.
 func (s *source) readJobs(ctx context.Context, c *scan) ([]*dayJobs, error) {
-	jobs := c.reading(s.jobQuery("jobs", c.days))
-	reads, err := jobs.read(ctx, s, &s.jobs)
+	reads, err := s.jobsReading(c, s.jobQuery("jobs", c.days), &s.jobs).read(ctx, s, &s.jobs)
 	if err != nil {
 		return nil, err
 	}
 	var days []*dayJobs
 	for _, day := range c.days {
 		content := reads[day].content
-		if len(content.unsettled) > 0 && !s.config.isRecent(reads[day].ReadAt, c.until) {
+		if s.hasMovedOn(c, reads[day]) {
 			later, err := s.rereadUnsettled(ctx, c, day, content)
 			if err != nil {
 				return nil, err
@@ -136,10 +170,7 @@ func (s *source) rereadUnsettled(ctx context.Context, c *scan, day int64, first 
 	slices.Sort(hashes)
 	q := s.jobQuery("jobs", []int64{day})
 	q.terms.projects, q.terms.Rereads = asSet(projects), true
-	jobs := c.reading(q, bq.QueryParameter{Name: "job_hashes", Value: hashes})
-	jobs.isStale = func(_ int64, known dayRead[*dayJobs]) bool {
-		return len(known.content.unsettled) > 0 && !s.config.isRecent(known.ReadAt, c.until)
-	}
+	jobs := s.jobsReading(c, q, &s.rereadJobs, bq.QueryParameter{Name: "job_hashes", Value: hashes})
 	read, err := jobs.readOne(ctx, s, &s.rereadJobs)
 	return read.content, err
 }

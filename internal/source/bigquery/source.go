@@ -10,8 +10,10 @@ import (
 
 // source reads whole UTC days, and answers every request from those.
 type source struct {
-	config Config
-	budget history.Budget // that callers are expected to sample for
+	config      Config
+	budget      history.Budget // that callers are expected to sample for
+	details     wantedDetails
+	memoryBytes int // of rows that each kind of reading may remember
 
 	// turn guards the rest. Reading one thing at a time lets concurrent requests share each day, and
 	// lets each query have exactly what is left of the bounds. Only results are remembered, never
@@ -21,6 +23,7 @@ type source struct {
 	caller         string
 	missingColumns map[string][]string // by query
 	listing        *listing
+	inventoried    map[string]bool // the reservations that an inventory has had
 	elsewhere      map[string][]string
 	options        memory[projectOptions]
 	fluidChanges   memory[[]fluidChange]
@@ -31,6 +34,8 @@ type source struct {
 	jobs           memory[*dayJobs]
 	rereadJobs     memory[*dayJobs]
 	submitters     memory[submitters]
+	folders        memory[[]projectFolders]
+	groups         memory[*history.Groups]
 }
 
 // New validates the configuration. It touches no network and no credentials.
@@ -40,8 +45,8 @@ func New(config Config) (history.Source, error) {
 		return nil, err
 	}
 	s := &source{
-		config: config, budget: history.DefaultBudget,
-		turn: semaphore.NewWeighted(1), missingColumns: map[string][]string{},
+		config: config, budget: history.DefaultBudget, memoryBytes: defaultMemoryBytes,
+		turn: semaphore.NewWeighted(1), missingColumns: map[string][]string{}, inventoried: map[string]bool{},
 	}
 	s.service = &service{config: &s.config, firstPause: firstPause}
 	return s, nil
@@ -69,14 +74,4 @@ func (s *source) jobQuery(name string, days []int64) query {
 		name: name, days: days, permission: s.config.historyPermission(),
 		terms: sqlTerms{projects: s.config.HistoryProjects},
 	}
-}
-
-// Groups implements history.Source.
-func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*history.Groups, error) {
-	request.Details = request.By.Details()
-	set, err := s.Jobs(ctx, request.Request, history.Sampling{})
-	if err != nil {
-		return nil, err
-	}
-	return set.Groups(request), nil
 }

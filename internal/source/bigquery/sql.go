@@ -39,6 +39,8 @@ type sqlTerms struct {
 
 	Filtered bool // see jobFilter
 	Rereads  bool // only some unsettled jobs are read
+	Details  history.Details
+	GroupBy  history.GroupKind
 }
 
 var parameterName = regexp.MustCompile(`@\w+`)
@@ -177,6 +179,7 @@ func (*sqlTerms) WorkClassBounds() string {
 }
 
 func (*sqlTerms) OwnJobPrefix() string      { return history.OwnJobPrefix }
+func (*sqlTerms) RefreshMark() string       { return history.RefreshMark }
 func (*sqlTerms) Elsewhere() string         { return history.Elsewhere }
 func (*sqlTerms) ChosenJobs() string        { return chosenJobs }
 func (*sqlTerms) NoneName() string          { return history.NoneName }
@@ -196,4 +199,6 @@ func (*sqlTerms) Flags() jobFlags           { return flags }
 func (*sqlTerms) Forever() int64            { return forever }
 func (*sqlTerms) FluidOption() string       { return fluidOption }
 func (*sqlTerms) FairnessOption() string    { return fairnessOption }
+func (*sqlTerms) NoOnDemandOption() string  { return noOnDemandOption }
+func (*sqlTerms) LargestGroups() int64      { return history.LargestGroups }
 func (*sqlTerms) RunnableColumn() string    { return "period_estimated_runnable_units" }

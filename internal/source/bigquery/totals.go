@@ -8,6 +8,7 @@ import (
 )
 
 func (s *source) Totals(ctx context.Context, request history.Request) (*history.Totals, error) {
+	s.details.want(request.Details)
 	totals := history.NewTotals()
 	days, err := inTurn(ctx, s, func() ([]*dayJobs, error) {
 		if err := s.checkLocation(ctx, request); err != nil {
@@ -18,6 +19,10 @@ func (s *source) Totals(ctx context.Context, request history.Request) (*history.
 			return nil, err
 		}
 		totals.Billed, err = s.readBill(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		totals.Folders, err = s.readFolders(ctx, planned)
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ func (s *Service) primaryLocation(r *history.Reservation, second int64) string {
 	switch promoted := s.options.Promoted[r.Name]; {
 	case r.Standby, second < promoted:
 		return otherLocation
-	case promoted != 0:
+	case promoted != 0, r.Failover:
 		return s.inventory.Location
 	default:
 		return ""
@@ -140,8 +140,11 @@ func (s *Service) reservationsTimelineRows() (rows []row) {
 			r["period_start"], r["reservation_id"] = instant(minute.Start), text(s.reservationID(reservation.Name))
 			r["is_creation_region"] = boolean(s.primaryLocation(&reservation, longAgo) != otherLocation)
 			maxSlots := r["autoscale"].Struct.Fields[1]
+			if policy := policyOf(settings.ProjectCap); policy != nil {
+				r["scheduling_policy"] = z.Struct(z.Value{Int64: policy.MaxSlots}, z.Value{Int64: policy.Concurrency})
+			}
 			if previous != nil && *previous == settings && minute.SlotSeconds == 0 {
-				r["slot_capacity"], maxSlots = z.Value{}, z.Value{}
+				r["slot_capacity"], r["scheduling_policy"], maxSlots = z.Value{}, z.Value{}, z.Value{}
 			}
 			addBill(r, minute, maxSlots)
 			rows, previous = append(rows, r), &settings
@@ -199,6 +202,7 @@ func (s *Service) assignmentsRows() (rows []row) {
 			rows = append(rows, row{
 				"project_id": text(s.inventory.Project), "reservation_name": text(r.Name), "job_type": text(a.JobType),
 				"assignee_type": text(strings.ToUpper(kind)), "assignee_id": text(id),
+				"principal": text(principalOf(a.Principal)),
 			})
 		}
 	}

@@ -65,7 +65,7 @@ func (s *Service) rowsOf(project, region, view string) []row {
 	if byOrganization {
 		project = ""
 	}
-	switch fluid, fairness := s.projectOptions(); {
+	switch own, effective := s.projectOptions(); {
 	case ofJobs == "JOBS":
 		return s.jobsRows(project)
 	case ofJobs == "JOBS_TIMELINE":
@@ -83,9 +83,9 @@ func (s *Service) rowsOf(project, region, view string) []row {
 	case view == "PROJECT_OPTIONS_CHANGES":
 		return s.optionChangesRows()
 	case view == "PROJECT_OPTIONS":
-		return optionRows(fluid)
+		return optionRows(own)
 	default:
-		return optionRows(fairness)
+		return optionRows(effective)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -41,7 +43,7 @@ func byteCount(n int64) z.Value {
 
 // Job is a job as the views show it, whether or not it counts.
 type Job struct {
-	Times         history.Job // only its times, timeline, Submitter, Parent and Continuous are used
+	Times         history.Job // only its times, timeline, tags, Submitter, Parent and Continuous are used
 	ID            string
 	Project       string
 	ReservationID string
@@ -62,23 +64,44 @@ func (s *Service) reservationID(name string) string {
 	}
 }
 
+func jobTypeOf(job *history.Job) string {
+	switch {
+	case job.External && !job.TrainsModel:
+		return history.ExternalJobs
+	case job.Type == history.Background:
+		return ""
+	default:
+		return job.Type.String()
+	}
+}
+
+// addressOf makes one up for a submitter that the history does not name.
+func (s *Service) addressOf(job *history.Job) string {
+	if job.User == 0 && job.Submitter != 0 {
+		return fmt.Sprintf("user-%d@example.com", job.Submitter)
+	}
+	return s.recorded.Set.UserOf(job)
+}
+
 // jobsOf returns a project's jobs, or every project's.
 func (s *Service) jobsOf(project string) (jobs []Job) {
 	set := &s.recorded.Set
 	for i, job := range set.Jobs {
 		facts := history.Facts{
-			JobType:        "QUERY",
+			JobType:        jobTypeOf(&job),
 			StatementType:  "SELECT",
 			BytesBilled:    job.OnDemandBytes,
 			BytesProcessed: job.OnDemandBytes,
 		}
 		if job.TrainsModel {
 			facts.StatementType = "CREATE_MODEL"
-		} else if job.External {
-			facts.JobType = "ML_EXTERNAL"
+		}
+		id := fmt.Sprint("job_", i)
+		if job.MaterializedView {
+			id = fmt.Sprint(history.RefreshMark, "_", i)
 		}
 		reservationID := s.reservationID(set.Reservations[job.Reservation])
-		jobs = append(jobs, Job{job, fmt.Sprint("job_", i), set.Projects[job.Project], reservationID, facts})
+		jobs = append(jobs, Job{job, id, set.Projects[job.Project], reservationID, facts})
 	}
 	jobs = append(jobs, s.options.ExtraJobs...)
 	kept := jobs[:0]
@@ -88,6 +111,14 @@ func (s *Service) jobsOf(project string) (jobs []Job) {
 		}
 	}
 	return kept
+}
+
+func (s *Service) foldersOf(project string) (numbers []int64) {
+	for _, folder := range s.recorded.Folders[project] {
+		number, _ := strconv.ParseInt(folder, 10, 64)
+		numbers = append(numbers, number)
+	}
+	return numbers
 }
 
 func (s *Service) jobRow(job Job, timePrefix string) row {
@@ -110,8 +141,18 @@ func (s *Service) jobRow(job Job, timePrefix string) row {
 		timePrefix + "start_time":    instantMs(job.Times.StartedMs),
 		timePrefix + "end_time":      instantMs(job.Times.EndedMs),
 	}
-	if job.Times.Submitter != 0 {
-		r["user_email"] = text(fmt.Sprintf("user-%d@example.com", job.Times.Submitter))
+	var labels, folders []z.Value
+	for key, value := range s.recorded.Set.LabelsOf(&job.Times).All {
+		labels = append(labels, z.Struct(text(key), z.Value{String: &value}))
+	}
+	for _, number := range s.foldersOf(job.Project) {
+		folders = append(folders, integer(number))
+	}
+	slices.Reverse(labels) // The service promises no order.
+	r["labels"], r["folder_numbers"] = z.Array(labels...), z.Array(folders...)
+	r["user_email"] = text(s.addressOf(&job.Times))
+	if job.Times.Query != 0 {
+		r["query_info"] = z.Struct(z.Struct(text(s.recorded.Set.QueryOf(&job.Times))))
 	}
 	if job.Times.Parent != 0 {
 		r["parent_job_id"] = text(fmt.Sprint("script_", job.Times.Parent))

@@ -16,6 +16,7 @@ const never = 1 << 40
 type option struct {
 	Name  string `json:"option_name"`
 	Value string `json:"option_value"`
+	Level string `json:"option_set_level"`
 }
 
 // fluidAt lists the reservations that have fluid scaling at a second.
@@ -30,17 +31,27 @@ func (s *Service) fluidAt(second int64) string {
 	return "[" + strings.Join(names, ", ") + "]"
 }
 
-// projectOptions returns one option of PROJECT_OPTIONS and one of EFFECTIVE_PROJECT_OPTIONS.
-func (s *Service) projectOptions() (fluid, fairness option) {
-	return option{fluidOption, s.fluidAt(never)},
-		option{"enable_reservation_based_fairness", fmt.Sprint(s.inventory.ReservationFairness)}
+// projectOptions returns some options of PROJECT_OPTIONS, and some of EFFECTIVE_PROJECT_OPTIONS.
+func (s *Service) projectOptions() (own, effective []option) {
+	noOnDemand := option{"disable_on_demand_billing", "false", "DEFAULT"}
+	for _, assignee := range s.inventory.OnDemandDisabled {
+		if strings.HasPrefix(assignee, "organizations/") {
+			noOnDemand.Value, noOnDemand.Level = "true", "ORGANIZATION"
+		} else if assignee == "projects/"+s.inventory.Project {
+			noOnDemand.Value, noOnDemand.Level = "true", "PROJECT"
+		}
+	}
+	return []option{{fluidOption, s.fluidAt(never), ""}},
+		[]option{{"enable_reservation_based_fairness", fmt.Sprint(s.inventory.ReservationFairness), "PROJECT"}, noOnDemand}
 }
 
-func optionRows(o option) []row {
-	return []row{
-		{"option_name": text("default_time_zone"), "option_value": text("UTC")},
-		{"option_name": text(o.Name), "option_value": text(o.Value)},
+func optionRows(options []option) (rows []row) {
+	for _, o := range append(options, option{"default_time_zone", "UTC", "DEFAULT"}) {
+		rows = append(rows, row{
+			"option_name": text(o.Name), "option_value": text(o.Value), "option_set_level": text(o.Level),
+		})
 	}
+	return rows
 }
 
 // fluidChange is a row of PROJECT_OPTIONS_CHANGES.

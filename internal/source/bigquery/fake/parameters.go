@@ -61,6 +61,8 @@ func parameterOf(t *wire.QueryParameterType, v *wire.QueryParameterValue) (p z.P
 	switch t.Type {
 	case "STRING":
 		p.Type, p.Value.String = z.String, &v.Value
+	case "BOOL":
+		p.Type, p.Value.Bool = z.Bool, new(v.Value == "true")
 	case "INT64":
 		p.Type, p.Value.Int64 = z.Int64, new(int64)
 		*p.Value.Int64, err = strconv.ParseInt(v.Value, 10, 64)

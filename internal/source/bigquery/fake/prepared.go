@@ -29,8 +29,9 @@ func (s *Service) preparedAnswer(ctx context.Context, j *job) (lines []string, e
 	for _, day := range given.numbers("last_day") {
 		switch j.Name {
 		case "options":
-			fluid, fairness := s.projectOptions()
-			add(day, []string{string(mustJSON(fluid)), string(mustJSON(fairness))})
+			for _, o := range slices.Concat(s.projectOptions()) {
+				add(day, []string{string(mustJSON(o))})
+			}
 		case "option_changes":
 			for _, change := range s.fluidChanges() {
 				add(day, []string{fmt.Sprintf("%d,%s", change.at, change.oldAndNew)})
@@ -49,8 +50,12 @@ func (s *Service) preparedAnswer(ctx context.Context, j *job) (lines []string, e
 			add(day, s.preparedBill(day))
 		case "outline":
 			add(day, preparedOutline(s.createdOn(day, projects), len(projects) > 0))
+		case "folders":
+			add(day, s.preparedFolders(day))
+		case "groups":
+			return nil, invalidQuery("Groups have no prepared answer.")
 		case "jobs":
-			records, err := s.preparedJobs(ctx, day, projects, given)
+			records, err := s.preparedJobs(ctx, day, query.Query, given)
 			if err != nil {
 				return nil, err
 			}
@@ -119,6 +124,8 @@ func (s *Service) preparedSettings(day int64) (records []string) {
 		for i, minute := range minutes {
 			if settings, exists := r.At(minute.Start); exists && (i == 0 || i == len(minutes)-1 || settings != previous) {
 				sighting := ledger.Sighting{AtMicros: minute.Start * 1e6, Stated: stated(&r, settings)}
+				sighting.Stated.ProjectSlots = &settings.ProjectCap.Slots
+				sighting.Stated.ProjectConcurrency = &settings.ProjectCap.Concurrency
 				records = append(records, named(r.Name, "sighting", sighting))
 				previous = settings
 			}
@@ -134,6 +141,18 @@ func (s *Service) preparedBill(day int64) (records []string) {
 			record = appendNumbers(record, m.Start, m.SlotSeconds, bit(m.Exact), m.Borrowed, m.Lent)
 		}
 		records = append(records, string(record))
+	}
+	return records
+}
+
+func (s *Service) preparedFolders(day int64) (records []string) {
+	set, seen := s.createdOn(day, nil), map[uint32]bool{}
+	for i := range set.Jobs {
+		seen[set.Jobs[i].Project] = true
+	}
+	for project := range seen {
+		id := set.Projects[project]
+		records = append(records, fmt.Sprintf(`{"project":%q,"numbers":%s}`, id, mustJSON(s.foldersOf(id))))
 	}
 	return records
 }

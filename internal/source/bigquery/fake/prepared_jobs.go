@@ -2,8 +2,10 @@ package fake
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -41,7 +43,8 @@ func (p pages) lines() (lines []string) {
 }
 
 // preparedJobs follows sql/jobs.sql.
-func (s *Service) preparedJobs(ctx context.Context, day int64, projects []string, given parameters) ([]string, error) {
+func (s *Service) preparedJobs(ctx context.Context, day int64, sql string, given parameters) ([]string, error) {
+	projects, _ := projectsIn(sql)
 	set, filtered := s.createdOn(day, projects), given["around_from_0"] != nil
 	request := history.Request{Chosen: given["chosen"]}
 	if filtered {
@@ -72,7 +75,7 @@ func (s *Service) preparedJobs(ctx context.Context, day int64, projects []string
 		case filtered && stream == history.Stream{Reservation: history.Elsewhere}:
 		case reread != nil && !slices.Contains(reread, hash):
 		case unsettled || sampling.Weight(job) > 0:
-			for chunk, record := range chunksOf(job, stream.Reservation+","+project, hash, unsettled) {
+			for chunk, record := range chunksOf(job, stream.Reservation+","+project, s.tagsOf(job, sql), hash, unsettled) {
 				to := page{kind: "jobs", start: int64(i+chunk) % pageCount}
 				rows[to] = append(rows[to], record...)
 			}
@@ -84,6 +87,25 @@ func (s *Service) preparedJobs(ctx context.Context, day int64, projects []string
 	return rows.lines(), nil
 }
 
+// tagsOf returns the fields of a job's type, and of the details that a query reads.
+func (s *Service) tagsOf(job *history.Job, sql string) string {
+	var query, labels, user string
+	if strings.Contains(sql, "normalized_literals") {
+		query = s.recorded.Set.QueryOf(job)
+	}
+	if strings.Contains(sql, "TO_JSON_STRING(labels)") {
+		pairs := []map[string]string{}
+		for key, value := range s.recorded.Set.LabelsOf(job).All {
+			pairs = append(pairs, map[string]string{"key": key, "value": value})
+		}
+		labels = string(mustJSON(pairs))
+	}
+	if strings.Contains(sql, "LOWER(submitter)") {
+		user = strings.ToLower(s.addressOf(job))
+	}
+	return fmt.Sprintf(",%s,%d,%s,%d,%s,%d,%s", jobTypeOf(job), len(query), query, len(labels), labels, len(user), user)
+}
+
 func isUnsettled(job *history.Job, now int64) bool {
 	if job.EndedMs == 0 {
 		return lifeOf(job).End-1+4*history.Day > now
@@ -92,12 +114,14 @@ func isUnsettled(job *history.Job, now int64) bool {
 }
 
 // chunksOf returns a record for each hour of a job.
-func chunksOf(job *history.Job, names string, hash int64, unsettled bool) (records [][]byte) {
+func chunksOf(job *history.Job, names, tags string, hash int64, unsettled bool) (records [][]byte) {
 	seconds := job.Timeline.Len()
-	flags := bit(unsettled) + 2*bit(job.External) + 4*bit(job.TrainsModel) + 8*bit(job.Continuous)
+	flags := bit(unsettled) + 2*bit(job.External) + 4*bit(job.TrainsModel) + 8*bit(job.Continuous) +
+		32*bit(job.MaterializedView)
 	for from := 0; from == 0 || from < seconds; from += history.Hour {
 		chunk := job.Timeline.SlotMs[from:min(seconds, from+history.Hour)]
-		record := appendNumbers([]byte(","+names), hash*bit(unsettled || seconds > history.Hour), flags,
+		record := appendNumbers([]byte(","+names), hash*bit(unsettled || seconds > history.Hour), flags)
+		record = appendNumbers(append(record, tags...),
 			labelOf(job), int64(job.Parent), job.CreatedMs, job.StartedMs, job.EndedMs, job.OnDemandBytes,
 			job.RunStartMs, int64(job.RunClass), job.FirstSecond, int64(seconds), int64(len(chunk)))
 		for offset, slotMs := range chunk {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -93,6 +94,20 @@ func timestamp(second int64) *timestamppb.Timestamp {
 	return &timestamppb.Timestamp{Seconds: second}
 }
 
+func policyOf(limits history.ProjectCap) *pb.SchedulingPolicy {
+	if limits == (history.ProjectCap{}) {
+		return nil
+	}
+	policy := &pb.SchedulingPolicy{}
+	if limits.Slots > 0 {
+		policy.MaxSlots = &limits.Slots
+	}
+	if limits.Concurrency > 0 {
+		policy.Concurrency = &limits.Concurrency
+	}
+	return policy
+}
+
 func (s *Service) reservations(parent string) (items []proto.Message) {
 	for _, r := range s.inventory.Reservations {
 		if r.Live == nil {
@@ -108,7 +123,12 @@ func (s *Service) reservations(parent string) (items []proto.Message) {
 			MaxSlots:        stated.CappedSlots,
 			ScalingMode:     pb.Reservation_ScalingMode(pb.Reservation_ScalingMode_value[string(r.Live.Mode)]),
 		}
-		item.PrimaryLocation = s.primaryLocation(&r, never)
+		item.PrimaryLocation, item.SchedulingPolicy = s.primaryLocation(&r, never), policyOf(r.Live.ProjectCap)
+		if r.Standby {
+			item.SecondaryLocation = s.inventory.Location
+		} else if item.GetPrimaryLocation() != "" {
+			item.SecondaryLocation = otherLocation
+		}
 		for _, change := range s.reservationLog(&r) {
 			item.UpdateTime = timestamp(change.AtMicros / 1e6)
 			if change.Action == "CREATE" {
@@ -150,13 +170,32 @@ func (s *Service) assignedTo() []history.Reservation {
 	return append(slices.Clone(s.inventory.Reservations), none)
 }
 
+func principalOf(address string) string {
+	switch {
+	case strings.HasSuffix(address, ".gserviceaccount.com"):
+		return "principal://iam.googleapis.com/projects/-/serviceAccounts/" + address
+	case strings.Contains(address, "@"):
+		return "principal://goog/subject/" + address
+	default:
+		return address
+	}
+}
+
 func (s *Service) assignments(parent string) (items []proto.Message) {
 	for _, r := range s.assignedTo() {
-		for i, a := range r.Assignments {
-			item := &pb.Assignment{
-				Name: fmt.Sprintf("%s/reservations/%s/assignments/%d", parent, r.Name, i), Assignee: a.Assignee,
-				JobType: pb.Assignment_JobType(pb.Assignment_JobType_value[a.JobType]), State: pb.Assignment_ACTIVE,
-			}
+		var listed []*pb.Assignment
+		for _, a := range r.Assignments {
+			listed = append(listed, &pb.Assignment{
+				Assignee: a.Assignee, JobType: pb.Assignment_JobType(pb.Assignment_JobType_value[a.JobType]),
+				Principal: principalOf(a.Principal),
+			})
+		}
+		for _, project := range slices.Sorted(maps.Keys(r.ProjectCaps)) {
+			policy := policyOf(r.ProjectCaps[project])
+			listed = append(listed, &pb.Assignment{Assignee: "projects/" + project, SchedulingPolicy: policy})
+		}
+		for i, item := range listed {
+			item.Name, item.State = fmt.Sprintf("%s/reservations/%s/assignments/%d", parent, r.Name, i), pb.Assignment_ACTIVE
 			if s.options.EditAssignment != nil {
 				s.options.EditAssignment(item)
 			}

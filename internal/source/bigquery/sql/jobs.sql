@@ -6,12 +6,12 @@ WITH job_rows AS (
     {{template "identity" $}},
     IFNULL(user_email, '') AS submitter,
     IFNULL(parent_job_id, '') AS parent,
-    IFNULL(total_bytes_billed, {{$.Unknown}}) AS bytes_billed,
-    IFNULL(total_bytes_processed, {{$.Unknown}}) AS bytes_processed,
+    {{if $.Details.Queries}}IFNULL(query_info.query_hashes.normalized_literals, ''){{else}}''{{end}} AS query_hash,
+    {{if $.Details.Labels}}TO_JSON_STRING(labels){{else}}''{{end}} AS job_labels,
     {{- if $.Filtered}}
     GREATEST(IFNULL(total_slot_ms, 0), 0) AS reported_slot_ms,
     {{- end}}
-    IFNULL(error_result.reason, '') AS error_reason
+    {{template "bytes" $}}
   FROM {{.Name}}
   WHERE {{if $.Filtered}}{{$.AroundDays "creation_time"}}{{else}}{{$.OnDays "creation_time"}}{{end}}{{$.InProjects}}
 {{- end}}
@@ -21,21 +21,16 @@ WITH job_rows AS (
 {{- if .Filtered}}
 {{template "runs.sql" .}},
 {{- end}}
--- This restates history.Facts.OnDemandBytes and External. An ML_EXTERNAL assignment routes CREATE_MODEL jobs.
+-- This restates history.Facts.External and DefinesView. An ML_EXTERNAL assignment routes CREATE_MODEL jobs.
 jobs AS (
   SELECT
     project, job_id, reservation, created_day, created_ms, started_ms, ended_ms, is_continuous,
+    job_type, query_hash, job_labels, {{if .Details.Users}}LOWER(submitter){{else}}''{{end}} AS address,
+    statement_type IN ('CREATE_MATERIALIZED_VIEW', 'ALTER_MATERIALIZED_VIEW')
+      OR STRPOS(job_id, '{{.RefreshMark}}') > 0 AS is_materialized_view,
     IFNULL(label, 0) AS label,
     IF(parent = '', 0, 1 + ABS(MOD(FARM_FINGERPRINT(parent), 1000000000000000))) AS parent_hash,
-    CASE
-      WHEN error_reason NOT IN ('', 'stopped') THEN 0
-      WHEN reservation = '' AND bytes_billed != {{.Unknown}} THEN bytes_billed
-      WHEN job_type != 'QUERY' THEN 0
-      WHEN bytes_billed > 0 THEN bytes_billed
-      WHEN bytes_processed > 0
-        THEN GREATEST({{.MinimumBytesBilled}}, DIV(bytes_processed + {{.MiB}} - 1, {{.MiB}}) * {{.MiB}})
-      ELSE bytes_processed
-    END AS on_demand_bytes,
+    {{template "on_demand_bytes" .}},
     statement_type = 'CREATE_MODEL' AS trains_model,
     job_type = 'ML_EXTERNAL'
       OR (statement_type = 'CREATE_MODEL' AND reservation IN UNNEST(@external_reservations)) AS is_external,
@@ -44,19 +39,7 @@ jobs AS (
   LEFT JOIN labels USING (project, submitter, created_day)
   WHERE is_counted{{if .Filtered}} AND (reservation != '{{.Elsewhere}}' OR project IN UNNEST(@chosen)){{end}}
 ),
-timeline_rows AS (
-{{- range .JobViews "JOBS_TIMELINE"}}{{.Union}}
-  SELECT
-    IFNULL(project_id, '') AS project,
-    IFNULL(job_id, '') AS job_id,
-    UNIX_SECONDS(job_creation_time) AS created,
-    UNIX_SECONDS(IFNULL(period_start, job_creation_time)) AS moment,
-    GREATEST(IFNULL(period_slot_ms, 0), 0) AS slot_ms,
-    GREATEST(IFNULL({{$.Optional $.RunnableColumn "INT64"}}, 0), 0) AS runnable
-  FROM {{.Name}}
-  WHERE {{$.OnDays "job_creation_time"}}{{$.InProjects}}
-{{- end}}
-),
+{{template "timeline_rows" .}},
 -- A chunk is a quarter of an hour of a job. A whole job would not fit a row: a continuous query runs for months.
 chunks AS (
   SELECT
@@ -100,11 +83,14 @@ packed AS (
     MOD(job_hash + ABS(chunk), @pages) AS job_page,
     CONCAT(
       FORMAT(
-        ',%s,%s,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d',
+        ',%s,%s,%d,%d,%s,%d,%s,%d,%s,%d,%s,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d',
         reservation, project, IF(chunk_count > 1 OR is_unsettled, job_hash, 0),
         IF(is_unsettled, {{.Flags.Unsettled}}, 0) + IF(is_external, {{.Flags.External}}, 0)
           + IF(trains_model, {{.Flags.TrainsModel}}, 0) + IF(is_continuous, {{.Flags.Continuous}}, 0)
+          + IF(is_materialized_view, {{.Flags.MaterializedView}}, 0)
           {{- if not (.Has .RunnableColumn)}} + {{.Flags.NoRunnable}}{{end}},
+        job_type, BYTE_LENGTH(query_hash), query_hash, BYTE_LENGTH(job_labels), job_labels,
+        BYTE_LENGTH(address), address,
         label, parent_hash, created_ms, started_ms, ended_ms, on_demand_bytes, run_start_ms, run_class,
         first_second, job_seconds, IFNULL(ARRAY_LENGTH(busy_seconds), 0)
       ),

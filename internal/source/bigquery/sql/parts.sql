@@ -19,6 +19,42 @@ IFNULL(project_id, '') AS project,
     IFNULL({{.Optional "continuous" "BOOL"}}, FALSE) AS is_continuous
 {{- end}}
 
+{{- /* The columns of JOBS that "on_demand_bytes" needs. */ -}}
+{{- define "bytes" -}}
+IFNULL(total_bytes_billed, {{.Unknown}}) AS bytes_billed,
+    IFNULL(total_bytes_processed, {{.Unknown}}) AS bytes_processed,
+    IFNULL(error_result.reason, '') AS error_reason
+{{- end}}
+
+{{- define "on_demand_bytes" -}}
+-- This restates history.Facts.OnDemandBytes.
+    CASE
+      WHEN error_reason NOT IN ('', 'stopped') THEN 0
+      WHEN reservation = '' AND bytes_billed != {{.Unknown}} THEN bytes_billed
+      WHEN job_type != 'QUERY' THEN 0
+      WHEN bytes_billed > 0 THEN bytes_billed
+      WHEN bytes_processed > 0
+        THEN GREATEST({{.MinimumBytesBilled}}, DIV(bytes_processed + {{.MiB}} - 1, {{.MiB}}) * {{.MiB}})
+      ELSE bytes_processed
+    END AS on_demand_bytes
+{{- end}}
+
+{{- define "timeline_rows" -}}
+timeline_rows AS (
+{{- range .JobViews "JOBS_TIMELINE"}}{{.Union}}
+  SELECT
+    IFNULL(project_id, '') AS project,
+    IFNULL(job_id, '') AS job_id,
+    UNIX_SECONDS(job_creation_time) AS created,
+    UNIX_SECONDS(IFNULL(period_start, job_creation_time)) AS moment,
+    GREATEST(IFNULL(period_slot_ms, 0), 0) AS slot_ms,
+    GREATEST(IFNULL({{$.Optional $.RunnableColumn "INT64"}}, 0), 0) AS runnable
+  FROM {{.Name}}
+  WHERE {{$.OnDays "job_creation_time"}}{{$.InProjects}}
+{{- end}}
+)
+{{- end}}
+
 {{- define "classified" -}}
 -- This restates history.ParseReservationID and ReservationID.NameIn.
 placed AS (
@@ -52,7 +88,7 @@ classified AS (
 {{- end}}
 
 {{- define "labels" -}}
--- No address leaves BigQuery, nor a hash of one. On each day and in each project, a submitter is
+-- A label holds no address, nor a hash of one. On each day and in each project, a submitter is
 -- labelled by the time at which it created its first job, and by its rank among those that tie.
 labels AS (
   SELECT

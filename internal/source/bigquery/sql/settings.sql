@@ -8,7 +8,16 @@ WITH minutes AS (
     IFNULL(slots_assigned, {{.Optional "slot_capacity" "INT64"}}) AS baseline,
     autoscale.max_slots AS autoscale_slots,
     -- A row that gives autoscale.max_slots and no max_slots says that there is no cap.
-    IFNULL({{.Optional "max_slots" "INT64"}}, IF(autoscale.max_slots IS NULL, NULL, 0)) AS capped_slots
+    IFNULL({{.Optional "max_slots" "INT64"}}, IF(autoscale.max_slots IS NULL, NULL, 0)) AS capped_slots,
+    {{- if .Has "scheduling_policy"}}
+    -- It says the same of a scheduling policy.
+    IF(
+      COALESCE(scheduling_policy.max_slots, scheduling_policy.concurrency, autoscale.max_slots) IS NULL, NULL,
+      STRUCT(IFNULL(scheduling_policy.max_slots, 0) AS slots, IFNULL(scheduling_policy.concurrency, 0) AS concurrency)
+    ) AS project_cap
+    {{- else}}
+    CAST(NULL AS STRUCT<slots INT64, concurrency INT64>) AS project_cap
+    {{- end}}
   FROM {{.View "RESERVATIONS_TIMELINE"}}
   WHERE {{.OnDays "period_start"}} AND reservation_name IS NOT NULL
 ),
@@ -23,6 +32,8 @@ filled AS (
       LAST_VALUE(capped_slots IGNORE NULLS) OVER so_far AS capped_slots,
       LAST_VALUE(scaling_mode IGNORE NULLS) OVER so_far AS scaling_mode,
       LAST_VALUE(ignore_idle_slots IGNORE NULLS) OVER so_far AS ignore_idle_slots,
+      LAST_VALUE(project_cap.slots IGNORE NULLS) OVER so_far AS project_slots,
+      LAST_VALUE(project_cap.concurrency IGNORE NULLS) OVER so_far AS project_concurrency,
       group_path
     ) AS settings
   FROM minutes
