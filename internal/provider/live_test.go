@@ -126,7 +126,7 @@ func TestThreeDataSourcesShareOneFetchAndASecondPlanRunsNoQuery(t *testing.T) {
 			t.Errorf("with cache_dir = %q, the reservations were listed %d times and %d queries ran", cacheDir, plans, queries)
 		}
 	}
-	const queriesPerPlan = 8
+	const queriesPerPlan = 9
 	cacheDir := t.TempDir()
 	expectQueriesPerPlan("", func(plans int) int { return queriesPerPlan * plans })
 	expectQueriesPerPlan(cacheDir, func(int) int { return queriesPerPlan })

@@ -1,7 +1,9 @@
 package bigquery
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
@@ -38,5 +40,33 @@ func BenchmarkRead(b *testing.B) {
 				read(b, config)
 			}
 		})
+	}
+}
+
+// BenchmarkDistinctTags reports what is kept of a job that shares neither its query hash nor its labels.
+func BenchmarkDistinctTags(b *testing.B) {
+	const jobs = 1_000_000
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	for b.Loop() {
+		before, lines := heap(), make([]string, jobs)
+		for i := range lines {
+			labels := fmt.Sprintf(`[{"key":"dbt_invocation_id","value":"%036d"},{"key":"team","value":"data"}]`, i)
+			ms := start*1000 + i
+			lines[i] = fmt.Sprintf("jobs,,0,0,etl,alpha,0,0,QUERY,64,%064x,%d,%s,0,,1,0,%d,0,0,5,0,0,%d,1,1,0,500,0",
+				i, len(labels), labels, ms, ms/1000)
+		}
+		day, err := decodeJobs(lines)
+		if err != nil {
+			b.Fatal(err)
+		}
+		set, _ := joinDays(b.Context(), []*dayJobs{day}, nil, inDetail, history.Sampling{})
+		b.ReportMetric((heap()-before)/float64(len(set.Jobs)), "kept-B/job")
+		runtime.KeepAlive(day)
+		runtime.KeepAlive(set)
 	}
 }

@@ -108,7 +108,7 @@ func decodeJobs(lines []string) (*dayJobs, error) {
 		}
 		d.day.tags.Labels = append(d.day.tags.Labels, labels)
 	}
-	return &d.day, nil
+	return new(d.day), nil // A pointer into the decoder would keep the rows alive.
 }
 
 func (d *jobsDecoder) decodeChunk(f *fields) {
