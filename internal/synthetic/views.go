@@ -262,7 +262,8 @@ func reservationsTimelineView(r *history.Recorded) view {
 			for _, minute := range r.Billed[reservation.Name] {
 				settings, exists := reservation.At(minute.Start)
 				exact := cell{valid: minute.Exact, number: minute.SlotSeconds}
-				row = append(row[:0], instant(minute.Start), id, integer(minute.SlotSeconds), exact, policyCell(settings.ProjectCap))
+				row = append(row[:0], instant(minute.Start), id, integer(minute.SlotSeconds), exact)
+				row = append(row, policyCell(settings.ProjectCap))
 				row = appendSettings(row, r.Capacity.Project, reservation, settings)
 				if exists && !yield(row) {
 					return

@@ -17,7 +17,8 @@ var typicalTexts = map[string]string{
 	"state": "DONE", "error_result": "", // Only its reason is read, which is nearly always NULL.
 	"query_info": strings.Repeat("9f2c", 16), // Only its hash is read.
 	// Four labels, where each key and value is billed two bytes more.
-	"labels":         "dbt_invocation_id  0f8fad5b-d9cb-469f-a165-70867728950e  model  fct_orders_daily  team  analytics  env  prod",
+	"labels": "dbt_invocation_id  0f8fad5b-d9cb-469f-a165-70867728950e  " +
+		"model  fct_orders_daily  team  analytics  env  prod",
 	"folder_numbers": strings.Repeat("8 bytes ", 3),
 }
 
@@ -66,7 +67,8 @@ func TestGroupsAreBilledUnder120BytesForEachJobSecond(t *testing.T) {
 	t.Parallel()
 	for _, by := range groupings {
 		made, err := sqlTerms{config: &Config{}, days: []int64{0}, GroupBy: by.Kind}.statement("groups", nil)
-		billed := rowBytes(made.sql, "JOBS_TIMELINE_BY_ORGANIZATION") + rowBytes(made.sql, "JOBS_BY_ORGANIZATION")/secondsPerJob
+		billed := rowBytes(made.sql, "JOBS_TIMELINE_BY_ORGANIZATION") +
+			rowBytes(made.sql, "JOBS_BY_ORGANIZATION")/secondsPerJob
 		if t.Logf("by %s: %d bytes a job-second", by.Kind, billed); err != nil || billed < 90 || billed >= 120 {
 			t.Errorf("that is too far from what the guide says (%v)", err)
 		}

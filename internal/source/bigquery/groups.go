@@ -37,8 +37,8 @@ func (s *source) groupsReading(c *scan, request history.GroupRequest) *reading[*
 	return &reading[*history.Groups]{
 		query: q, decode: decodeGroups,
 		variant: func(int64) string {
-			return fmt.Sprintf("%d %d %v %q %q %q %q",
-				c.days, lastEnd, request.Window, request.By, asSet(request.Reservations), asSet(request.Chosen), asSet(request.Keep))
+			return fmt.Sprintf("%d %d %v %q %q %q %q", c.days, lastEnd, request.Window, request.By,
+				asSet(request.Reservations), asSet(request.Chosen), asSet(request.Keep))
 		},
 		isStale: func(_ int64, read dayRead[*history.Groups]) bool {
 			return read.ReadAt < lastEnd+arrivalSeconds && !s.config.isRecent(read.ReadAt, c.until)

@@ -39,8 +39,8 @@ func TestGroupsEqualTheRecordedOnesOnASampledHistory(t *testing.T) {
 	service := serve(t, recorded, fake.Options{})
 	live := open(t, configFor(service))
 	live.budget = smallBudget
-	cut := history.NewWindow(
-		history.Period{Start: start + history.Day, End: end - 12*history.Hour}, history.Period{Start: noon - 2, End: noon + 1})
+	cut := history.NewWindow(history.Period{Start: start + history.Day, End: end - 12*history.Hour},
+		history.Period{Start: noon - 2, End: noon + 1})
 	for _, request := range []history.Request{
 		everything, {Window: cut, Reservations: []string{"etl"}, Chosen: []string{"beta"}},
 	} {
@@ -126,7 +126,8 @@ func TestGroupsOfASplitQueryAreStillExact(t *testing.T) {
 	if diff := gocmp.Diff(want, got.Sums); diff != "" || len(listed) < history.LargestGroups {
 		t.Errorf("%d values are listed (-want +got):\n%s", len(listed), diff)
 	}
-	expectSameGroups(t, recorded, live, history.GroupRequest{Request: everything, By: history.GroupBy{Kind: history.ByJobType}})
+	request.By.Kind = history.ByJobType
+	expectSameGroups(t, recorded, live, request)
 }
 
 func TestGroupsAreCachedUntilARunningJobMayHaveEnded(t *testing.T) {

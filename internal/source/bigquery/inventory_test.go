@@ -57,7 +57,8 @@ func TestInventoryEqualsTheRecordedOne(t *testing.T) {
 	}
 	capped.Failover = true
 	recorded.Capacity.Unreserved = []history.Assignment{
-		{Assignee: "folders/2", JobType: "QUERY"}, {Assignee: "organizations/3", JobType: "QUERY", Principal: "bob@example.com"},
+		{Assignee: "folders/2", JobType: "QUERY"},
+		{Assignee: "organizations/3", JobType: "QUERY", Principal: "bob@example.com"},
 	}
 	recorded.Capacity.OnDemandDisabled = []string{"organizations/"}
 	recorded.Capacity.Reservations = []history.Reservation{
@@ -208,7 +209,8 @@ func TestAStandbyIsMarkedAndAPromotedOneBeginsAtItsFailover(t *testing.T) {
 		service := serve(t, recorded, fake.Options{Promoted: map[string]int64{"etl": failover}})
 		inventory := inventoryOf(t, configFor(service))
 		bi := inventory.Reservation("bi")
-		if !bi.Standby || bi.Failover || !bi.Live.Fluid || !slices.Equal(codesOf(bi.Findings), []string{"failover_secondary"}) {
+		codes := codesOf(bi.Findings)
+		if !bi.Standby || bi.Failover || !bi.Live.Fluid || !slices.Equal(codes, []string{"failover_secondary"}) {
 			t.Errorf("the standby is %+v", bi)
 		}
 		promoted := changing("etl", sized(failover, 100, 300))

@@ -46,7 +46,8 @@ func TestAWindowAndTheOneBeforeReadEachDayOnce(t *testing.T) {
 				t.Errorf("with %+v, day %d was scanned %d times", budget, day-dayOf(start), times)
 			}
 		}
-		if changes := len(queriesNamed("changes", service.Queries())); changes != 1 || service.Calls(fake.ListReservations) != 1 {
+		changes := len(queriesNamed("changes", service.Queries()))
+		if changes != 1 || service.Calls(fake.ListReservations) != 1 {
 			t.Errorf("the changes were read %d times, or other locations were searched", changes)
 		}
 	}
