@@ -51,7 +51,15 @@ func (g generator) spec() synthetic.Spec {
 }
 
 func (g generator) service() synthetic.Service {
-	service := synthetic.Service{UnitsKeepSlots: g.chance(0.5), RunnablePerSlot: g.between(0.7, 2)}
+	service := synthetic.Service{
+		UnitsKeepSlots: g.chance(0.5), SlotsPerUnit: g.between(0.5, 3), BillsAverages: g.chance(0.25),
+	}
+	if g.chance(0.6) {
+		service.DispatchSeconds = g.between(0.1, 0.8)
+	}
+	if g.chance(0.3) {
+		service.ScaleUpSeconds = g.between(0.2, 1)
+	}
 	if g.chance(0.3) {
 		service.MaxRunnable = 1000
 	}

@@ -1,20 +1,27 @@
 package synthetic
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+import (
+	"cmp"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 const (
 	autoscaleStep = 50
 	holdSeconds   = 60
 )
 
-// autoscaler bills each second for the most that any of its ticks needed.
-// Slots come at once, so holding them changes the bill and not the jobs.
+// autoscaler gives a reservation the slots that it is short of, and bills each second for what that needed.
 type autoscaler struct {
+	service   *Service
 	fluid     bool
 	second    int64 // the one being measured
-	needed    int64 // in that second
-	level     int64 // in the second before
+	given     int64 // the most in that second
+	inUse     int64 // at this tick
+	slotTicks int64 // used in that second
+	level     int64 // billed in the second before
 	heldUntil int64
+	dueTick   int64   // when the slots that were asked for arrive; zero if none were
 	start     int64   // of the first minute
 	billed    []int64 // slot-seconds by minute
 }
@@ -28,20 +35,34 @@ func (a *autoscaler) configure(second int64, settings history.Settings) {
 	}
 }
 
-// scale returns the slots that a shortfall gets.
-func (a *autoscaler) scale(second, short, limit int64) int64 {
-	a.billUntil(second)
-	slots := min(limit, (max(0, short)+autoscaleStep-1)/autoscaleStep*autoscaleStep)
-	a.needed = max(a.needed, slots)
-	return slots
+func inSteps(slots int64) int64 { return history.CeilTo(slots, autoscaleStep) }
+
+// scale returns the slots that a shortfall gets, and the tick at which more arrive.
+func (a *autoscaler) scale(tick, short, limit int64) (slots, until int64) {
+	a.billUntil(tick / ticksPerSecond)
+	slots, until = min(limit, inSteps(max(0, short))), never
+	held, due := max(a.level, a.given), cmp.Or(a.dueTick, tick+ticksOf(a.service.ScaleUpSeconds))
+	a.dueTick = 0
+	if slots > held && tick < due {
+		slots, until, a.dueTick = held, due, due
+	}
+	a.given, a.inUse = max(a.given, slots), min(slots, max(0, short))
+	return slots, until
 }
 
+// use counts some ticks of what was last scaled to.
+func (a *autoscaler) use(ticks int64) { a.slotTicks += ticks * a.inUse }
+
 func (a *autoscaler) billUntil(second int64) {
-	for ; a.second < second && a.needed+a.level > 0; a.second, a.needed = a.second+1, 0 {
-		if a.needed > a.level && !a.fluid {
-			a.level, a.heldUntil = a.needed, a.second+holdSeconds
+	for ; a.second < second && a.given+a.level > 0; a.second, a.given, a.slotTicks = a.second+1, 0, 0 {
+		needed := a.given
+		if a.service.BillsAverages {
+			needed = min(needed, inSteps((a.slotTicks+ticksPerSecond-1)/ticksPerSecond))
+		}
+		if needed > a.level && !a.fluid {
+			a.level, a.heldUntil = needed, a.second+holdSeconds
 		} else if a.second >= a.heldUntil {
-			a.level = a.needed
+			a.level = needed
 		}
 		if a.level == 0 {
 			continue

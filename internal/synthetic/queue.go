@@ -31,7 +31,7 @@ func (r *reservation) dequeue(tick int64) {
 		}
 		j := p.queue[0]
 		j.record.StartedMs, j.record.FirstSecond = tick*tickMs, tick/ticksPerSecond
-		j.beginStage()
+		j.beginStage(tick, r.service)
 		p.queue, p.jobs = p.queue[1:], append(p.jobs, j)
 		r.running, r.queued = r.running+1, r.queued-1
 	}

@@ -81,10 +81,11 @@ func (r *reservation) shareAmongProjects(slots int64) {
 	shareFairly(slots, r.claims)
 }
 
-// grant hands out baseline, idle and autoscale slots, and returns the tick at which the next unit ends.
-func (r *reservation) grant(tick int64) (until int64) {
+// grant hands out baseline, idle and autoscale slots, and returns the tick until which that holds.
+func (r *reservation) grant(tick int64) int64 {
 	slots := r.Baseline + r.borrowed
-	slots += r.autoscaler.scale(tick/ticksPerSecond, r.demand-slots, r.autoscaleLimit())
+	autoscaled, until := r.autoscaler.scale(tick, r.demand-slots, r.autoscaleLimit())
+	slots += autoscaled
 	r.shareAmongProjects(slots)
 	for _, p := range r.projects {
 		r.shareAmongJobs(p)
@@ -92,7 +93,6 @@ func (r *reservation) grant(tick int64) (until int64) {
 	if r.service.UnitsKeepSlots && slots < r.demand {
 		r.keepHeldSlots(slots)
 	}
-	until = never
 	for _, p := range r.projects {
 		for _, j := range p.jobs {
 			until = min(until, j.useGrant(tick))
@@ -139,6 +139,7 @@ func (r *reservation) keepHeldSlots(slots int64) {
 
 // advance runs every job on its grant, and hands over those that end.
 func (r *reservation) advance(tick, ticks int64, ended func(*job)) {
+	r.autoscaler.use(ticks)
 	before := r.running
 	for _, p := range r.projects {
 		kept := 0

@@ -57,11 +57,12 @@ func newScheduler(spec *Spec) *scheduler {
 	s.reservations = []*reservation{{
 		Settings: history.Settings{Baseline: onDemandOrganizationSlots, MaxSlots: onDemandOrganizationSlots},
 		spec:     &history.Reservation{Name: history.OnDemand}, service: &spec.Service, projectLimit: onDemandProjectSlots,
+		autoscaler: autoscaler{service: &spec.Service},
 	}}
 	for i := range spec.Reservations {
 		r := &reservation{
 			spec: &spec.Reservations[i], service: &spec.Service, index: uint32(i + 1), projectLimit: never,
-			autoscaler: autoscaler{start: history.FloorTo(spec.Period.Start, history.Minute)},
+			autoscaler: autoscaler{service: &spec.Service, start: history.FloorTo(spec.Period.Start, history.Minute)},
 		}
 		s.reservations, s.byName[r.spec.Name] = append(s.reservations, r), r
 		s.changes = append(s.changes, r.spec.Created)

@@ -99,9 +99,9 @@ func TestAutoscalerBill(t *testing.T) {
 		"the limit caps it":                       {false, []need{{0, 5000}}, 1000 * 60},
 		"fluid scaling keeps steps, but no holds": {true, []need{{0, 60}, {30, 10}}, 100 + 50},
 	} {
-		a := autoscaler{fluid: c.fluid}
+		a := autoscaler{service: &Service{}, fluid: c.fluid}
 		for _, n := range c.needs {
-			a.scale(n.second, n.slots, 1000)
+			a.scale(n.second*ticksPerSecond, n.slots, 1000)
 		}
 		var got int64
 		for _, minute := range a.minutes(&history.Reservation{}, 0) {
@@ -109,6 +109,44 @@ func TestAutoscalerBill(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s: billed %d slot-seconds, want %d", name, got, c.want)
+		}
+	}
+}
+
+// The job is two stages of ten units, each of half a second, with slots to spare.
+func TestUnitsWaitBesideFreeSlots(t *testing.T) {
+	for name, c := range map[string]struct {
+		service  Service
+		ms       int64
+		runnable uint32 // after the first second
+	}{
+		"at once":           {Service{}, 1000, 0},
+		"a dispatch":        {Service{DispatchSeconds: 1, SlotsPerUnit: 2}, 3000, 5},
+		"a slow autoscaler": {Service{ScaleUpSeconds: 1}, 2000, 10},
+	} {
+		s := newScheduler(&Spec{
+			Period: history.Period{Start: start, End: start + 1}, Service: c.service,
+			Reservations: []history.Reservation{Fixed("a", history.Settings{MaxSlots: 1000})},
+		})
+		s.applyChanges(start)
+		s.submit(&arrival{reservation: "a", plan: plan{stages: []stage{{10, 10, 5}, {10, 10, 5}}}})
+		for tick := int64(start * ticksPerSecond); tick != never; {
+			tick = s.step(tick)
+		}
+		job := s.jobs[0]
+		if ms := job.EndedMs - job.StartedMs; ms != c.ms || job.Timeline.RunnableAt(0) != c.runnable {
+			t.Errorf("%s: it takes %d ms, with the timeline %v", name, ms, job.Timeline)
+		}
+	}
+}
+
+func TestASecondIsBilledForItsPeakOrItsAverage(t *testing.T) {
+	for averages, want := range map[bool]int64{false: 500, true: 100} {
+		a := autoscaler{service: &Service{BillsAverages: averages}, fluid: true}
+		a.scale(0, 500, 1000)
+		a.use(2)
+		if got := a.minutes(&history.Reservation{}, 0)[0].SlotSeconds; got != want {
+			t.Errorf("with averages %t, 500 slots for 0.2 s are billed as %d", averages, got)
 		}
 	}
 }
@@ -146,6 +184,8 @@ func TestAllSettingsRunTheSameWorkWithinTheirLimits(t *testing.T) {
 			Pipeline: Pipeline{Steps: 12, Threads: rapid.IntRange(1, 4).Draw(t, "threads")},
 		})
 		spec.Service.UnitsKeepSlots = rapid.Bool().Draw(t, "units keep slots")
+		spec.Service.DispatchSeconds = rapid.SampledFrom([]float64{0, 0.3}).Draw(t, "dispatch")
+		spec.Service.ScaleUpSeconds = rapid.SampledFrom([]float64{0, 0.5}).Draw(t, "scale-up")
 		slots, target := 50*rapid.Int64Range(1, 10).Draw(t, "steps"), rapid.Int64Range(1, 20).Draw(t, "target")
 		limited := Simulate(spec.Assigned("adhoc", "etl").Changed("etl", func(s *history.Settings) {
 			s.MaxSlots, s.Concurrency = slots, target

@@ -36,10 +36,16 @@ type Service struct {
 	// UnitsKeepSlots lets a running work unit finish before its slot goes to a job with less than
 	// its fair share. Otherwise slots are handed over at once.
 	UnitsKeepSlots bool
-	// RunnablePerSlot is the runnable units that a job reports for each slot that it lacks; default 1.
-	RunnablePerSlot float64
+	// SlotsPerUnit is the slots that a job lacks for each runnable unit that it reports; default 1.
+	SlotsPerUnit float64
 	// MaxRunnable is the most runnable units that a job reports; zero for no limit.
 	MaxRunnable int64
+	// DispatchSeconds is how long each work unit is runnable before it can take a slot, however many are free.
+	DispatchSeconds float64
+	// ScaleUpSeconds is how long the autoscaler takes to deliver slots that it does not hold yet.
+	ScaleUpSeconds float64
+	// BillsAverages makes the autoscaler bill each second's average need. Otherwise it bills the peak inside it.
+	BillsAverages bool
 }
 
 // Stream is jobs of one kind. It needs a Project, SlotSeconds, and either JobsPerDay or Every.
