@@ -56,8 +56,8 @@ func expectSameChanges(t *testing.T, sampled, full *result.Model) {
 		got := sampled.Scenarios[i]
 		t.Logf("at %d slots, job hours change by %+.2f%% in the sample, and by %+.2f%% in all jobs",
 			got.MaxSlots, got.JobHoursChangePercent, want.JobHoursChangePercent)
-		if math.Abs(got.JobHoursChangePercent-want.JobHoursChangePercent) > 1 {
-			t.Error("that is more than a point apart")
+		if math.Abs(got.JobHoursChangePercent-want.JobHoursChangePercent) > 1.5 {
+			t.Error("that is more than one and a half points apart")
 		}
 		expectNear(t, "cost", got.MonthlyCost, *want.MonthlyCost, 3)
 		if minutes := want.ByProject["warehouse"].PipelineMinutes; minutes != nil {

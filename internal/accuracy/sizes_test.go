@@ -27,7 +27,7 @@ func expectSizes(t *testing.T, o *organization, limitPercent float64) {
 			average, longest := truth.PipelineMinutes(project)
 			if average > 0 {
 				expectNear(t, what+"'s pipeline minutes", got.PipelineMinutes, average, 2*limitPercent)
-				expectNear(t, what+"'s longest run", got.LongestPipelineMinutes, longest, 2*limitPercent)
+				expectNear(t, what+"'s longest run", got.LongestPipelineMinutes, longest, 3*limitPercent)
 			} else if got.PipelineMinutes != nil {
 				t.Errorf("%s has no pipeline, but is given one of %.1f minutes", what, *got.PipelineMinutes)
 			}

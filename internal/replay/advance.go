@@ -14,7 +14,7 @@ const slotsPerRunningJob = 10
 func (s *simulation) advance(pool *poolState, now int) {
 	for _, r := range pool.active {
 		r.scarcity = 0
-		if r.short {
+		if r.short && r.workers > 1 { // A job on its own waits for nobody to hand slots over.
 			r.scarcity = 1 / max(r.supply, 1000)
 		}
 		r.countCrowding(r.workers)

@@ -7,22 +7,14 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-const (
-	// replayError is the share by which a replay may miss a bill with no peak hidden from it.
-	replayError = 0.05
-	// mostPeakExcess bounds how much higher than the timelines show the autoscaler's peaks are taken to be.
-	mostPeakExcess = 2
-)
+// replayError is the share by which a replay may miss a bill.
+const replayError = 0.05
 
 // billCheck corrects the autoscaling of a replay by what is known of the real bill.
-//
-// A clearly higher bill is put down to peaks inside a second, which no timeline shows. Those lie on top of the
-// replayed slots, so a baseline that covers the replay does not cover them, and the maximum cuts them.
 type billCheck struct {
-	standing   float64 // the reservation's slots before autoscaling, on average
-	discount   float64 // the share of the replay's autoscaling that was not billed; negative for a little more
-	peakExcess float64 // the share by which its slots were higher whenever it autoscaled
-	flatSlots  float64 // billed on average beyond what that explains
+	standing  float64 // the reservation's slots before autoscaling, on average
+	discount  float64 // the share of the replay's autoscaling that was not billed; negative for a little more
+	flatSlots float64 // billed on average beyond that, for no reason that the jobs show
 }
 
 // scale says what the levels of a replay stand for, in slots.
@@ -36,30 +28,16 @@ func (r *record) checkBill(place *realPlace, real *spec, levels capacity.Levels)
 	if place.epochs == nil {
 		return billCheck{}, nil
 	}
-	var standingSeconds, autoscaleMax int64
-	for _, epoch := range place.epochs {
-		reach, standing := epoch.Alone(place.index)
-		standingSeconds, autoscaleMax = standingSeconds+standing*epoch.Seconds(), max(autoscaleMax, reach-standing)
+	_, standing := capacity.AloneThrough(place.epochs, place.index)
+	check := billCheck{standing: float64(standing)}
+	replayed := levels.SlotSecondsAbove(float64(real.standing))
+	billed := believedBill(place, real, replayed)
+	if replayed > 0 {
+		check.discount = max(1-billed/replayed, -replayError)
 	}
-	check := billCheck{standing: float64(standingSeconds / r.window.Period.Seconds())}
-	today := scale{float64(real.standing), check.standing, check.standing + float64(autoscaleMax)}
-	replayed := levels.SlotSecondsAbove(today.unbilled)
-	switch billed := believedBill(place, real, replayed); {
-	case billed < (1+replayError)*replayed:
-		check.discount = 1 - billed/replayed
-	case billed > replayed:
-		var whileAutoscaling float64
-		for step, seconds := range levels {
-			if slots := today.slotsAt(step); slots > check.standing {
-				whileAutoscaling += slots * seconds
-			}
-		}
-		seconds := float64(r.window.Seconds())
-		check.peakExcess = min((billed-replayed)/whileAutoscaling, mostPeakExcess)
-		check.flatSlots = max(0, billed-check.correct(levels, seconds, today)) / seconds
-	}
+	check.flatSlots = max(0, billed-(1-check.discount)*replayed) / float64(r.window.Seconds())
 	if charged, known := place.account.Charged(); known {
-		return check, new(100 * (replayed/charged - 1))
+		return check, new(100 * ((replayed-place.peaks.slotSeconds)/charged - 1))
 	}
 	return check, nil
 }
@@ -75,6 +53,8 @@ func believedBill(place *realPlace, real *spec, replayed float64) float64 {
 	switch charged, known := account.Charged(); {
 	case !known:
 		return byRules
+	case place.peaks.slotSeconds > 0:
+		return charged
 	case account.Bill.Inexact:
 		return max(charged, byRules)
 	case charged > replayed, near(charged), place.mostlyCoarse(): // Assumed bursts are worse evidence than any bill.
@@ -94,9 +74,6 @@ func (s scale) slotsAt(step int) float64 {
 func (c billCheck) correct(levels capacity.Levels, seconds float64, s scale) (billed float64) {
 	for step, atLevel := range levels {
 		slots := s.slotsAt(step)
-		if slots > c.standing {
-			slots = max(slots, min(slots*(1+c.peakExcess), s.reach))
-		}
 		billed += atLevel * (max(0, slots-s.standing) - c.discount*max(0, slots-max(s.standing, c.standing)))
 	}
 	// Only work that is pushed past the window's end can cost more than the maximum allows in it.

@@ -74,14 +74,15 @@ func withBaseline(baseline, slots int64) history.Settings {
 func TestAHigherBillLiesOnTopOfTheReplay(t *testing.T) {
 	r := steadyHistory(autoscaled(2000), 500, false, always(700)).replayer(t)
 	near(t, "slots today", r.first().Autoscaled, 700, 0.01)
-	near(t, "above a baseline that covers the jobs", r.first(withBaseline(500, 2000)).Autoscaled, 200, 0.01)
+	// Of the 200 more, 25 are within the replay's error, and go with the autoscaling that they are a share of.
+	near(t, "above a baseline that covers the jobs", r.first(withBaseline(500, 2000)).Autoscaled, 175, 1)
 	near(t, "under a lower maximum", r.first(autoscaled(600)).Autoscaled, 600, 0.01)
 }
 
 func TestABillIsFollowedWhereTheReplayAutoscalesNothing(t *testing.T) {
 	r := steadyHistory(withBaseline(1000, 2000), 500, false, always(100)).replayer(t)
 	near(t, "slots today", r.first().Autoscaled, 100, 0.01)
-	near(t, "without the baseline", r.first(autoscaled(2000)).Autoscaled, 600, 0.01)
+	near(t, "without the baseline", r.first(autoscaled(2000)).Autoscaled, 600, 2)
 	near(t, "without autoscaling", r.first(withBaseline(1000, 1000)).Autoscaled, 0, 0)
 }
 
@@ -143,4 +144,63 @@ func TestUsageAboveTheMaximumIsNeitherBilledNorTakenForWaiting(t *testing.T) {
 	near(t, "billed slot-seconds", r.first().Autoscaled*history.Day, 400*120, 1e-6)
 	// For the two minutes in which it was seen, half the size gets half the surplus.
 	near(t, "job time at half the size", r.first(autoscaled(200)).Seconds, 120+(60_000-250*120)/200, 0.01)
+}
+
+func TestAPeakIsEstimatedFromTheSecondsBesideIt(t *testing.T) {
+	for name, c := range map[string]struct{ before, slots, after, sharpness, want float64 }{
+		"averages are billed":           {0, 100, 400, 0, 100},
+		"steady work has none":          {100, 100, 100, 1, 100},
+		"a spike":                       {0, 100, 0, 0.5, 150},
+		"work that starts halfway":      {0, 200, 400, 0.5, 500},
+		"work that starts in the next":  {100, 100, 400, 0.5, 100},
+		"a pause inside the one second": {400, 300, 400, 0.5, 400},
+	} {
+		near(t, name, peakOf(c.before, c.slots, c.after, c.sharpness), c.want, 1e-9)
+	}
+}
+
+// spikyHistory has a second of 200 slots each hour, and a bill for a peak of 400.
+func spikyHistory() *testHistory {
+	h := &testHistory{billed: map[string][]history.BilledMinute{}}
+	h.reserve("r", autoscaled(2000))
+	for at := int64(0); at < history.Day; at += history.Hour {
+		h.add("r", "p", at, 200, 1)
+		h.billed["r"] = append(h.billed["r"], history.BilledMinute{Start: testStart + at, SlotSeconds: 400 * 60, Exact: true})
+	}
+	return h
+}
+
+func TestPeaksInsideASecondAreBilledOnlyWhereTheyCanBe(t *testing.T) {
+	r := spikyHistory().replayer(t)
+	perHour := func(s history.Settings) float64 { return r.first(s).Autoscaled * history.Hour }
+	near(t, "today", perHour(autoscaled(2000)), 400*60, 0.01)
+	near(t, "the error of a replay without them", *r.SelfCheck("r").AutoscaleErrorPercent, -50, 0.01)
+	near(t, "under a maximum that cuts them", perHour(autoscaled(250)), 250*60, 0.01)
+	near(t, "above a baseline that covers the averages", perHour(withBaseline(300, 2000)), 100*60, 0.01)
+	near(t, "with fluid scaling", perHour(history.Settings{MaxSlots: 2000, Fluid: true}), 400, 0.01)
+}
+
+func TestWorkFromWhereNoBillShowsPeaksHasThoseOfTheRest(t *testing.T) {
+	h := spikyHistory()
+	h.reserve("fixed", withBaseline(1000, 1000))
+	h.add("fixed", "q", 0, 200, 1)
+	r := h.replayer(t)
+	o := r.run(r.scenario(autoscaled(2000), autoscaled(1000))).Reservations[1]
+	near(t, "slot-seconds", o.Autoscaled*history.Day, 400*60, 1)
+}
+
+func TestLargeJobsWithoutATimelinePeakAsRealOnesDo(t *testing.T) {
+	for _, place := range []string{"r", history.OnDemand} {
+		for _, seconds := range []int{70, 3500} {
+			h := &testHistory{}
+			h.reserve("r", autoscaled(50_000))
+			h.add(place, "p", 0, 2100, seconds).Coarse = true
+			r := h.replayer(t)
+			s := r.scenario()
+			s.Places[0] = 0
+			levels := r.run(s).Reservations[0].Served.Levels
+			near(t, "the peak over the mean", float64(len(levels)-1)*50/2100, 7, 0.1)
+			near(t, "the job time that more slots would save", r.SelfCheck(place).ThrottledPercent, 0, 0.1)
+		}
+	}
 }

@@ -1,6 +1,10 @@
 package replay
 
-import "math"
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+)
 
 // The bounds are set to hold the truth in simulations of many kinds of load. There the error of
 // total job time grows about as the root of the change: small changes hang on bursts inside
@@ -51,6 +55,43 @@ func (u uncertainty) margin(from, to, throttledWeight float64) float64 {
 // atWorst returns the pessimistic bound of a time, given what it would be if never short of slots.
 func (u uncertainty) atWorst(seconds, unthrottled float64) float64 {
 	return seconds + u.margin(min(seconds, unthrottled), seconds, throttledPessimism)
+}
+
+// possible is the least and the most seconds that some jobs can take, whatever a replay gets wrong.
+type possible struct {
+	least, most float64
+	alone       int64 // the jobs that never compete for slots; the most is known only for those
+}
+
+func (p *possible) add(more possible) {
+	p.least, p.most, p.alone = p.least+more.least, p.most+more.most, p.alone+more.alone
+}
+
+// supplyRange is the recorded work that a reservation can do in a second for a job on its own, at worst and at best.
+type supplyRange struct{ assured, reach float64 }
+
+func (r *reservationState) supplyRange() supplyRange {
+	assured, most := r.leastSlotCap, 0.0
+	for _, epoch := range r.pool.epochs {
+		settings := epoch.Reservations[r.index]
+		reach, _ := epoch.Alone(r.index)
+		assured, most = min(assured, float64(settings.Baseline+capacity.Autoscalable(settings))), max(most, float64(reach))
+	}
+	if r.onDemand {
+		most = math.Inf(1) // Its limits are soft.
+	}
+	return supplyRange{assured * r.perSlot, most * r.perSlot}
+}
+
+// possible returns the limits of a job that is estimated to take some seconds. No job is quicker than its work on all
+// the slots. One that never competes for them is no slower than its work on the assured ones, plus its real duration.
+func (s supplyRange) possible(j *job, e effect, seconds float64) possible {
+	work, weight := max(1, float64(j.slotMs)), float64(j.weight)
+	limits := possible{least: weight * min(seconds, work/s.reach)}
+	if e.exposure == 0 && e.queued == 0 {
+		limits.most, limits.alone = weight*max(seconds, work/s.assured+j.observedMs/1000), int64(j.weight)
+	}
+	return limits
 }
 
 // boundsBasis is what Change needs beyond the central estimate.
@@ -107,8 +148,13 @@ func performanceOf(central, pessimistic estimate, observed *times, unexplained f
 		basis: boundsBasis{u, pessimistic.got.total - central.got.total, central.got.margin, pessimistic.got.margin},
 	}
 	low, high := Change(&Performance{Seconds: observed.total}, &p)
-	least := leastError*observed.total + samplingDeviations*math.Sqrt(central.got.samplingVariance)
-	p.LowSeconds, p.HighSeconds = max(0, observed.total+low-least), observed.total+high+least
+	limits, least := central.got.possible, leastError*observed.total
+	sampling := samplingDeviations * math.Sqrt(central.got.samplingVariance)
+	p.LowSeconds = max(0, max(limits.least, observed.total+low-least)-sampling)
+	p.HighSeconds = observed.total + high + least + sampling
+	if other := pessimistic.got.possible; limits.alone == p.Jobs && other.alone == p.Jobs {
+		p.HighSeconds = min(p.HighSeconds, max(limits.most, other.most)+sampling)
+	}
 	if starved {
 		p.Central = Speed{starvedPercent, starvedPercent, starvedPercent}
 		p.Pessimistic = p.Central

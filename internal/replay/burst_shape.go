@@ -8,8 +8,16 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// longJobSeconds is the length from which a job's bursts show in a bill by the minute.
-const longJobSeconds = 5 * history.Minute
+const (
+	// longJobSeconds is the length from which a job's bursts show in a bill by the minute.
+	longJobSeconds = 5 * history.Minute
+
+	// Larger jobs have more and wider stages than a typical one, so their bursts are sharper, up to a point.
+	typicalSlotMs, sizeExponent = 500_000, 0.25
+	// largeJobFactor makes the usual peak of a large job 7 times its mean, and the pessimistic one 10.5. In 100 real
+	// jobs it was 9.7, whatever their size. Those were chosen for their peaks, and two that were not had 3.0 and 8.9.
+	largeJobFactor = 1.35
+)
 
 // burstShape is how much faster than its average a job without a timeline works.
 type burstShape struct {
@@ -31,7 +39,7 @@ func (s burstShape) apply(profile []uint32) {
 func burst(profile []uint32, burstiness float64) {
 	for i, work := range profile {
 		profile[i] = 0
-		place(profile, float64(i)/burstiness, 1/burstiness, work)
+		addWork(profile, float64(i)/burstiness, 1/burstiness, work)
 	}
 }
 
@@ -81,22 +89,21 @@ func (r *record) minuteOf(second int64) int64 {
 	return (min(max(second, r.window.Start), r.window.End-1) - r.window.Start) / history.Minute
 }
 
-// burstShapeOf returns the bursts that a job is taken to have. Larger jobs have more and wider
-// stages. No reading assumes more than an exact bill allows, and the central one assumes no more than
-// there were slots for. Neither limit holds if the history shows that the slots ran out.
+// burstShapeOf returns the bursts that a job is taken to have. No reading assumes
+// more than an exact bill allows, and the central one assumes no more than there were slots for.
+// Neither limit holds if the history shows that the slots ran out.
 func (r *reading) burstShapeOf(j *job) burstShape {
-	const typicalSlotMs, exponent = 500_000, 0.25
 	source, observed := &r.sources[j.source], &r.observed[j.workload]
 	place, span, slotMs := observed.place, source.Span(), float64(source.SlotMs())
-	assumed := max(1, r.burstiness[place]*math.Pow(slotMs/typicalSlotMs, exponent))
+	assumed := max(1, r.burstiness[place]*min(math.Pow(slotMs/typicalSlotMs, sizeExponent), largeJobFactor))
 	load := slotMs / 1000 / float64(span.Seconds())
 	upTo := func(slots float64) float64 { return clamp(slots/load, 1, assumed) }
 	even := func(burstiness float64) burstShape { return burstShape{burstiness, burstiness} }
 	switch {
 	case assumed == 1:
 		return even(1)
-	case observed.Reservation == history.OnDemand && !r.pessimistic:
-		return even(upTo(1000 * observed.project.onDemandSlots / 1000))
+	case observed.Reservation == history.OnDemand: // Real jobs have peaked at nearly ten times a project's soft limit.
+		return even(upTo(float64(r.onDemandSlots)))
 	case place.supply == nil || place.account.AtPeak.Count(span) > 0:
 		return even(assumed)
 	}

@@ -1,6 +1,10 @@
 package replay
 
-import "math"
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // The loop shares slots fairly at once, but BigQuery may not stop work units that are running. A job
 // whose share rises then waits for others to hand slots over. How long is learnt from the history.
@@ -10,8 +14,6 @@ const (
 	// handoverTrust is the share of the unexplained waiting that is put down to
 	// handing over. The rest stays with each job as it was observed.
 	handoverTrust = 0.8
-	// queueingTrust is the share put down to longer waits for slots instead, for jobs that do nothing but wait.
-	queueingTrust = 0.75
 	// The priors weigh as much as this much evidence.
 	priorExposure = 1
 	priorSeconds  = 20
@@ -20,6 +22,8 @@ const (
 	priorStickiness  = 0.5
 	stickinessSpread = 0.5
 )
+
+func classOf(slotMs int64) uint8 { return uint8(min(history.WorkClass(slotMs/1000)/2, workClasses-1)) }
 
 // exposure measures how much a job depends on others handing slots over, given how much its share rose.
 // crowding is zero unless its reservation is short of slots, and then the inverse of its supply.
@@ -37,16 +41,15 @@ func stickyHandover(unitSeconds float64, class int) float64 {
 type correction struct {
 	handover float32 // seconds for each unit of exposure
 	margin   float32 // how far off that may be
-	stretch  float32 // share of the delay
 }
 
 func (c correction) wait(e effect) float32 {
-	// The conversions forbid fused arithmetic, so that equal effects give equal waits.
-	return e.delay + float32(c.stretch*e.delay) + float32(c.handover*e.exposure)
+	// The conversion forbids fused arithmetic, so that equal effects give equal waits.
+	return e.delay + float32(c.handover*e.exposure)
 }
 
 // evidence sums the jobs of one class that ran while their reservation was full.
-type evidence struct{ unexplained, exposure, delay, observed float64 }
+type evidence struct{ unexplained, exposure float64 }
 
 // calibrate learns from a replay of the real settings and start times. The waiting that it
 // does not explain, in jobs of each size, tells how far the scheduler is from instant fairness.
@@ -57,8 +60,6 @@ func (r *reading) calibrate(g *grouping, effects []effect) {
 			class := &classes[j.class]
 			class.unexplained += float64(j.lost - e.delay)
 			class.exposure += float64(e.exposure)
-			class.delay += float64(e.delay)
-			class.observed += float64(j.seconds()) + float64(j.lost)
 		}
 	}
 	var unitSeconds float64
@@ -89,13 +90,11 @@ func correctionsOf(classes [workClasses]evidence, unitSeconds float64) (correcti
 	stickiness := clamp(seen/expected, 0, 1)
 	for i, class := range classes {
 		sticky := stickyHandover(unitSeconds, i)
-		queueing := queueingTrust * min(1, class.delay/(class.observed+priorSeconds))
 		handover := (handoverTrust*max(0, class.unexplained) + stickiness*sticky*priorExposure) /
 			(class.exposure + priorExposure)
 		corrections[i] = correction{
-			handover: float32((1 - queueing) * handover),
+			handover: float32(handover),
 			margin:   float32(stickinessSpread * sticky * priorSeconds / expected),
-			stretch:  float32(clamp(queueing*class.unexplained/(class.delay+priorSeconds), -0.2, 1)),
 		}
 	}
 	return corrections

@@ -12,6 +12,7 @@ type job struct {
 	ready    float32 // when it joins the query queue, from the start of its first second
 	end      float32 // likewise, when it really ended, less the time that it was queued
 
+	slotMs   float32 // its whole work
 	lost     float32 // what its timeline shows it waiting for slots
 	queued   float32 // what it really waited in the query queue
 	replayed float32 // what it waits for slots when the real settings are replayed with the real start times

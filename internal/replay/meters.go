@@ -9,7 +9,8 @@ import (
 
 // meters bill one reservation during a replay. Fluid scaling changes the bill and no job, so both ways are metered.
 type meters struct {
-	windowEnd int64
+	windowEnd  int64
+	peakFinder peakFinder
 	// shared is false for a reservation that competes with no other. That one is metered in whole steps
 	// from zero, so that autoscaled is all that it was served, and its baseline is taken off later.
 	shared     bool
@@ -43,9 +44,10 @@ func (b *bothBills) under(fluid bool) *bill {
 }
 
 func newMeters(window history.Window, s *spec, index int) meters {
-	both := bothMeters{held: capacity.NewMeter(s.epochs, index)}
+	one, both := &s.reservations[index], bothMeters{held: capacity.NewMeter(s.epochs, index)}
 	m := meters{
 		windowEnd: window.End, shared: s.shared(), autoscaled: both, served: both, overtime: capacity.Meter{Fluid: true},
+		peakFinder: peakFinder{sharpness: one.reading.sharpnessOf(one.workloads), epochs: s.epochs, index: index},
 	}
 	if s.mayLend {
 		m.series = history.NewSeries(history.Period{Start: window.Start, End: window.End + overtime + history.Minute})
@@ -59,10 +61,28 @@ func (b *bothMeters) observe(second, seconds int64, slots float64) {
 	b.fluid.Add(steps, seconds)
 }
 
-// record keeps what was served in a second, if that is wanted.
-func (m *meters) record(second int64, slots float64) {
+// serve meters a second.
+func (m *meters) serve(second int64, served, autoscaled float64) {
 	if m.series != nil {
-		m.series.Add(second, uint32(min(1000*slots+0.5, math.MaxUint32)))
+		m.series.Add(second, uint32(min(1000*served+0.5, math.MaxUint32)))
+	}
+	if m.peakFinder.sharpness == 0 {
+		m.observe(second, 1, served, autoscaled)
+	} else {
+		m.peakFinder.observe(second, served, autoscaled, m.observePeak)
+	}
+}
+
+func (m *meters) observePeak(second int64, served, autoscaled float64) {
+	m.observe(second+1, 1, served, autoscaled)
+}
+
+func (m *meters) observe(second, seconds int64, served, autoscaled float64) {
+	if autoscaled > 0 {
+		m.autoscaled.observe(second, seconds, autoscaled)
+	}
+	if m.shared && served > 0 {
+		m.served.observe(second, seconds, served)
 	}
 }
 
@@ -70,13 +90,10 @@ func (m *meters) record(second int64, slots float64) {
 func (m *meters) bill(c *capacity.Claim, second, seconds int64) {
 	served := capacity.Lesser(c.Demand, c.Open)
 	if seconds == 1 {
-		m.record(second, served)
-	}
-	if c.Autoscaled > 0 {
-		m.autoscaled.observe(second, seconds, c.Autoscaled)
-	}
-	if m.shared && served > 0 {
-		m.served.observe(second, seconds, served)
+		m.serve(second, served, c.Autoscaled)
+	} else {
+		m.peakFinder.flush(m.observePeak)
+		m.observe(second+1, seconds, served, c.Autoscaled)
 	}
 	switch {
 	case second < m.windowEnd:
@@ -90,28 +107,22 @@ func (m *meters) bill(c *capacity.Claim, second, seconds int64) {
 // billMinute meters a minute of the window in which all demand is served, some slots of it without autoscaling.
 func (m *meters) billMinute(start int64, demand *[history.Minute]uint32, perSlot, standing float64) {
 	for k, slotMs := range demand {
-		if slotMs == 0 {
-			continue
-		}
-		slots := float64(slotMs) / perSlot
-		m.record(start+int64(k), slots)
-		if slots > standing {
-			m.autoscaled.observe(start+int64(k), 1, slots-standing)
-		}
-		if m.shared {
-			m.served.observe(start+int64(k), 1, slots)
+		if slots := float64(slotMs) / perSlot; slots > 0 {
+			m.serve(start+int64(k), slots, max(0, slots-standing))
 		}
 	}
 }
 
-// closeHour records what each reservation was billed in the hour of the window that ends at some time, if any does.
+// closeHour is called at each minute. It records what each reservation was billed in the hour that ends then, if any.
 func (s *simulation) closeHour(now int) {
-	if now == 0 || now%history.Hour != 0 || int64(now) >= s.window.Period.Seconds()+history.Hour {
-		return
-	}
+	second := s.window.Start + int64(now)
+	hourEnds := now > 0 && now%history.Hour == 0 && int64(now) < s.window.Period.Seconds()+history.Hour
 	for _, r := range s.all {
-		if r != nil {
-			r.autoscaled.closeHour(s.window.Start + int64(now))
+		if r != nil && r.peakFinder.second < second-1 {
+			r.peakFinder.flush(r.observePeak)
+		}
+		if r != nil && hourEnds {
+			r.autoscaled.closeHour(second)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
 	unthrottlers := make([]unthrottler, len(r.observed))
 	for i, observed := range r.observed {
 		unthrottlers[i] = unthrottler{
-			window: r.window, slotsPerUnit: observed.stream.slotsPerUnit, burstShapeOf: r.burstShapeOf,
+			window: r.window, workload: &r.observed[i], burstShapeOf: r.burstShapeOf,
 		}
 		if r.hiddenWaits {
 			unthrottlers[i].hiddenWaits = observed.place.account.AtPeak

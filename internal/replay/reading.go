@@ -84,7 +84,8 @@ func (r *reading) describe(j *job) {
 	j.end = float32(r.sinceStart(cmp.Or(source.EndedMs, source.Span().End*1000)) - origin)
 	j.observedMs = float64(max(0, source.EndedMs-source.CreatedMs))
 	j.day = r.dayOf(source.CreatedMs)
-	j.class = uint8(min(history.WorkClass(source.SlotMs()/1000)/2, workClasses-1))
+	slotMs := source.SlotMs()
+	j.class, j.slotMs = classOf(slotMs), float32(slotMs)
 	j.atPeak = r.observed[j.workload].place.account.AtPeak.Count(source.Span()) > 0
 	if !r.hasDuration(source) {
 		j.weight = 0

@@ -47,6 +47,7 @@ type observedWorkload struct {
 	jobs     []int32 // indexes into the sources
 	external []*history.Job
 	runSets  []int
+	capped   *usage.Seconds // in which its project reached its cap
 }
 
 // project is what the history says of a project, wherever its jobs ran.
@@ -63,6 +64,7 @@ type stream struct {
 	workloads    []int
 	slotsPerUnit float64
 	unitSeconds  float64
+	background   [workClasses]float64 // of the waiting in full seconds, the share that more slots would not cure
 }
 
 // realPlace is a reservation as it was, or on-demand capacity, or a reservation of which nothing is known.
@@ -74,8 +76,9 @@ type realPlace struct {
 	account   *usage.Account
 	caps      map[string]history.ProjectCap // by project
 	queue     learntQueue
-	anyWaited bool           // some job was pending for longer than it takes to start
-	seconds   int64          // see RealReservation
+	anyWaited bool  // some job was pending for longer than it takes to start
+	seconds   int64 // see RealReservation
+	peaks     fittedPeaks
 	supply    []minuteSupply // nil if every job has a timeline
 
 	slotMs, coarseSlotMs int64
@@ -94,18 +97,17 @@ func newRecord(ctx context.Context, in *Input) (*record, error) {
 		window: in.Request.Window, sampling: in.Sampling, sources: in.Jobs.Jobs, pools: in.Pools,
 		fairness: in.ReservationFairness, places: map[string]*realPlace{}, queued: make([]float32, len(in.Jobs.Jobs)),
 		projects: map[string]*project{}, halves: make([]halves, len(in.Jobs.Jobs)),
+		onDemandSlots: capacity.OnDemandOrganizationSlots,
 	}
 	r.listWorkloads(in)
 	r.sortJobs(in)
 	r.sortRuns(in.Dependencies)
+	if err := r.learnService(ctx); err != nil {
+		return nil, err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	goOnCore(ctx, group, r.rankProjects)
 	goOnCore(ctx, group, r.rankDays)
-	for _, s := range r.streams {
-		jobs := r.jobsOf(s.workloads)
-		goOnCore(ctx, group, func() { s.slotsPerUnit = slotsPerUnit(jobs) })
-		goOnCore(ctx, group, func() { s.unitSeconds = unitSeconds(jobs) })
-	}
 	for _, place := range r.places {
 		if place.epochs != nil {
 			goOnCore(ctx, group, func() { r.learnQueue(place) })
@@ -114,7 +116,6 @@ func newRecord(ctx context.Context, in *Input) (*record, error) {
 			goOnCore(ctx, group, func() { r.listSupply(place) })
 		}
 	}
-	goOnCore(ctx, group, func() { r.findOnDemandLimits() })
 	return r, group.Wait()
 }
 
@@ -134,7 +135,7 @@ func (r *record) listWorkloads(in *Input) {
 		place, s := r.placeNamed(w.Reservation), streams[in.Request.StreamOf(w.Reservation, w.Project)]
 		place.slotMs += w.SlotMs
 		s.workloads, place.workloads = append(s.workloads, i), append(place.workloads, i)
-		own := cmp.Or(r.projects[w.Project], &project{id: w.Project})
+		own := cmp.Or(r.projects[w.Project], &project{id: w.Project, onDemandSlots: capacity.OnDemandProjectSlots})
 		r.projects[w.Project], own.workloads = own, append(own.workloads, i)
 		r.observed = append(r.observed, observedWorkload{
 			Workload: w, place: place, project: own, stream: s, jobs: make([]int32, 0, w.Jobs/max(1, r.sampling.OneIn)),
@@ -187,52 +188,6 @@ func (r *record) sourcesOf(workloads []int) []int32 {
 	}
 	slices.Sort(indexes)
 	return indexes
-}
-
-// enoughJobs is how many it takes to tell how large work units are.
-const enoughJobs = 50_000
-
-// jobsOf returns an even sample of some workloads' jobs.
-func (r *record) jobsOf(workloads []int) (sample []*history.Job) {
-	var count, seen int
-	for _, w := range workloads {
-		count += len(r.observed[w].jobs)
-	}
-	for _, w := range workloads {
-		for _, source := range r.observed[w].jobs {
-			if seen%(1+count/enoughJobs) == 0 {
-				sample = append(sample, &r.sources[source])
-			}
-			seen++
-		}
-	}
-	return sample
-}
-
-// findOnDemandLimits gives each project the on-demand limit or, as that is soft, the
-// most that it was seen to use on demand. It does the same for the organization.
-func (r *record) findOnDemandLimits() {
-	var loads []*history.Series
-	for _, w := range r.observed {
-		if w.Reservation == history.OnDemand && !slices.Contains(loads, w.stream.totals.Load) {
-			loads = append(loads, w.stream.totals.Load)
-		}
-	}
-	peak := float64(history.Sum(r.window.Period, loads...).Peak()) / 1000
-	r.onDemandSlots = max(capacity.OnDemandOrganizationSlots, capacity.RoundUp(peak))
-	for _, p := range r.projects {
-		var load *history.Series
-		for _, w := range p.workloads {
-			if r.observed[w].Reservation != history.OnDemand || peak <= capacity.OnDemandProjectSlots {
-				continue
-			}
-			load = cmp.Or(load, history.NewSeries(r.window.Period))
-			for _, source := range r.observed[w].jobs {
-				r.sources[source].AddTo(load, &r.window)
-			}
-		}
-		p.onDemandSlots = max(capacity.OnDemandProjectSlots, float64(load.Peak())/1000)
-	}
 }
 
 func (r *record) lacksRunnableUnits() bool {

@@ -26,7 +26,7 @@ func TestHalfTheSlotsDoubleAWideJob(t *testing.T) {
 	near(t, "P95", o.Percentiles.P95, 200, 0)
 	near(t, "billed slot-seconds", o.Autoscaled*history.Day, 40_000, 1e-6)
 	near(t, "peak demand", o.PeakDemand, 400, 0)
-	if o.Pessimistic.TotalPercent <= 100 || o.LowSeconds >= 200 || o.HighSeconds <= 200 || o.HighSeconds > 220 {
+	if o.Pessimistic.TotalPercent <= 100 || o.LowSeconds != 200 || o.HighSeconds <= 200 || o.HighSeconds > 220 {
 		t.Errorf("bounds: %+v", o.Performance)
 	}
 }

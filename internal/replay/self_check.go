@@ -1,6 +1,10 @@
 package replay
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+)
 
 // placeCheck is what replaying a place's real settings showed.
 type placeCheck struct {
@@ -40,6 +44,9 @@ func (r *reading) checkPlace(real *spec, state *reservationState) {
 	if observed > 0 {
 		check.ObservedSeconds, check.DurationErrorPercent = observed, 100*missed/observed
 		check.ThrottledPercent, check.QueuedPercent = 100*throttled/observed, 100*queued/observed
+		if !state.onDemand && !math.IsInf(state.leastSlotCap, 1) {
+			check.ThrottledPercent = 0 // More slots do not shorten the waits that a cap causes, and those cannot be told apart.
+		}
 		check.UnexplainedPending = 100 * pending / observed
 	}
 	check.unexplained = unexplainedShare(check.SelfCheck, place.coarseShare(), dropped)

@@ -38,9 +38,11 @@ type times struct {
 	// How far off the sums may be because the history does not show how slots are handed over.
 	margin, fasterHalfMargin float64
 	samplingVariance         float64 // of the total
+	possible                 possible
 }
 
-func (t *times) add(weight uint32, seconds, margin float64, faster bool) {
+func (t *times) add(weight uint32, seconds, margin float64, limits possible, faster bool) {
+	t.possible.add(limits)
 	t.jobs, t.total, t.margin = t.jobs+int64(weight), t.total+seconds, t.margin+margin
 	if weight > 1 {
 		t.samplingVariance += seconds * seconds * (1 - 1/float64(weight))
@@ -52,6 +54,7 @@ func (t *times) add(weight uint32, seconds, margin float64, faster bool) {
 
 // addAll adds all but the P95 of other jobs.
 func (t *times) addAll(other *times) {
+	t.possible.add(other.possible)
 	t.jobs, t.total, t.untimed = t.jobs+other.jobs, t.total+other.total, t.untimed+other.untimed
 	t.fasterHalf, t.fasterHalfMargin = t.fasterHalf+other.fasterHalf, t.fasterHalfMargin+other.fasterHalfMargin
 	t.margin, t.samplingVariance = t.margin+other.margin, t.samplingVariance+other.samplingVariance
@@ -114,13 +117,18 @@ func (g *grouping) summarize(s *simulation) summary {
 func (g *grouping) addWorkload(sum *summary, own *projectSummary, all *durations, s *simulation, index int) {
 	r, ranks := g.reading, g.ranking().ranks
 	w := &r.workloads[index]
+	var supply supplyRange
+	if s != nil {
+		supply = s.stateOf[index].supplyRange()
+	}
 	for i := range w.jobs {
 		j := &w.jobs[i]
-		ms, margin, longerQueued := j.observedMs, 0.0, float32(0)
+		ms, margin, longerQueued, limits := j.observedMs, 0.0, float32(0), possible{}
 		if s != nil {
 			e := s.effects[w.offset+i]
 			ms += 1000 * (float64(w.change(j, e)) - s.residualShares[index]*float64(j.residual))
 			margin, longerQueued = float64(j.weight)*float64(w.corrections[j.class].margin*e.exposure), e.queued-j.queued
+			limits = supply.possible(j, e, ms/1000)
 		}
 		if j.weight == 0 {
 			if !j.isReplica() {
@@ -131,9 +139,9 @@ func (g *grouping) addWorkload(sum *summary, own *projectSummary, all *durations
 		}
 		rank, seconds := ranks[len(all.ms)], float64(j.weight)*ms/1000
 		sum.buckets[rank.bucket] += seconds
-		sum.add(j.weight, seconds, margin, rank.bucket < fasterBuckets)
-		own.add(j.weight, seconds, margin, rank.fasterInProject)
-		sum.days[j.day].add(j.weight, seconds, margin, rank.fasterInDay)
+		sum.add(j.weight, seconds, margin, limits, rank.bucket < fasterBuckets)
+		own.add(j.weight, seconds, margin, limits, rank.fasterInProject)
+		sum.days[j.day].add(j.weight, seconds, margin, limits, rank.fasterInDay)
 		all.ms = append(all.ms, max(0, int64(ms+0.5)))
 		if ms > 1000*own.longestQuery {
 			own.longestQuery = max(own.longestQuery, limitedSeconds(&r.sources[j.source], ms/1000-float64(longerQueued)))

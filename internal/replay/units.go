@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -17,16 +18,21 @@ const (
 	tailShare       = 0.2
 	leastSlots      = 10
 	tailAllowance   = 0.85 // the tail times the slower units; set on simulated stages
+	drainingShare   = 0.8  // of its highest, below which a queue is no longer refilled
 	priorStages     = 10   // with few stages to go by, stay near one slot a unit
 )
 
+// Real timelines show 2.2 to 2.6 slots for an active unit. An estimate far outside that has timed something else.
+const leastSlotsPerUnit, mostSlotsPerUnit = 0.2, 3
+
 // slotsPerUnit estimates from some jobs what one runnable unit would have used.
-func slotsPerUnit(jobs []*history.Job) float64 {
+func slotsPerUnit(jobs []observedJob) float64 {
 	var work, seconds, stages float64
 	for _, source := range jobs {
 		timeline := &source.Timeline
 		for k := queueSeconds; k < min(timeline.Len(), len(timeline.Runnable)+1); k++ {
-			if timeline.RunnableAt(k) > 0 || timeline.Runnable[k-1] == 0 {
+			if timeline.RunnableAt(k) > 0 || timeline.Runnable[k-1] == 0 ||
+				!source.workload.wasFull(source.FirstSecond+int64(k-2), 1) {
 				continue
 			}
 			if unitWork, tail := workPerUnit(timeline, k), tailTime(timeline, k-1); unitWork > 0 && tail > 0 {
@@ -37,20 +43,25 @@ func slotsPerUnit(jobs []*history.Job) float64 {
 	if stages == 0 {
 		return 1
 	}
-	return clamp(math.Pow(tailAllowance*work/seconds, stages/(stages+priorStages)), 0.1, 10)
+	slots := math.Pow(tailAllowance*work/seconds, stages/(stages+priorStages))
+	return clamp(slots, leastSlotsPerUnit, mostSlotsPerUnit)
 }
 
 // workPerUnit returns the slot-seconds of a unit in a queue that drained in some second, or zero.
 func workPerUnit(timeline *history.Timeline, last int) float64 {
+	first := last
+	for first > max(0, last-lookBackSeconds) && timeline.Runnable[first-1] > 0 {
+		first--
+	}
+	if last-first < queueSeconds {
+		return 0
+	}
+	refilled := drainingShare * float64(slices.Max(timeline.Runnable[first:last]))
 	toCome := float64(timeline.SlotMs[last]) / 2
 	var work, units float64
-	k := last - 1
-	for ; k >= max(0, last-lookBackSeconds) && timeline.Runnable[k] > 0; k-- {
+	for k := last - 1; units == 0 || k >= first && float64(timeline.Runnable[k+1]) < refilled; k-- {
 		work, units = work+toCome, units+float64(timeline.Runnable[k])
 		toCome += float64(timeline.SlotMs[k])
-	}
-	if last-1-k < queueSeconds {
-		return 0
 	}
 	return work / units / 1000
 }
@@ -83,7 +94,7 @@ func tailTime(timeline *history.Timeline, queued int) float64 {
 
 // unitSeconds estimates how long the work units that fill the slots run for,
 // from how usage dies away after each peak. It is zero if no job shows that.
-func unitSeconds(jobs []*history.Job) float64 {
+func unitSeconds(jobs []observedJob) float64 {
 	var seconds, weight float64
 	for _, source := range jobs {
 		timeline, slotMs := &source.Timeline, source.Timeline.SlotMs
@@ -102,4 +113,24 @@ func unitSeconds(jobs []*history.Job) float64 {
 		return 0
 	}
 	return seconds / weight
+}
+
+// enoughJobs is how many it takes to tell how work units behave.
+const enoughJobs = 50_000
+
+// sampleOf returns an even sample of some workloads' jobs that have a timeline.
+func (r *record) sampleOf(workloads []int) (sample []observedJob) {
+	var count, seen int
+	for _, w := range workloads {
+		count += len(r.observed[w].jobs)
+	}
+	for _, w := range workloads {
+		for _, source := range r.observed[w].jobs {
+			if seen%(1+count/enoughJobs) == 0 && !r.sources[source].Coarse {
+				sample = append(sample, observedJob{&r.sources[source], &r.observed[w]})
+			}
+			seen++
+		}
+	}
+	return sample
 }

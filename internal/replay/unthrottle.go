@@ -14,7 +14,7 @@ const hiddenDemand = 2
 // unthrottler turns timelines into the profiles of jobs that are never short of slots.
 type unthrottler struct {
 	window       history.Window
-	slotsPerUnit float64        // what a runnable unit would have used
+	workload     *observedWorkload
 	hiddenWaits  *usage.Seconds // in which a job without runnable units is taken to have had some
 	burstShapeOf func(*job) burstShape
 }
@@ -53,44 +53,80 @@ func (u *unthrottler) unthrottle(source *history.Job, j *job, profile []uint32) 
 	j.from, j.to = j.from+uint32(lead), j.from+uint32(end)
 }
 
-// removeWaits shortens each second that had runnable units to the least
-// time that its work could take, and returns the seconds saved.
-func (u *unthrottler) removeWaits(source *history.Job, profile []uint32) (lost float64) {
-	whole := u.window.SecondsOf(source.Span()) == int64(len(profile))
-	start := clamp(float64(source.StartedMs-source.FirstSecond*1000)/1000, 0, 0.9)
-	end := float64(len(profile))
-	if source.EndedMs != 0 {
-		end = clamp(float64(source.EndedMs-source.FirstSecond*1000)/1000, max(start, end-1)+0.1, end)
+// observedJob is a job with the workload that it ran in.
+type observedJob struct {
+	*history.Job
+	workload *observedWorkload
+}
+
+// jobSecond is one second of a job's timeline. Times are in seconds.
+type jobSecond struct {
+	index      int
+	from, took float64 // when the job's part of it began, from the timeline's start, and how long that was
+	least      float64 // how long its work would have taken if no unit had waited
+	full       bool    // the job could have been short of slots
+}
+
+// longestBackground is how many seconds on end most of a job's units may wait beside free slots. A longer
+// wait points to work or a limit that the history lacks, which the self-check must not be blind to.
+const longestBackground = 30
+
+// eachSecond visits a job's seconds in the window. Without runnable units, it is taken to wait in some hidden ones.
+func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Seconds, visit func(jobSecond)) {
+	seconds := j.Timeline.Len()
+	whole, everFull := window.SecondsOf(j.Span()) == int64(seconds), j.workload.wasFull(j.FirstSecond, int64(seconds))
+	start, end := clamp(float64(j.StartedMs-j.FirstSecond*1000)/1000, 0, 0.9), float64(seconds)
+	if j.EndedMs != 0 {
+		end = clamp(float64(j.EndedMs-j.FirstSecond*1000)/1000, max(start, end-1)+0.1, end)
 	}
-	var unitsBefore float64
-	for i, work := range profile {
-		units := float64(source.Timeline.RunnableAt(i))
-		if second := source.FirstSecond + int64(i); source.NoRunnable {
-			full := u.hiddenWaits.Count(history.Period{Start: second, End: second + 1})
-			units = float64(full) * hiddenDemand * float64(work) / 1000 / u.slotsPerUnit
+	var waitingBefore float64
+	var starved int
+	for i, slotMs := range j.Timeline.SlotMs {
+		second, work := j.FirstSecond+int64(i), float64(slotMs)
+		if !whole && !window.Contains(second) {
+			waitingBefore = 0
+			continue
 		}
-		if !whole && !u.window.Contains(source.FirstSecond+int64(i)) {
-			units, unitsBefore = 0, 0
+		waiting := 1000 * j.workload.stream.slotsPerUnit * float64(j.Timeline.RunnableAt(i))
+		if j.NoRunnable {
+			waiting = float64(hiddenWaits.Count(history.Period{Start: second, End: second + 1})) * hiddenDemand * work
 		}
-		from, until := float64(i), float64(i+1)
-		if i == 0 || i == len(profile)-1 {
-			from, until = max(from, start), min(until, end)
-		}
-		took := until - from
-		least := took
+		s := jobSecond{index: i, from: max(float64(i), start)}
+		s.took = min(float64(i+1), end) - s.from
+		s.least = s.took
 		// Units are read at the end of a second, so each is averaged with the one before.
-		if waiting := 1000 * u.slotsPerUnit * (unitsBefore + units) / 2; waiting > 0 {
-			least = float64(work) / (float64(work)/took + waiting)
+		if waiting+waitingBefore > 0 {
+			s.least = work / (work/s.took + (waitingBefore+waiting)/2)
 		}
-		unitsBefore, profile[i] = units, 0
-		place(profile[:i+1], from-lost, least, work)
-		lost += took - least
+		if starved++; waiting <= work {
+			starved = 0
+		}
+		s.full, waitingBefore = starved > longestBackground || everFull && j.workload.wasFull(second, 1), waiting
+		visit(s)
 	}
+}
+
+// removeWaits shortens each second of a profile by its wait for slots, and returns the seconds saved.
+func (u *unthrottler) removeWaits(source *history.Job, profile []uint32) (lost float64) {
+	var background float64
+	if !source.NoRunnable {
+		background = u.workload.stream.background[classOf(source.SlotMs())]
+	}
+	observedJob{source, u.workload}.eachSecond(&u.window, u.hiddenWaits, func(s jobSecond) {
+		var saved float64
+		if s.full {
+			saved = (s.took - s.least) * (1 - background)
+		}
+		work := profile[s.index]
+		profile[s.index] = 0
+		addWork(profile[:s.index+1], s.from-lost, s.took-saved, work)
+		lost += saved
+	})
 	return lost
 }
 
-// place adds work that takes at most a second, from some time on.
-func place(profile []uint32, at, seconds float64, work uint32) {
+// addWork adds work that takes at most a second, from some time on.
+func addWork(profile []uint32, at, seconds float64, work uint32) {
 	i := min(int(at+1e-9), len(profile)-1)
 	if over := at + seconds - float64(i+1); over > 1e-9 && i+1 < len(profile) {
 		late := work
