@@ -119,7 +119,7 @@ func TestBoundsWidenWithUncertainty(t *testing.T) {
 	}
 	plain := width(sketch.Jobs{}, "")
 	for code, jobs := range map[string]sketch.Jobs{
-		"no_timeline": {Coarse: true}, "jobs_queued": {Pending: 100}, "replay_mismatch": {Runnable: 300},
+		"no_timeline": {Coarse: true}, "jobs_queued": {Pending: 100}, "replay_mismatch": {Runnable: 3000},
 	} {
 		if got := width(jobs, code); got < 1.2*plain {
 			t.Errorf("with %s the bounds are %v apart, and %v without", code, got, plain)

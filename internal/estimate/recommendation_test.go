@@ -98,7 +98,7 @@ func TestSizingRules(t *testing.T) {
 		"a JOBS export shrinks only as far as hidden bursts allow": {
 			week(sketch.Alone(500, 2000)).
 				Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 360, Slots: 100, Coarse: true}),
-			Limits{}, resize(0, 1400, "no_timeline"),
+			Limits{}, resize(0, 850, "no_timeline"),
 		},
 		"AUTOSCALE_ONLY": {mode(history.AutoscaleOnly), Limits{}, resize(0, 400, "")},
 		"IDLE_SLOTS_ONLY needs a baseline to run on": {mode(history.IdleSlotsOnly), Limits{}, resize(400, 450, "")},

@@ -9,11 +9,17 @@ import (
 )
 
 // Work units wait even while slots are free, and Google does not say why. More slots would not cure that
-// background wait, so it stays in a job's profile. The seconds that were not full show how long it is for
-// each second of work. In full seconds, only the waiting beyond that is taken for a shortage of slots.
+// background wait, so it stays in a job's profile. Seconds with slots to spare show how long it is for
+// each second of work. In fuller ones, only the waiting beyond that is taken for a shortage of slots.
+const (
+	// backgroundPrior is the seconds of work for which a wider estimate counts beside a narrower one.
+	backgroundPrior = 30
+	// widerStages is how much more background wait there may be once busy seconds count, in which wider stages run.
+	widerStages = 1.25
+)
 
-// backgroundPrior is the seconds of work for which a wider estimate counts beside a narrower one.
-const backgroundPrior = 30
+// backgroundShares are the shares of waiting that more slots would not cure, by fullness.
+type backgroundShares [stalled + 1]float64
 
 // waitingTime sums some seconds of jobs: the least time that their work could take, and the rest.
 type waitingTime struct{ working, waiting float64 }
@@ -27,36 +33,51 @@ func (t *waitingTime) ratio(prior float64) float64 {
 	return (t.waiting + backgroundPrior*prior) / (t.working + backgroundPrior)
 }
 
-// waitingTimes are by the class of a job's work.
-type waitingTimes [workClasses]struct{ free, full waitingTime }
+// waitingTimes are by the class of a job's work, and by fullness.
+type waitingTimes [workClasses][stalled + 1]waitingTime
 
 func waitingTimesOf(jobs []observedJob, window *history.Window) (times waitingTimes) {
 	for _, j := range jobs {
 		class := &times[classOf(j.SlotMs())]
-		j.eachSecond(window, nil, func(s jobSecond) {
-			sum := &class.free
-			if s.full {
-				sum = &class.full
-			}
-			sum.add(waitingTime{s.least, s.took - s.least})
-		})
+		j.eachSecond(window, nil, func(s jobSecond) { class[s.fullness].add(waitingTime{s.least, s.took - s.least}) })
 	}
 	return times
 }
 
-// setBackground sets what share of each stream's waiting in full seconds is background wait. A stream that is
-// seldom free leans on the whole location, and each class there on the one below, as large jobs leave few slots free.
+// shareWhileBusy returns the share of a location's waiting in busy seconds that its roomy ones explain.
+func shareWhileBusy(times []waitingTimes) float64 {
+	var inRoomy, inBusy waitingTime
+	for i := range times {
+		for _, class := range times[i] {
+			inRoomy.add(class[roomy])
+			inBusy.add(class[busy])
+		}
+	}
+	if inBusy.waiting == 0 {
+		return 1
+	}
+	explained := widerStages * inRoomy.ratio(inBusy.ratio(0)) * (inRoomy.working + inBusy.working)
+	return clamp((explained-inRoomy.waiting)/inBusy.waiting, 0, 1)
+}
+
+// setBackground sets each stream's background shares. One that seldom has slots to spare leans on the
+// whole location, and each class there on the one below, since large jobs leave few slots free.
 func setBackground(streams []*stream, times []waitingTimes) {
+	whileBusy := shareWhileBusy(times)
 	var usual float64
 	for class := range workClasses {
-		var free waitingTime
+		var all waitingTime
+		own := make([]waitingTime, len(streams))
 		for i := range times {
-			free.add(times[i][class].free)
+			t := &times[i][class]
+			own[i] = waitingTime{t[roomy].working + t[busy].working, t[roomy].waiting + whileBusy*t[busy].waiting}
+			all.add(own[i])
 		}
-		usual = free.ratio(usual)
+		usual = all.ratio(usual)
 		for i, s := range streams {
-			if own := times[i][class].free.ratio(usual); own > 0 {
-				s.background[class] = min(1, own/times[i][class].full.ratio(own))
+			s.background[class] = backgroundShares{roomy: 1, busy: whileBusy}
+			if ratio := own[i].ratio(usual); ratio > 0 {
+				s.background[class][full] = min(1, ratio/times[i][class][full].ratio(ratio))
 			}
 		}
 	}
@@ -71,6 +92,9 @@ func (r *record) learnService(ctx context.Context) error {
 	}
 	for name, place := range r.places {
 		goOnCore(first, group, func() { r.findLimits(name, place) })
+		if place.epochs != nil {
+			goOnCore(first, group, func() { r.findBusy(place) })
+		}
 	}
 	if err := group.Wait(); err != nil {
 		return err

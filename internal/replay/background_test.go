@@ -49,7 +49,9 @@ func TestAWaitAtAProjectsCapIsNoBackgroundWait(t *testing.T) {
 func TestALongWaitBesideFreeSlotsFailsTheSelfCheck(t *testing.T) {
 	h := &testHistory{}
 	h.reserve("r", autoscaled(1000))
-	h.add("r", "p", 0, 100, 630).Timeline.Runnable = slices.Repeat([]uint32{900}, 630)
+	for hour := range int64(24) {
+		h.add("r", "p", hour*history.Hour, 100, 300).Timeline.Runnable = slices.Repeat([]uint32{900}, 300)
+	}
 	if off := h.replayer(t).SelfCheck("r").DurationErrorPercent; off > -15 {
 		t.Errorf("the replay is off by only %.1f%%", off)
 	}

@@ -12,12 +12,42 @@ import (
 // cappedShare is the share of a cap from which a project counts as held by it. Google calls caps approximate.
 const cappedShare = 0.9
 
-// wasFull reports whether a workload's jobs could have been short of slots in some seconds from one on. Runnable
-// units are read at a second's end, so the next one counts too. Where the settings are not known, every second does.
-func (w *observedWorkload) wasFull(second, seconds int64) bool {
+// fullness is how close jobs came to running out of slots.
+type fullness uint8
+
+const (
+	roomy fullness = iota
+	busy           // usage is an average, so the slots may have run out for a part of the second
+	full
+	stalled // not full, but a job has waited too long for that to be background wait
+)
+
+// busyShare is the share of a reservation's own slots from which a second is busy.
+const busyShare = 0.5
+
+// fullnessIn returns the highest in some seconds from one on. Runnable units are read at a
+// second's end, so the next one counts too. Where the settings are not known, every second is full.
+func (w *observedWorkload) fullnessIn(second, seconds int64) fullness {
 	period := history.Period{Start: second, End: second + seconds + 1}
-	return w.place.epochs == nil && w.Reservation != history.OnDemand ||
-		w.place.account.AtPeak.Count(period) > 0 || w.capped.Count(period) > 0
+	switch {
+	case w.place.epochs == nil && w.Reservation != history.OnDemand,
+		w.place.account.AtPeak.Count(period) > 0, w.capped.Count(period) > 0:
+		return full
+	case w.place.busy.Count(period) > 0:
+		return busy
+	default:
+		return roomy
+	}
+}
+
+func (r *record) findBusy(place *realPlace) {
+	place.busy = usage.NewSeconds(r.window.Period)
+	schedule := capacity.NewSchedule(place.epochs)
+	for second, slotMs := range r.loadOf(place).Busy {
+		if float64(slotMs)/1000 >= busyShare*float64(schedule.Settings(second, place.index).MaxSlots) {
+			place.busy.Add(second)
+		}
+	}
 }
 
 // loadOf returns the usage of all of a place's work.

@@ -64,7 +64,7 @@ type stream struct {
 	workloads    []int
 	slotsPerUnit float64
 	unitSeconds  float64
-	background   [workClasses]float64 // of the waiting in full seconds, the share that more slots would not cure
+	background   [workClasses]backgroundShares
 }
 
 // realPlace is a reservation as it was, or on-demand capacity, or a reservation of which nothing is known.
@@ -76,8 +76,9 @@ type realPlace struct {
 	account   *usage.Account
 	caps      map[string]history.ProjectCap // by project
 	queue     learntQueue
-	anyWaited bool  // some job was pending for longer than it takes to start
-	seconds   int64 // see RealReservation
+	anyWaited bool           // some job was pending for longer than it takes to start
+	seconds   int64          // see RealReservation
+	busy      *usage.Seconds // see fullness
 	peaks     fittedPeaks
 	supply    []minuteSupply // nil if every job has a timeline
 

@@ -32,7 +32,7 @@ func slotsPerUnit(jobs []observedJob) float64 {
 		timeline := &source.Timeline
 		for k := queueSeconds; k < min(timeline.Len(), len(timeline.Runnable)+1); k++ {
 			if timeline.RunnableAt(k) > 0 || timeline.Runnable[k-1] == 0 ||
-				!source.workload.wasFull(source.FirstSecond+int64(k-2), 1) {
+				source.workload.fullnessIn(source.FirstSecond+int64(k-2), 1) != full {
 				continue
 			}
 			if unitWork, tail := workPerUnit(timeline, k), tailTime(timeline, k-1); unitWork > 0 && tail > 0 {

@@ -64,7 +64,7 @@ type jobSecond struct {
 	index      int
 	from, took float64 // when the job's part of it began, from the timeline's start, and how long that was
 	least      float64 // how long its work would have taken if no unit had waited
-	full       bool    // the job could have been short of slots
+	fullness   fullness
 }
 
 // longestBackground is how many seconds on end most of a job's units may wait beside free slots. A longer
@@ -74,7 +74,7 @@ const longestBackground = 30
 // eachSecond visits a job's seconds in the window. Without runnable units, it is taken to wait in some hidden ones.
 func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Seconds, visit func(jobSecond)) {
 	seconds := j.Timeline.Len()
-	whole, everFull := window.SecondsOf(j.Span()) == int64(seconds), j.workload.wasFull(j.FirstSecond, int64(seconds))
+	whole, fullest := window.SecondsOf(j.Span()) == int64(seconds), j.workload.fullnessIn(j.FirstSecond, int64(seconds))
 	start, end := clamp(float64(j.StartedMs-j.FirstSecond*1000)/1000, 0, 0.9), float64(seconds)
 	if j.EndedMs != 0 {
 		end = clamp(float64(j.EndedMs-j.FirstSecond*1000)/1000, max(start, end-1)+0.1, end)
@@ -101,22 +101,25 @@ func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Secon
 		if starved++; waiting <= work {
 			starved = 0
 		}
-		s.full, waitingBefore = starved > longestBackground || everFull && j.workload.wasFull(second, 1), waiting
+		if fullest > roomy {
+			s.fullness = j.workload.fullnessIn(second, 1)
+		}
+		if s.fullness < full && starved > longestBackground {
+			s.fullness = stalled
+		}
+		waitingBefore = waiting
 		visit(s)
 	}
 }
 
 // removeWaits shortens each second of a profile by its wait for slots, and returns the seconds saved.
 func (u *unthrottler) removeWaits(source *history.Job, profile []uint32) (lost float64) {
-	var background float64
+	var background backgroundShares
 	if !source.NoRunnable {
 		background = u.workload.stream.background[classOf(source.SlotMs())]
 	}
 	observedJob{source, u.workload}.eachSecond(&u.window, u.hiddenWaits, func(s jobSecond) {
-		var saved float64
-		if s.full {
-			saved = (s.took - s.least) * (1 - background)
-		}
+		saved := (s.took - s.least) * (1 - background[s.fullness])
 		work := profile[s.index]
 		profile[s.index] = 0
 		addWork(profile[:s.index+1], s.from-lost, s.took-saved, work)
