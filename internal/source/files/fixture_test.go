@@ -259,7 +259,7 @@ func mustLoad(t testing.TB, config Config) *history.Recorded {
 
 // load leaves out the tags, whose numbers depend on the order of reading.
 func load(ctx context.Context, config Config, limits sizeLimits) (*history.Recorded, error) {
-	content, err := (&source{config: config, limits: limits}).historyFor(ctx, history.Request{})
+	content, err := newSource(config, limits).historyFor(ctx, history.Request{})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/memo"
@@ -28,10 +30,15 @@ type source struct {
 	fingerprint memo.Value[string]
 	recorded    memo.Value[*content]
 	withUsers   memo.Value[*content] // where the other is from the cache
+	sampling    *semaphore.Weighted  // Drawing a sample takes several times its memory, so one is drawn at a time.
 }
 
 // New returns the source. It reads nothing until it is asked.
-func New(config Config) history.Source { return &source{config: config, limits: defaultLimits} }
+func New(config Config) history.Source { return newSource(config, defaultLimits) }
+
+func newSource(config Config, limits sizeLimits) *source {
+	return &source{config: config, limits: limits, sampling: semaphore.NewWeighted(1)}
+}
 
 func (*source) Traits() history.Traits {
 	return history.Traits{Name: "exported files", MayLackJobs: true}
@@ -109,6 +116,12 @@ func (s *source) Jobs(ctx context.Context, request history.Request, kept history
 	found, err := s.historyFor(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	if found.Stored != nil || !kept.KeepsAll() {
+		if err := s.sampling.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer s.sampling.Release(1)
 	}
 	return found.Jobs(ctx, request, kept)
 }

@@ -13,7 +13,7 @@ import (
 func withLittleMemory(config Config) *source {
 	limits := defaultLimits
 	limits.heldBytes = 30 << 10
-	return &source{config: config, limits: limits}
+	return newSource(config, limits)
 }
 
 func TestJobsOnDiskAnswerAsRecorded(t *testing.T) {

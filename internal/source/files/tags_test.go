@@ -116,7 +116,7 @@ func TestGroupsThatTheFilesCannotGive(t *testing.T) {
 	groupsOf := func(kind history.GroupKind, tagBytes int64, contents ...string) (*history.Groups, error) {
 		limits := defaultLimits
 		limits.tagBytes = tagBytes
-		source := &source{config: numbered(contents...).config(t), limits: limits}
+		source := newSource(numbered(contents...).config(t), limits)
 		return source.Groups(t.Context(), history.GroupRequest{Request: wholeDay, By: history.GroupBy{Kind: kind}})
 	}
 	hashed := jobList().set("query_hash", "a").set("query_hash", "b", 1)
