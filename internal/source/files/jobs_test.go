@@ -99,7 +99,8 @@ func TestJobsOfOneInstantAreNumberedAlikeInAnyOrder(t *testing.T) {
 
 func TestABlankSecondAddsNoSlotTimeToCoverage(t *testing.T) {
 	record := wholeJob{
-		jobFacts: jobFacts{CreatedMs: 1000, EndedMs: 2500, SlotMs: 9}, rows: history.Period{Start: 1, End: 3}, hasBlanks: true,
+		jobFacts: jobFacts{CreatedMs: 1000, EndedMs: 2500, SlotMs: 9}, rows: history.Period{Start: 1, End: 3},
+		hasBlanks: true,
 	}
 	var got coverage
 	got.observe(&record, false, []uint32{nullSlotMs, 7}, history.Period{End: 10})

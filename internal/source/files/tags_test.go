@@ -35,6 +35,7 @@ func tagsOf(t *testing.T, config Config) (tags []string, known history.Details) 
 
 func TestTagsInEveryForm(t *testing.T) {
 	const pairs = `[{"key":"empty","value":""},{"key":"team","value":"none"}]`
+	const fromNumPy = "[{'key': 'a', 'value': None}\n {'key': 'team', 'value': 'none'}]"
 	jobs := jobList().set("user_email", "Ann@example.com", 1)
 	hashed := jobs.set("query_hash", "9f", 1, 2)
 	info := jobs.set("query_info", `{"query_hashes":{"normalized_literals":"9f"}}`, 1, 2)
@@ -44,7 +45,7 @@ func TestTagsInEveryForm(t *testing.T) {
 		"records in CSV":      {info.set("labels", pairs, 1).csv()},
 		"a map":               {hashed.set("labels", `{"team":"none"}`, 1).jsonArray()},
 		"the console's":       {hashed.set("labels", `{"labels":`+pairs+`}`, 1).csv()},
-		"Python's":            {hashed.set("labels", `[{'key': 'a', 'value': None}`+"\n "+`{'key': 'team', 'value': 'none'}]`, 1).csv()},
+		"Python's":            {hashed.set("labels", fromNumPy, 1).csv()},
 		"beside the timeline": {timeline().csv(), hashed.set("labels", pairs, 1).csv()},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -34,7 +34,8 @@ func randomRows(random *rand.Rand) (rows []everyKind, columns [8][]string) {
 		want := [len(columns)]string{2: text, 3: text}
 		if random.IntN(100) >= nullPercent {
 			row = everyKind{&n, &n, n, int32(n), &text, &text, new(n%2 == 1), slices.Repeat([]string{text}, int(n%4))}
-			want = [len(columns)]string{text, text, text, text, text, text, fmt.Sprint(n % 2), strings.Join(row.List, string(rune(ListSeparator)))}
+			list := strings.Join(row.List, string(rune(ListSeparator)))
+			want = [len(columns)]string{text, text, text, text, text, text, fmt.Sprint(n % 2), list}
 		}
 		for range 1 + random.IntN(longest) {
 			rows = append(rows, row)
