@@ -38,6 +38,13 @@ func (l *Levels) Add(steps int, seconds int64) {
 	(*l)[steps] += float64(seconds * int64(min(steps, 1)))
 }
 
+// AddAll counts the seconds of other levels too.
+func (l *Levels) AddAll(other Levels) {
+	for steps, seconds := range other {
+		l.Add(steps, int64(seconds))
+	}
+}
+
 // Meter bills autoscaled slots. The zero value has billed nothing.
 type Meter struct {
 	Fluid bool // no hold
@@ -123,6 +130,21 @@ func (m *Meter) billUntil(second int64) {
 		m.next = second
 	}
 }
+
+// Hold is the slots that a meter goes on billing. Meters with equal holds bill the same from then on.
+type Hold struct {
+	steps int
+	until int64
+}
+
+// HoldAt bills the seconds before one, as LevelsBefore does, and returns what is held then.
+func (m *Meter) HoldAt(second int64) Hold {
+	m.billUntil(second)
+	return Hold{m.level, max(second, m.heldUntil)}
+}
+
+// Include adds what another meter has billed so far.
+func (m *Meter) Include(other *Meter) { m.levels.AddAll(other.levels) }
 
 // Close lets the last hold run out and returns all that was billed.
 func (m *Meter) Close() Levels {

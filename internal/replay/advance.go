@@ -87,8 +87,9 @@ func (r *reservationState) rate(p *projectState, want float64) float64 {
 // complete records what happened to a job whose work is done. It ends a little later, when it has committed.
 func (s *simulation) complete(r *reservationState, w *worker, delay float64) {
 	e := &s.effects[w.job]
-	e.delay, e.exposure = float32(delay), float32(w.exposure)
-	if !r.hasQueue && !r.hasSteps {
+	e.queued, e.delay, e.exposure = w.queued, float32(delay), float32(w.exposure)
+	s.note(&s.writtenJobs, w.job)
+	if !r.hasQueue && r.steps == 0 {
 		return
 	}
 	j := &s.jobs[w.job]

@@ -8,15 +8,20 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// cores bounds the work in progress, and so its memory, however many scenarios are asked for at once.
-var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+// These bound the work in progress, and so its memory, however many scenarios are asked for at once.
+var (
+	cores             = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+	replaysInProgress = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+)
 
 // onCore waits for a core and works on it. The work must not wait for another.
-func onCore(ctx context.Context, work func() error) error {
-	if cores.Acquire(ctx, 1) != nil {
+func onCore(ctx context.Context, work func() error) error { return holding(ctx, cores, work) }
+
+func holding(ctx context.Context, limit *semaphore.Weighted, work func() error) error {
+	if limit.Acquire(ctx, 1) != nil {
 		return context.Cause(ctx)
 	}
-	defer cores.Release(1)
+	defer limit.Release(1)
 	return work()
 }
 

@@ -29,7 +29,9 @@ type drainingJob struct {
 }
 
 // drain finishes the backlogs.
-func (s *simulation) drain(ctx context.Context, start int) error {
+func (s *simulation) drain(ctx context.Context) error {
+	start := s.end()
+	s.expectAbsent(math.MaxInt32)
 	backlogs := s.backlogs(start)
 	for clock := float64(start); ctx.Err() == nil; {
 		now := int(clock)
@@ -81,7 +83,7 @@ func (s *simulation) backlogs(now int) (backlogs []*backlog) {
 	for _, p := range s.pools {
 		p.claims = p.claims[:0]
 		for _, r := range p.working {
-			if hasWork(r) || r.linked || r.hasSteps && len(s.stepEnds) > 0 {
+			if hasWork(r) || r.linked || r.steps > 0 && len(s.stepEnds) > 0 {
 				p.claims.Add(r.index, math.MaxInt32, len(r.working))
 			}
 		}

@@ -15,13 +15,16 @@ type grouping struct {
 	reading   *reading
 	workloads []int // ascending
 
-	members           []member
-	memberOf          []uint32 // by workload
-	runSets           []int
-	sampled, hasSteps bool
+	members  []member
+	memberOf []uint32 // by workload
+	runSets  []int
+	sampled  bool
 
-	arrivals []arrival // of the jobs that belong to no run, by their first second
-	roots    []arrival // likewise, of the steps that keep their times
+	arrivals   []arrival // of the jobs that belong to no run, by their first second
+	roots      []arrival // likewise, of the steps that keep their times
+	steps      int
+	longestJob int    // from an arrival's first second until it has ended
+	runsAcross []bool // by hour: a run was under way at its start, or nearly so
 
 	fixedLoad *history.Series // served before any job: ML_EXTERNAL work, and dropped work that no replica does
 	load      *history.Series // that and the profiles of the arrivals
@@ -74,6 +77,7 @@ func (r *reading) newGrouping(workloads []int) *grouping {
 	var both sync.WaitGroup
 	both.Go(g.sumLoad)
 	g.listArrivals()
+	g.runsAcross = r.hoursInRuns(g.runSets)
 	for i, jobs := range g.mostRunning(nil) {
 		g.peaks[i].jobs = jobs
 	}
@@ -168,7 +172,8 @@ func (g *grouping) listArrivals() {
 	for i, j := range g.jobs {
 		if j.step == noStep {
 			ends[j.first/history.Minute+1]++
-		} else if g.hasSteps = true; !g.reading.steps[j.step].follows {
+			g.longestJob = max(g.longestJob, int(j.seconds()), int(j.end)+1)
+		} else if g.steps++; !g.reading.steps[j.step].follows {
 			g.roots = append(g.roots, g.arrivalOf(int32(i)))
 		}
 	}

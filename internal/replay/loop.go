@@ -16,17 +16,22 @@ import (
 // overtime is how long after the window's end the loop goes on. What is left then is drained.
 const overtime = history.Day
 
-// run goes through the window, and a day beyond it.
-func (s *simulation) run(ctx context.Context, runMinute func(s *simulation, start int)) error {
-	end := int(history.CeilTo(s.window.Period.Seconds()+overtime, history.Minute))
-	for start := 0; start < end; start += history.Minute {
+// end returns when the loop ends.
+func (s *simulation) end() int {
+	return int(history.CeilTo(s.window.Period.Seconds()+overtime, history.Minute))
+}
+
+// run goes through some minutes.
+func (s *simulation) run(ctx context.Context, from, until int, runMinute func(s *simulation, start int)) error {
+	for start := from; start < until; start += history.Minute {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		s.closeHour(start)
+		s.expectAbsent(start)
 		runMinute(s, start)
+		s.closeHour(start + history.Minute)
 	}
-	return s.drain(ctx, end)
+	return nil
 }
 
 func (s *simulation) runMinute(start int) {

@@ -50,9 +50,13 @@ func newMeters(window history.Window, s *spec, index int) meters {
 		peakFinder: peakFinder{sharpness: one.reading.sharpnessOf(one.workloads), epochs: s.epochs, index: index},
 	}
 	if s.mayLend {
-		m.series = history.NewSeries(history.Period{Start: window.Start, End: window.End + overtime + history.Minute})
+		m.series = newServedSeries(window)
 	}
 	return m
+}
+
+func newServedSeries(window history.Window) *history.Series {
+	return history.NewSeries(history.Period{Start: window.Start, End: window.End + overtime + history.Minute})
 }
 
 func (b *bothMeters) observe(second, seconds int64, slots float64) {

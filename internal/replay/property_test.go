@@ -43,8 +43,10 @@ func randomResizes(random *rand.Rand, s history.Settings) (changes []history.Cha
 }
 
 // randomHistory has bursts of uneven jobs, scripts and pipelines, in three reservations and on demand.
-func randomHistory(random *rand.Rand) *testHistory {
-	h := &testHistory{seconds: 2 * history.Hour}
+func randomHistory(random *rand.Rand) *testHistory { return randomHours(random, 2) }
+
+func randomHours(random *rand.Rand, hours int64) *testHistory {
+	h := &testHistory{seconds: hours * history.Hour}
 	if random.IntN(5) == 0 {
 		h.sampling = history.Sampling{HeavyClass: 22, OneIn: 4}
 	}
@@ -69,14 +71,15 @@ func randomHistory(random *rand.Rand) *testHistory {
 			settings := randomSettings(random)
 			h.reserve(name, settings, randomResizes(random, settings)...)
 		}
-		for range 6 {
+		for range 3 * hours {
 			at, spread := random.Int64N(h.seconds)-60, int64(1)<<random.IntN(12)
 			for range random.IntN(60) {
 				add(name, fmt.Sprint("project", random.IntN(3)), at+random.Int64N(spread))
 			}
 		}
+		start := random.Int64N(h.seconds - 3000)
 		for thread := range random.IntN(4) {
-			at, script := int64(1000), uint32(thread*random.IntN(2))
+			at, script := start, uint32(thread*random.IntN(2))
 			for range 15 {
 				place := name
 				if random.IntN(30) == 0 {
@@ -103,10 +106,10 @@ func randomScenario(r testReplayer, random *rand.Rand) scenario.Scenario {
 }
 
 func TestShortcutsChangeNothing(t *testing.T) {
-	var compared, batched, joined int
+	var compared, batched, joined, cut, kept int
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		r := randomHistory(random).replayer(t)
+		r := randomHours(random, 8).replayer(t)
 		plans, err := r.plans(new(randomScenario(r, random)))
 		if err != nil {
 			t.Fatal(err)
@@ -116,15 +119,26 @@ func TestShortcutsChangeNothing(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			plain, quick := r.central.newSimulation(specs), r.central.newSimulation(specs)
+			plain, quick := r.central.startReplay(specs), r.central.startReplay(specs)
 			quick.batchFrom = 1 + random.IntN(8)
-			err = errors.Join(
-				plain.run(t.Context(), (*simulation).runMinute), quick.run(t.Context(), (*simulation).runMinuteQuickly))
+			err = errors.Join(plain.run(t.Context(), 0, plain.end(), (*simulation).runMinute), plain.drain(t.Context()))
 			if err != nil {
 				t.Fatal(err)
 			}
+			first, cuts := quick, quick.cuts(2*history.Hour)
+			if quick, err = quick.runInStretches(t.Context(), cuts); err != nil {
+				t.Fatal(err)
+			}
+			if cut += min(1, len(cuts)); quick != first {
+				kept++
+			}
+			for set, runs := range plain.progress {
+				for i, run := range runs {
+					near(t, "the end of a run", quick.progress[set][i].end, run.end, 0.1)
+				}
+			}
 			joined += min(1, len(specs)-1)
-			for i, state := range quick.all {
+			for i, state := range first.all {
 				compareStates(t, fmt.Sprintf("seed %d, reservation %d", seed, i), plain, quick, i)
 				compared++
 				for _, p := range state.projects {
@@ -133,8 +147,9 @@ func TestShortcutsChangeNothing(t *testing.T) {
 			}
 		}
 	}
-	if compared < 100 || batched < 100 || joined < 20 {
-		t.Errorf("only %d reservations with %d batches in %d joined replays were compared", compared, batched, joined)
+	if compared < 100 || batched < 100 || joined < 20 || kept < 50 || kept == cut {
+		t.Errorf("only %d reservations with %d batches were compared, in %d joined replays and %d cut ones, of which %d kept a cut",
+			compared, batched, joined, cut, kept)
 	}
 }
 
@@ -155,10 +170,18 @@ func compareStates(t *testing.T, name string, plain, quick *simulation, reservat
 		!reflect.DeepEqual(a.served.close(), b.served.close()) {
 		t.Errorf("%s: the bills differ", name)
 	}
+	near(t, name+": slot time lent", slotSeconds(b.series), slotSeconds(a.series), 1)
 	near(t, name+": overtime", b.overtime.Close().SlotSecondsAbove(0), a.overtime.Close().SlotSecondsAbove(0), 0)
 	near(t, name+": peak demand", b.peakDemand, a.peakDemand, 1e-6)
 	near(t, name+": overrun", b.overrun, a.overrun, 1e-3)
 	near(t, name+": crowded seconds", b.crowdedSeconds, a.crowdedSeconds, 0)
+}
+
+func slotSeconds(s *history.Series) (sum float64) {
+	for _, slotMs := range s.Busy {
+		sum += float64(slotMs) / 1000
+	}
+	return sum
 }
 
 func TestLendersReplayedApartChangeNothing(t *testing.T) {

@@ -28,7 +28,7 @@ func (s *simulation) submitTo(r *reservationState, now int) {
 
 func (s *simulation) enqueue(r *reservationState, a *arrival, now int) {
 	if !r.hasQueue {
-		s.start(r, a, now, a.isStep)
+		s.start(r, a, now, 0)
 		return
 	}
 	p := &r.projects[a.project]
@@ -73,9 +73,8 @@ func (s *simulation) startQueued(r *reservationState, now int) {
 			i := slices.Index(r.queueing, p)
 			p.queue, r.queueing = p.queue[:0], slices.Delete(r.queueing, i, i+1)
 		}
-		s.effects[a.job].queued = float32(queued)
 		r.count(a, 1)
-		s.start(r, &a, now, a.isStep || queued > 0 || int(a.first) != now)
+		s.start(r, &a, now, queued)
 	}
 }
 
@@ -96,8 +95,11 @@ func (s *simulation) readyAt(a arrival) float64 {
 }
 
 // start sets a job to work.
-func (s *simulation) start(r *reservationState, a *arrival, now int, late bool) {
-	w := worker{at: a.from, to: a.to, job: a.job, onTime: int32(now) + int32(a.to-a.from), copies: a.copies, late: late}
+func (s *simulation) start(r *reservationState, a *arrival, now int, queued float64) {
+	w := worker{
+		at: a.from, to: a.to, job: a.job, onTime: int32(now) + int32(a.to-a.from), queued: float32(queued),
+		copies: a.copies, late: a.isStep || queued > 0 || int(a.first) != now,
+	}
 	if a.from == a.to {
 		s.complete(r, &w, 0)
 		return

@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"math"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
@@ -60,6 +62,21 @@ func (r *record) runSetsOf(workloads []int) (sets []int) {
 	}
 	slices.Sort(sets)
 	return slices.Compact(sets)
+}
+
+// hoursInRuns returns, for each hour of the window, whether a run of some sets was under way near its start.
+func (r *record) hoursInRuns(sets []int) []bool {
+	const margin = 5 // seconds
+	inRun := make([]bool, r.window.Period.Seconds()/history.Hour+1)
+	for _, set := range sets {
+		for _, run := range r.runSets[set].runs {
+			hour := max(0, int(math.Ceil((r.sinceStart(run.StartMs)-margin)/history.Hour)))
+			for ; hour < len(inRun) && (run.EndMs == 0 || float64(hour*history.Hour) < r.sinceStart(run.EndMs)+margin); hour++ {
+				inRun[hour] = true
+			}
+		}
+	}
+	return inRun
 }
 
 // links are the pairs of workloads that share a run, but not their place.

@@ -53,16 +53,19 @@ func (r *reading) prepare(ctx context.Context, specs []spec) (prepared []spec, e
 	return prepared, nil
 }
 
-// simulate runs prepared specs on a core, and shows the finished simulation to a function that must not keep it.
+// simulate runs prepared specs, and shows the finished simulation to a function that must not keep it.
 func (r *reading) simulate(ctx context.Context, specs []spec, use func(*simulation)) error {
-	return onCore(ctx, func() error {
-		s := r.newSimulation(specs)
+	return holding(ctx, replaysInProgress, func() error {
+		s := r.startReplay(specs)
 		defer r.spare.Put(new(s.effects))
-		if err := s.run(ctx, (*simulation).runMinuteQuickly); err != nil {
+		done, err := s.runInStretches(ctx, s.cuts(s.stretchSeconds()))
+		if err != nil {
 			return err
 		}
-		use(s)
-		return nil
+		return onCore(ctx, func() error {
+			use(done)
+			return nil
+		})
 	})
 }
 

@@ -7,19 +7,28 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 )
 
+// sharedState is what the simulations of one replay have in common. Each writes only to its own jobs and runs.
+type sharedState struct {
+	*reading
+	specs       []spec
+	effects     []effect        // by job
+	progress    [][]runProgress // by run set and run; nil for the sets that have no step here
+	absentRoots []keyed[int32]  // the steps that are not in this replay and wait for no other, by their ends
+}
+
 // simulation is one replay of places that affect each other, through idle slots or through pipelines.
 type simulation struct {
-	*reading
+	*sharedState
 	pools   []*poolState
 	all     []*reservationState // those with jobs, of every pool
 	stateOf []*reservationState // by workload; nil for those that are not in this replay
-	effects []effect            // by job
 
-	stepEnds minHeap[int32]  // steps whose work is done, by the time at which they end
-	progress [][]runProgress // by run set and run; nil for the sets that have no step here
+	stepEnds   minHeap[int32] // steps whose work is done, by the time at which they end
+	nextAbsent int
 
 	residualShares []float64 // by workload, once it has finished
 	batchFrom      int       // see shortcut_batch.go
+	undoLog                  // see shortcut_stretches.go
 }
 
 // poolState is a spec during a replay.
@@ -99,13 +108,22 @@ type worker struct {
 	onTime   int32   // the second by which its work is done if it is never short
 	got      float64 // last second
 	exposure float64
+	queued   float32
 	copies   uint16
 	late     bool // it is not where the grouping's demand has it
 }
 
-// newSimulation starts the replay of some prepared specs.
-func (r *reading) newSimulation(specs []spec) *simulation {
-	s := &simulation{reading: r, stateOf: make([]*reservationState, len(r.workloads)), batchFrom: batchFrom}
+// startReplay returns the simulation of some prepared specs.
+func (r *reading) startReplay(specs []spec) *simulation {
+	s := (&sharedState{reading: r, specs: specs}).newSimulation()
+	s.effects = r.newEffects(s.all)
+	s.startRuns()
+	return s
+}
+
+func (shared *sharedState) newSimulation() *simulation {
+	s := &simulation{sharedState: shared, stateOf: make([]*reservationState, len(shared.workloads)), batchFrom: batchFrom}
+	specs := shared.specs
 	for i := range specs {
 		count := len(specs[i].reservations)
 		p := &poolState{
@@ -120,8 +138,6 @@ func (r *reading) newSimulation(specs []spec) *simulation {
 		p.active = slices.Clone(p.working)
 		s.pools, s.all = append(s.pools, p), append(s.all, p.working...)
 	}
-	s.effects = r.newEffects(s.all)
-	s.startRuns()
 	return s
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/percentile"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 )
@@ -133,7 +134,7 @@ type runProgress struct {
 	end      float64 // the latest so far
 }
 
-// startRuns prepares the runs that have a step in this replay. Their other steps that wait for none end on time.
+// startRuns prepares the runs that have a step in this replay.
 func (s *simulation) startRuns() {
 	s.progress = make([][]runProgress, len(s.runSets))
 	isAbsent := func(w int) bool { return s.stateOf[w] == nil }
@@ -150,13 +151,24 @@ func (s *simulation) startRuns() {
 			for _, run := range set.runs {
 				for i := run.firstStep; i < run.firstStep+int32(len(run.Steps)); i++ {
 					if step := &s.steps[i]; !step.follows && s.placeOf(step) == nil {
-						s.stepEnds.add(step.realEnd, i)
+						s.absentRoots = append(s.absentRoots, keyed[int32]{step.realEnd, i})
 					}
 				}
 			}
 		}
 	}
-	s.release(-1)
+	slices.SortStableFunc(s.absentRoots, func(a, b keyed[int32]) int { return cmp.Compare(a.key, b.key) })
+}
+
+// expectAbsent takes in the ends of the absent roots that are released before a minute is over.
+func (s *simulation) expectAbsent(start int) {
+	until := float64(start) + history.Minute + 1
+	for ; s.nextAbsent < len(s.absentRoots) && s.absentRoots[s.nextAbsent].key < until; s.nextAbsent++ {
+		s.stepEnds.add(s.absentRoots[s.nextAbsent].key, s.absentRoots[s.nextAbsent].value)
+	}
+	if start == 0 {
+		s.release(-1)
+	}
 }
 
 // placeOf returns where a step runs, or nil if it is not in this replay.
@@ -179,6 +191,7 @@ func (s *simulation) release(now int) (ended bool) {
 func (s *simulation) endStep(at float64, index int32) {
 	step := &s.steps[index]
 	p, waiting := &s.progress[step.set][step.run], s.linkedRuns[step.set][step.run].waiting
+	s.note(&s.endedSteps, index)
 	p.end = max(p.end, at)
 	if step.counts {
 		p.ended++
@@ -199,6 +212,7 @@ func (s *simulation) makeDue(f follower, at float64) {
 		s.stepEnds.add(step.realEnd+moved, f.step)
 		return
 	}
+	s.note(&s.writtenJobs, step.job)
 	s.effects[step.job].moved = float32(moved)
 	r.due.add(s.jobs[step.job].movedFirst(float32(moved)), step.job)
 }

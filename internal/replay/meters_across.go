@@ -1,0 +1,50 @@
+package replay
+
+import (
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
+
+// meterState is what some meters carry from one hour into the next. Equal ones bill the same from then on.
+type meterState struct {
+	autoscaled, served capacity.Hold
+	heldBack           [3]float64 // by the peakFinder
+}
+
+func (m *meters) stateAt(second int64) meterState {
+	state := meterState{autoscaled: m.autoscaled.held.HoldAt(second), served: m.served.held.HoldAt(second)}
+	if p := &m.peakFinder; p.served > 0 {
+		state.heldBack = [...]float64{p.before, p.served, p.autoscaled}
+	}
+	return state
+}
+
+// restart forgets what was billed before an hour of the window.
+func (m *meters) restart(window history.Window, hour int) {
+	for _, both := range []*bothMeters{&m.autoscaled, &m.served} {
+		clear(both.held.LevelsBefore(window.Start + int64(hour)))
+		both.fluid, both.bills = nil, bothBills{}
+	}
+	if m.series != nil {
+		m.series = newServedSeries(window)
+	}
+}
+
+// includeBills adds what other meters billed up to the hour at which these were restarted.
+func (m *meters) includeBills(earlier *meters) {
+	m.autoscaled.include(&earlier.autoscaled)
+	m.served.include(&earlier.served)
+	if m.series != nil {
+		earlier.series.AddAll(m.series)
+		m.series = earlier.series
+	}
+}
+
+func (b *bothMeters) include(earlier *bothMeters) {
+	b.held.Include(&earlier.held)
+	b.fluid.AddAll(earlier.fluid)
+	for i := range b.bills {
+		b.bills[i].hours = append(earlier.bills[i].hours, b.bills[i].hours...)
+		b.bills[i].levels.AddAll(earlier.bills[i].levels)
+	}
+}
