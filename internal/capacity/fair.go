@@ -14,6 +14,9 @@ type Claimants struct {
 // equally and unneeded shares are passed on. It is infinite if every want fits.
 // A guess near the answer, such as the last second's, saves passes.
 func (c *Claimants) FairLevel(supply, guess float64) float64 {
+	if len(c.Wants) == 1 && c.Counts == nil && c.Greedy == 0 && c.Wants[0] > supply {
+		return supply
+	}
 	level := guess
 	if !(guess < supply) {
 		level = 0

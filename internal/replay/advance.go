@@ -86,18 +86,16 @@ func (r *reservationState) rate(p *projectState, want float64) float64 {
 
 // complete records what happened to a job whose work is done. It ends a little later, when it has committed.
 func (s *simulation) complete(r *reservationState, w *worker, delay float64) {
-	e := &s.effects[w.job]
-	e.queued, e.delay, e.exposure = w.queued, float32(delay), float32(w.exposure)
-	s.note(&s.writtenJobs, w.job)
-	if !r.hasQueue && r.steps == 0 {
-		return
+	if delay != 0 || w.exposure > 0 || w.queued > 0 { // Most jobs have none, and their effects lie far apart.
+		e := &s.effects[w.job]
+		e.queued, e.delay, e.exposure = w.queued, float32(delay), float32(w.exposure)
+		s.note(&s.writtenJobs, w.job)
 	}
-	j := &s.jobs[w.job]
 	if r.hasQueue {
-		r.ends.add(s.endsAt(j, *e), w.job)
+		r.ends.add(s.endsAt(&s.jobs[w.job], s.effects[w.job]), w.job)
 	}
-	if j.step != noStep {
-		s.stepEnds.add(s.endsAt(j, *e), j.step)
+	if w.isStep {
+		s.stepEnds.add(s.endsAt(&s.jobs[w.job], s.effects[w.job]), s.jobs[w.job].step)
 	}
 }
 

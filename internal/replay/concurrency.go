@@ -118,7 +118,7 @@ func (r *record) startsIn(place *realPlace, workloads []int) []jobStart {
 		}
 		starts = append(starts, jobStart{source: i, createdMs: source.CreatedMs, atMs: source.StartedMs})
 		endedMs := max(source.StartedMs+1, cmp.Or(source.EndedMs, source.Span().End*1000))
-		ends = append(ends, jobEnd{endedMs, r.sampling.Weight(source)})
+		ends = append(ends, jobEnd{endedMs, int64(r.weights[i])})
 	}
 	slices.SortStableFunc(starts, func(a, b jobStart) int { return cmp.Compare(a.atMs, b.atMs) })
 	slices.SortFunc(ends, func(a, b jobEnd) int { return cmp.Compare(a.atMs, b.atMs) })
@@ -134,7 +134,7 @@ func (r *record) startsIn(place *realPlace, workloads []int) []jobStart {
 		for ; len(recent) > 0 && recent[0].atMs <= s.atMs-StartUpMs; recent = recent[1:] {
 			settled -= recent[0].weight
 		}
-		weight := r.sampling.Weight(&r.sources[s.source])
+		weight := int64(r.weights[s.source])
 		s.before, s.settings = settled, schedule.Settings(s.atMs/1000, place.index)
 		running, settled = running+weight, settled+weight
 		s.running = running - weight + 1 // The jobs that a sampled one stands for started at other times.

@@ -119,7 +119,7 @@ func (r *Replayer) describeTimes(o *ReservationOutcome, central, pessimistic *pl
 	for i, seconds := range v[asCentral].buckets {
 		o.Buckets[i].Seconds = seconds
 	}
-	o.PeakDemand = max(central.neverShort.peakDemand, pessimistic.neverShort.peakDemand)
+	o.PeakDemand = central.peakGrowth * max(central.neverShort.peakDemand, pessimistic.neverShort.peakDemand)
 	o.ExternalPeak = facts.externalPeak
 
 	unexplained := r.unexplainedIn(facts.workloads)

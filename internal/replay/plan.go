@@ -26,7 +26,8 @@ type placeReplay struct {
 	result, neverShort *placeResult
 	queue              learntQueue
 	scale              scale
-	keepsBaseline      bool // see spec.keepsBaselines
+	peakGrowth         float64 // what the replay that is never short leaves out
+	keepsBaseline      bool    // see spec.keepsBaselines
 }
 
 // assigned returns the workloads of each place that has any.
@@ -65,7 +66,8 @@ func (r *reading) newPlan(s *scenario.Scenario, workloads map[int][]int, pessimi
 	for spec, one := range withJobs(specs) {
 		place := p.places[one.place]
 		place.scale.unbilled, place.keepsBaseline = float64(spec.standing), spec.keepsBaselines()
-		neverShort = append(neverShort, r.neverShortSpec(*one, spec.epochs[0].Reservations[one.index].ProjectCap))
+		unlimited := r.neverShortSpec(*one, spec.epochs[0].Reservations[one.index].ProjectCap)
+		neverShort, place.peakGrowth = append(neverShort, unlimited), one.growth/unlimited.reservations[0].growth
 	}
 	// The order of the specs changes with the settings, and would change the key.
 	slices.SortFunc(neverShort, func(a, b spec) int { return a.reservations[0].place - b.reservations[0].place })

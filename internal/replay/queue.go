@@ -98,7 +98,7 @@ func (s *simulation) readyAt(a arrival) float64 {
 func (s *simulation) start(r *reservationState, a *arrival, now int, queued float64) {
 	w := worker{
 		at: a.from, to: a.to, job: a.job, onTime: int32(now) + int32(a.to-a.from), queued: float32(queued),
-		copies: a.copies, late: a.isStep || queued > 0 || int(a.first) != now,
+		copies: a.copies, isStep: a.isStep, late: a.isStep || queued > 0 || int(a.first) != now,
 	}
 	if a.from == a.to {
 		s.complete(r, &w, 0)

@@ -96,26 +96,31 @@ func (r *record) hasDuration(source *history.Job) bool {
 	return source.EndedMs != 0 && r.window.Contains(source.CreatedMs/1000)
 }
 
-// cohort is jobs that are ranked together, in the order of creation.
-type cohort struct {
-	durations
-	sources []int32
-}
-
 // rankCohorts calls a function for each job that is in the faster half of its cohort.
 func (r *record) rankCohorts(count int, cohortOf func(source int) int, faster func(*halves)) {
-	cohorts := make([]cohort, count)
+	starts, cohorts := make([]int32, count+1), slices.Repeat([]int32{-1}, len(r.sources))
 	for i, w := range r.workloadOf {
-		if source := &r.sources[i]; w != noWorkload && r.hasDuration(source) {
-			c := &cohorts[cohortOf(i)]
-			c.add(max(0, source.EndedMs-source.CreatedMs), uint32(r.sampling.Weight(source)))
-			c.sources = append(c.sources, int32(i))
+		if w != noWorkload && r.hasDuration(&r.sources[i]) {
+			cohorts[i] = int32(cohortOf(i))
+			starts[cohorts[i]+1]++
 		}
 	}
-	for _, c := range cohorts {
-		for i, half := range bands(c.durations, func(i int) int32 { return int32(i) }, 50) {
+	for i := range count {
+		starts[i+1] += starts[i]
+	}
+	sources, next := make([]int32, starts[count]), slices.Clone(starts)
+	all := durations{make([]int64, len(sources)), make([]uint32, len(sources))}
+	for i, cohort := range cohorts {
+		if cohort >= 0 {
+			at, source := next[cohort], &r.sources[i]
+			sources[at], all.ms[at], all.weights[at] = int32(i), max(0, source.EndedMs-source.CreatedMs), r.weights[i]
+			next[cohort]++
+		}
+	}
+	for i, from := range starts[:count] {
+		for k, half := range bands(all.slice(int(from), int(starts[i+1])), func(k int) int32 { return int32(k) }, 50) {
 			if half == 0 {
-				faster(&r.halves[c.sources[i]])
+				faster(&r.halves[sources[int(from)+k]])
 			}
 		}
 	}

@@ -26,6 +26,7 @@ type record struct {
 	streams  []*stream
 	places   map[string]*realPlace // by reservation
 	queued   []float32             // by source: seconds in a query queue that the replay reproduces
+	weights  []uint32              // by source: how many jobs it stands for
 	halves   []halves              // by source
 
 	runSets   []runSet
@@ -164,7 +165,7 @@ const noWorkload = scenario.NoWorkload
 
 // sortJobs hands each job to its workload.
 func (r *record) sortJobs(in *Input) {
-	r.workloadOf = slices.Repeat([]int32{noWorkload}, len(r.sources))
+	r.workloadOf, r.weights = slices.Repeat([]int32{noWorkload}, len(r.sources)), make([]uint32, len(r.sources))
 	for i := range r.sources {
 		source, index := &r.sources[i], in.Work.Of[i]
 		if index == noWorkload {
@@ -176,7 +177,8 @@ func (r *record) sortJobs(in *Input) {
 			continue
 		}
 		r.workloadOf[i], w.jobs = index, append(w.jobs, int32(i))
-		w.project.jobs += r.sampling.Weight(source)
+		r.weights[i] = uint32(r.sampling.Weight(source))
+		w.project.jobs += int64(r.weights[i])
 		w.place.anyWaited = w.place.anyWaited || source.StartedMs-source.CreatedMs > StartUpMs
 	}
 }

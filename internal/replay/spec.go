@@ -149,6 +149,9 @@ func (r *record) neverShortSpec(one reservationSpec, policy history.ProjectCap) 
 	if one.namesake != nil && len(one.namesake.caps) == 0 {
 		one.namesake = nil
 	}
+	if one.namesake == nil && policy.Slots == 0 {
+		one.growth = 1 // It would change no job's time.
+	}
 	one.index, one.maxSlots, one.neverShort, one.onDemand = 0, []int64{slots}, true, false
 	settings := history.Settings{Baseline: slots, MaxSlots: slots, IgnoreIdle: true, ProjectCap: policy}
 	return spec{reservations: []reservationSpec{one}, epochs: []capacity.Epoch{epochOf(r.window.Period, settings)}}

@@ -110,6 +110,7 @@ type worker struct {
 	exposure float64
 	queued   float32
 	copies   uint16
+	isStep   bool
 	late     bool // it is not where the grouping's demand has it
 }
 
