@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,175 +10,149 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
 )
 
-// levers returns those that were asked for, or else the scope's default.
-func (q RecommendationQuery) levers() []Lever {
-	switch {
-	case q.Levers != nil:
-		return q.Levers
-	case q.Reservation != "":
-		return []Lever{FluidScaling, IdleSharing}
-	default:
-		return []Lever{FluidScaling, IdleSharing, Assignments}
-	}
+// way is the steps from today to the cheapest scenario of the whole location that the levers allow.
+type way struct {
+	sim      *simulation
+	problem  *sizing.Problem
+	steps    []sizing.Step
+	today    *sizing.Trial
+	end      *sizing.Trial // nil where there are no levers, or the location's cost is unknown
+	findings []finding.Finding
 }
 
-// sharingJobsWithLevers returns a layout that loads the whole location's jobs, if the search for levers will
-// need them and they need no sampling. That changes no size, and lets both searches share their replays.
-func (e *Estimator) sharingJobsWithLevers(
-	ctx context.Context,
-	s *subject,
-	query RecommendationQuery,
-	l layout,
-) (layout, error) {
-	if len(query.levers()) == 0 {
-		return l, nil
+func (e *Estimator) wayToBest(ctx context.Context, s *solution) (w way, err error) {
+	l, query := s.loaded, s.query
+	if len(query.levers()) == 0 || len(s.problem.Free()) == 0 {
+		return w, nil
 	}
-	location, err := e.locationOf(ctx, s)
+	w.sim = new(*s.sim)
+	w.sim.Tariff, w.sim.Editions = l.tariff, history.Editions
+	if !e.sampling(l.Location.Streams).KeepsAll() {
+		if w.sim, err = e.simulate(ctx, l, l.Location.Streams, nil, query.uses(Routing)); err != nil {
+			return w, err
+		}
+	}
+	today := w.sim.today
+	for _, r := range s.problem.Base.Reservations[len(today.Reservations):] {
+		today = today.Adding(r.Name, r.Edition)
+	}
+	today = today.Grown(growthFactor(query.GrowthPercent))
+	if !w.sim.priced(today) {
+		return way{findings: trust.OnDemand(today.Work.Sum(today.WorkloadsIn(scenario.OnDemand)))}, nil
+	}
+	problem, recommended := leverProblem(s, w.sim, today)
+	for i, place := range today.Places {
+		if place == scenario.LeftOut && problem.Base.Places[i] != scenario.LeftOut {
+			return way{}, nil // What the work costs today is unknown, and a finding says why.
+		}
+	}
+	if w.today, err = w.sim.Try(ctx, today); err != nil {
+		return w, err
+	}
+	// Work that has only just moved stays, and so does work that is not the scope's.
+	mayMove := func(i int) bool {
+		ran := &today.Work.Workloads[i]
+		return today.Places[i] == today.Index(ran.Reservation) &&
+			(!l.OnDemand || l.Streams.Has(l.Location.Request.StreamOf(ran.Reservation, ran.Project)))
+	}
+	// A reservation that may borrow already would save nothing by it.
+	borrowingUnknown := slices.ContainsFunc(s.all, func(r sized) bool { return r.known != nil && r.known.BorrowingUnknown })
+	best, err := problem.Best(ctx, recommended, sizing.Levers{
+		FluidScaling: query.uses(FluidScaling), IdleSharing: query.uses(IdleSharing) && !borrowingUnknown,
+		Assignments: query.uses(Assignments), Routing: query.uses(Routing), StandardEdition: query.uses(StandardEdition),
+	}, mayMove)
 	if err != nil {
-		return l, err
+		return w, err
 	}
-	if all := location.totals.SortedStreams(); e.sampling(location, all).KeepsAll() {
-		l.data, l.streams = location, all
+	w.problem, w.end = problem, w.today
+	if l.OnDemand && best.Bill.Total() >= w.today.Bill.Total() {
+		return w, nil
 	}
-	return l, nil
+	if w.steps, err = problem.Steps(ctx, w.today, best, recommended); len(w.steps) > 0 {
+		w.end = w.steps[len(w.steps)-1].After
+	}
+	return w, err
 }
 
-// locationLayout returns the whole location: the scope's reservations as the
-// search for sizes had them, and every other as it is today.
-func (found *solution) locationLayout(location *dataset) layout {
-	s, pool := found.subject, found.sim.base
-	setup := location.todaySetup(s.scope)
-	for _, r := range found.all {
-		simulated := pool.Reservations[found.index(r)]
-		if i := indexOf(setup, r.name); i >= 0 {
-			setup.Reservations[i] = simulated
-		} else {
-			setup.Reservations = append(setup.Reservations, simulated)
+// leverProblem returns the sizing problem for the whole location, and the recommended sizes in it.
+func leverProblem(s *solution, sim *simulation, today scenario.Scenario) (_ *sizing.Problem, recommended []scenario.Size) {
+	p, l := *s.problem, s.loaded
+	p.Simulator, p.Base, recommended = &sim.Simulator, today, today.Sizes()
+	for _, place := range s.places {
+		recommended[place] = s.advice.Chosen.Scenario.Sizes()[place]
+		p.Base = p.Base.Edited(place, func(r *scenario.Reservation) {
+			*r = s.problem.Base.Reservations[place]
+			r.Growth = today.OnDemandGrowth
+		})
+	}
+	// An assignment moves a whole project, so one that runs only some of its jobs on demand stays as it is.
+	// So does one whose jobs would fail.
+	for _, id := range sortedKeys(l.Streams.Projects()) {
+		joins := slices.Contains(l.Projects, id) && !l.OnDemand || l.OnDemand && slices.Equal(today.PlacesOf(id), []int{scenario.OnDemand}) ||
+			l.Edition == "" && today.IsGone(l.Reservation)
+		if !joins || id == history.UnknownProject {
+			continue
+		}
+		if moved := p.Base.Moving([]string{id}, s.places[0]); len(moved.Failures(p.Base, scenario.AtTheLimits)) == 0 {
+			p.Base = moved
 		}
 	}
-	reserved, _ := location.projects(location.streams(func(stream history.Stream) bool {
-		return s.scope.OnDemand && stream.Reservation != history.OnDemand
-	}))
-	movesIn := func(jobs *jobHistory, w workload) bool {
-		stream := location.streamOf(w)
-		if s.scope.OnDemand {
-			// An assignment moves a whole project, so one that runs only some of its jobs on demand stays as it is.
-			_, stays := reserved[w.project]
-			return !stays && slices.Contains(s.streams, stream)
-		}
-		return stream.Chosen && location.assignedPlace(jobs, w.project, location.placeToday) != s.targetName()
-	}
-	place := func(jobs *jobHistory, w workload) string {
-		if movesIn(jobs, w) || s.hasMovedIn(w) {
-			return s.targetName()
-		}
-		return location.placeToday(jobs, w)
-	}
-	return layout{
-		data: location, scope: s.scope, streams: location.totals.SortedStreams(), onDemand: true,
-		setup: withGrowth(setup, growthFactor(found.query.GrowthPercent)), place: place,
-	}
-}
-
-// leverProblem returns the sizing problem for the whole location, with the recommended sizes in it.
-func (found *solution) leverProblem(sim *simulation) (p *sizing.Problem, recommended []scenario.Size) {
-	location := *sim.location
-	location.Workloads = slices.Clone(location.Workloads)
-	for index := range location.Workloads {
-		found.restrict(sim, index, &location.Workloads[index])
-	}
-	p = new(*found.problem)
-	p.Location, p.Base, p.Reservations, recommended = &location, sim.base, nil, sim.base.Sizes()
-	p.AssignmentsBeforeMove = nil // A proposal makes its moves together with its resizes.
-	for i, r := range sim.base.Reservations {
-		reservation := neighborOf(sim.data.reservation(r.Name))
-		if k := indexOf(found.sim.base, r.Name); k >= 0 && found.problem.Reservations[k].Free {
-			reservation, recommended[i] = found.problem.Reservations[k], found.advice.Chosen.Setup.Sizes()[k]
-		}
-		p.Reservations = append(p.Reservations, reservation)
-	}
+	// A proposal makes its moves together with its resizes.
+	p.Contingencies = where(p.Contingencies, func(c scenario.Contingency) bool { return !c.Neighbors })
 	// Steps must fit the quota too. Where the recommendation does not, it has its own warning.
-	quota := valueOr(found.query.SlotQuota, sim.data.knownQuota())
-	p.Quota = new(max(quota, sim.base.Resized(recommended).Total().Max))
-	return p, recommended
+	p.Quota = new(max(valueOr(s.query.SlotQuota, scenario.KnownQuota(l.Location)), p.Base.Resized(recommended).Total().Max))
+	return &p, recommended
 }
 
-// restrict keeps the levers from moving work that cannot move, or that is not the scope's to move.
-func (found *solution) restrict(sim *simulation, index int, into *sizing.Workload) {
-	s, w := found.subject, sim.workload(index)
-	ranIn := sim.data.inventory.Reservation(w.reservation)
-	_, priced := sim.data.onDemandCost(sim.data.totalsOf(w))
-	outOfScope := s.scope.OnDemand && !slices.Contains(s.streams, sim.data.streamOf(w))
-	traits := sim.jobs.traits()[w]
-	cannotMove := w.project == history.UnknownProject || servesMoreThanQueries(ranIn, w.project) ||
-		traits.continuous || traits.external
-	costUnknown := sim.base.Places[index] == scenario.LeftOut || w.reservation == history.OnDemand && !priced
-	today := sim.data.placeToday(sim.jobs, w)
-	into.Pinned = outOfScope || cannotMove || costUnknown || today != w.reservation
-	if assigned := sim.data.assignedPlace(sim.jobs, w.project, sim.data.placeToday); assigned != today {
-		into.Bypasses = new(placeIn(sim.base, assigned, true))
+func bestOf(w way, longTermChange float64) *result.Best {
+	return &result.Best{
+		Proposal:    proposalOf(w.end.Scenario.Since(w.today.Scenario)),
+		MonthlyCost: result.Money(w.end.Bill.Total()), CurrentMonthlyCost: result.Money(w.today.Bill.Total()),
+		LongTermMonthlyCost: result.Money(w.end.Bill.Total() + longTermChange),
+		SlotUse:             slotUse(w.sim, w.today, w.end, w.problem.Free()),
 	}
 }
 
-// addBest adds the cheapest proposal that the levers allow, and the steps towards it.
-func (e *Estimator) addBest(
-	ctx context.Context,
-	out *result.Recommendation,
-	found *solution,
-) ([]finding.Finding, error) {
-	levers := found.query.levers()
-	if len(levers) == 0 || len(found.problem.Free()) == 0 {
-		return nil, nil
-	}
-	location, err := e.locationOf(ctx, found.subject)
-	if err != nil {
-		return nil, err
-	}
-	sim, err := e.simulate(ctx, found.locationLayout(location))
-	if err != nil {
-		return nil, err
-	}
-	p, recommended := found.leverProblem(sim)
-	today, err := p.Location.Try(ctx, found.locationToday(sim))
-	if err != nil {
-		return nil, err
-	}
-	for index, place := range today.Setup.Places {
-		if place == scenario.LeftOut && sim.base.Places[index] != scenario.LeftOut {
-			return nil, nil // What the work costs today is unknown, and a finding says why.
+// stepLevers are by the kind of step.
+var stepLevers = map[sizing.StepKind]Lever{
+	sizing.Resize: result.SizeLever, sizing.ScaleFluidly: FluidScaling, sizing.ShareIdleSlots: IdleSharing,
+	sizing.Move: Assignments, sizing.Merge: Assignments, sizing.Route: Routing, sizing.ChangeEdition: StandardEdition,
+}
+
+func opportunitiesOf(w way) []result.Opportunity {
+	opportunities := []result.Opportunity{}
+	for _, step := range w.steps {
+		difference := step.After.Scenario.Since(step.Before.Scenario)
+		o := result.Opportunity{
+			Lever: string(stepLevers[step.Kind]), Description: difference.Sentence(), How: difference.Instructions(),
+			Risk: riskOf(step), MonthlySavings: result.Money(step.Savings()), Routes: []result.RouteSavings{},
 		}
+		savings := w.sim.RouteSavings(step)
+		for _, route := range difference.Routes {
+			o.Routes = append(o.Routes, result.RouteSavings{Route: routeOf(step.After.Scenario, route), MonthlySavings: result.Money(savings[route])})
+		}
+		slices.SortStableFunc(o.Routes, func(a, b result.RouteSavings) int { return cmp.Compare(b.MonthlySavings, a.MonthlySavings) })
+		opportunities = append(opportunities, o)
 	}
-	best, err := p.Best(ctx, recommended, sizing.Levers{
-		FluidScaling: slices.Contains(levers, FluidScaling), Assignments: slices.Contains(levers, Assignments),
-		IdleSharing:     slices.Contains(levers, IdleSharing) && !found.borrowingUnknown(),
-		StandardEdition: slices.Contains(levers, StandardEdition),
-	})
-	if err != nil {
-		return nil, err
-	}
-	if found.subject.scope.OnDemand && best.Bill.Total() >= today.Bill.Total() {
-		best = today
-	}
-	steps, best, err := p.Steps(ctx, today, best, recommended)
-	if err != nil {
-		return nil, err
-	}
-	for _, step := range steps {
-		out.Opportunities = append(out.Opportunities, sim.opportunity(step))
-	}
-	if !sim.priced(today.Setup) {
-		return onDemandFindings(location.work(location.ranIn(history.OnDemand))), nil
-	}
-	out.Best = &result.Best{
-		Proposal: sim.proposalBetween(today.Setup, best.Setup), MonthlyCost: result.Money(best.Bill.Total()),
-		CurrentMonthlyCost: result.Money(today.Bill.Total()), SlotUse: sim.slotUse(today, best, p.Free()),
-	}
-	return nil, nil
+	return opportunities
 }
 
-// borrowingUnknown reports whether a reservation may borrow already, so that letting it would save nothing.
-func (found *solution) borrowingUnknown() bool {
-	return slices.ContainsFunc(found.all, func(r sized) bool { return r.known != nil && r.known.BorrowingUnknown })
+func riskOf(step sizing.Step) string {
+	destination := "The jobs then share that reservation's slots, and a heavy day runs slower instead of costing more."
+	if step.After.Bill.OnDemand > step.Before.Bill.OnDemand {
+		destination = "On-demand billing has no cost ceiling, so set a daily quota of bytes. Features that need an edition stop working."
+	}
+	return map[sizing.StepKind]string{
+		sizing.Resize:         "The sizes suit the window's load, and a heavier month would run slower until they are raised again.",
+		sizing.ScaleFluidly:   "It changes only the bill, by ending the 60-second minimum.",
+		sizing.ShareIdleSlots: "Their owners take borrowed slots back at once, so job times vary more.",
+		sizing.Move:           destination,
+		sizing.Merge:          "The projects give up their isolation: one's heavy day can slow the others.",
+		sizing.Route:          "A query's hash changes with its tables, so plan again after it is edited. " + destination,
+		sizing.ChangeEdition: "Standard has no baseline, and lacks features that the history cannot show: customer-managed " +
+			"keys, VPC Service Controls, fine-grained access control, BI Engine, and cached results shared between users.",
+	}[step.Kind]
 }

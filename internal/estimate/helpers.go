@@ -3,6 +3,7 @@ package estimate
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // where returns the elements that pass a test.
@@ -12,13 +13,6 @@ func where[T any](all []T, wanted func(T) bool) []T {
 
 func sortedKeys[V any](byName map[string]V) []string { return slices.Sorted(maps.Keys(byName)) }
 
-func sum(values []float64) (total float64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
-}
-
 func valueOr[T any](given *T, otherwise T) T {
 	if given == nil {
 		return otherwise
@@ -26,10 +20,9 @@ func valueOr[T any](given *T, otherwise T) T {
 	return *given
 }
 
-// percent returns a part of a whole, which is zero of nothing.
-func percent(part, whole float64) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return 100 * part / whole
+// begin starts some work beside the caller's, and returns the function that waits for its result.
+func begin[T any](work func() (T, error)) func() (T, error) {
+	wait := sync.OnceValues(work)
+	go func() { _, _ = wait() }()
+	return wait
 }

@@ -1,115 +1,104 @@
 package estimate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/explain"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // resizeSide is the least history on each side of a resize from which it can be judged.
 const resizeSide = 3 * history.Day
 
-// judgeable returns the last resize that has enough history on each side, with the periods at each of its sizes.
-func (r *reservation) judgeable() (change resize, before, after history.Period, found bool) {
-	resizes, window := r.resizes(), r.data.window()
+// judgeable returns when the last resize with enough history on each side was, and the periods at each of its sizes.
+func judgeable(r *usage.Reservation) (at int64, sides [2]history.Period, found bool) {
+	window := r.Pool.Window
+	resizes := scenario.ResizesOf(r.Reservation, window.Period)
 	for k, change := range slices.Backward(resizes) {
-		before = history.Period{Start: window.Start, End: change.at}
-		after = history.Period{Start: change.at, End: window.End}
+		sides = [2]history.Period{{Start: window.Start, End: change.At}, {Start: change.At, End: window.End}}
 		if k > 0 {
-			before.Start = resizes[k-1].at
+			sides[0].Start = resizes[k-1].At
 		}
 		if k+1 < len(resizes) {
-			after.End = resizes[k+1].at
+			sides[1].End = resizes[k+1].At
 		}
-		if min(window.SecondsOf(before), window.SecondsOf(after)) >= resizeSide && min(change.from.Max, change.to.Max) > 0 {
-			return change, wholeMinutes(before), wholeMinutes(after), true
+		if min(window.SecondsOf(sides[0]), window.SecondsOf(sides[1])) >= resizeSide && min(change.From.Max, change.To.Max) > 0 {
+			return change.At, sides, true
 		}
 	}
-	return change, before, after, false
-}
-
-func wholeMinutes(p history.Period) history.Period {
-	return history.Period{Start: history.CeilTo(p.Start, history.Minute), End: history.FloorTo(p.End, history.Minute)}
+	return 0, sides, false
 }
 
 // lastResize predicts the new size from the days before the reservation's last resize alone, or returns nil.
-func (e *Estimator) lastResize(ctx context.Context, s *subject) (*result.Resized, error) {
-	r := s.reservation()
+func (e *Estimator) lastResize(ctx context.Context, l *loaded) (*result.Resized, error) {
+	r := l.Single()
 	if r == nil {
 		return nil, nil
 	}
-	change, periodBefore, periodAfter, found := r.judgeable()
+	at, periods, found := judgeable(r)
 	if !found {
 		return nil, nil
 	}
-	side := func(period history.Period) (*subject, error) {
-		scope := Scope{Reservation: r.Name, Exclude: s.scope.Exclude, AcceptFindings: s.scope.AcceptFindings}
-		return e.subjectIn(ctx, question{scope: scope}, timeframe{inventory: s.data.inventory, period: period})
+	var sides [2]*loaded
+	var observed [2]result.ResizePeriod
+	var load [2]float64
+	for k, period := range periods {
+		period = history.Period{Start: history.CeilTo(period.Start, history.Minute), End: history.FloorTo(period.End, history.Minute)}
+		scope := Scope{Reservation: r.Name, Exclude: l.asked.Exclude, AcceptFindings: l.asked.AcceptFindings}
+		side, err := e.loadIn(ctx, question{scope: scope}, timeframe{inventory: l.Location.Inventory, period: period})
+		if err != nil || len(side.Streams.Finished()) == 0 {
+			return nil, err
+		}
+		sides[k], observed[k], load[k] = side, observedPeriod(side), float64(side.Streams.Work().SlotMs)/side.Location.Days()
 	}
-	before, err := side(periodBefore)
-	if err != nil {
-		return nil, err
-	}
-	after, err := side(periodAfter)
-	if err != nil || len(before.finished()) == 0 || len(after.finished()) == 0 {
-		return nil, err
-	}
-	oldSettings, _ := r.At(change.at - 1)
-	newSettings, _ := r.At(change.at)
-	resized := &result.Resized{
-		Time:     history.Format(change.at),
-		Before:   before.observedPeriod(oldSettings),
-		Observed: after.observedPeriod(newSettings),
-	}
-	loadBefore := float64(before.data.work(before.streams).SlotMs) / before.data.days()
-	loadAfter := float64(after.data.work(after.streams).SlotMs) / after.data.days()
-	resized.LoadChangePercent = result.Round(percent(loadAfter-loadBefore, loadBefore))
-	resized.Predicted, err = e.predict(ctx, before, after, oldSettings, newSettings)
-	return resized, err
+	predicted, err := e.predict(ctx, sides, observed[0].MonthlyCost)
+	return &result.Resized{
+		Time: history.Format(at), Before: observed[0], Predicted: predicted, Observed: observed[1],
+		LoadChangePercent: changePercent(load[0], load[1]),
+	}, err
 }
 
-// observedPeriod returns what the scope's one reservation cost, and how fast it was.
-func (s *subject) observedPeriod(settings history.Settings) result.ResizePeriod {
+// observedPeriod returns what a scope's one reservation cost, and how fast it was.
+func observedPeriod(l *loaded) result.ResizePeriod {
 	var ms int64
-	for duration, jobs := range s.finished().All {
+	for duration, jobs := range l.Streams.Finished().All {
 		ms += duration * jobs
 	}
-	bill := s.paid()
+	cost, known := explain.Cost(l.Scope, l.tariff)
 	return result.ResizePeriod{
-		Size: result.SizeOf(settings), MonthlyCost: moneyIf(bill.known, bill.total()), P95Seconds: s.durations().P95,
-		JobHoursPerDay: result.Round(float64(ms) / 1000 / history.Hour / s.data.days()),
+		Size: result.SizeOf(l.Single().AtEnd()), MonthlyCost: result.MoneyIf(known, cost),
+		P95Seconds:     usage.DurationPercentiles(l.Streams.Finished(), 95)[0],
+		JobHoursPerDay: result.Round(float64(ms) / 1000 / history.Hour / l.Location.Days()),
 	}
 }
 
 // predict replays the days before a resize under the settings that it brought.
-func (e *Estimator) predict(
-	ctx context.Context, before, after *subject, from, to history.Settings,
-) (result.ResizePeriod, error) {
-	sim, err := e.simulate(ctx, before.poolLayout(0, nil))
+func (e *Estimator) predict(ctx context.Context, sides [2]*loaded, paid *float64) (result.ResizePeriod, error) {
+	before := sides[0]
+	sim, err := e.simulate(ctx, before, poolStreams(before), nil, false)
 	if err != nil {
 		return result.ResizePeriod{}, err
 	}
-	target := indexOf(sim.base, before.scope.Reservation)
-	// Each side has the commitments of its own time, since a resize often comes with a purchase.
-	try := func(side *subject, settings history.Settings) (*sizing.Trial, error) {
-		epochs := side.pool().epochs
-		then := sim.base.WithCommitments(side.edition, epochs[len(epochs)-1].Commitments...)
-		return sim.location.Try(ctx, withSettings(then, target, settings))
+	edition, asItRan := before.Pool.Edition, sim.today.AsItRan(before.Pool)
+	target := asItRan.Index(before.Reservation)
+	var both []scenario.Scenario
+	for _, side := range sides { // Each has the commitments of its own time, since a resize often comes with a purchase.
+		sc := asItRan.WithCommitments(edition, side.Pool.Epochs[len(side.Pool.Epochs)-1].Commitments...)
+		both = append(both, sc.Edited(target, func(r *scenario.Reservation) { r.Settings = side.Single().AtEnd() }))
 	}
-	was, wasErr := try(before, from)
-	predicted, err := try(after, to)
-	if err := cmp.Or(wasErr, err); err != nil {
+	trials, err := sim.only(edition).TryAll(ctx, both...)
+	if err != nil {
 		return result.ResizePeriod{}, err
 	}
-	bill, outcome := before.paid(), predicted.Outcome.Reservations[target]
+	outcome := trials[1].Outcome.Reservations[target]
 	return result.ResizePeriod{
-		Size:           result.SizeOf(to),
-		MonthlyCost:    moneyIf(bill.known, bill.total()+predicted.Cost(target)-was.Cost(target)),
+		Size:           result.SizeOf(both[1].Reservations[target].Settings),
+		MonthlyCost:    result.MoneyIf(paid != nil, valueOr(paid, 0)+trials[1].Cost(target)-trials[0].Cost(target)),
 		P95Seconds:     outcome.Percentiles.P95,
-		JobHoursPerDay: result.Round(outcome.Seconds / history.Hour / before.data.days()),
+		JobHoursPerDay: result.Round(outcome.Seconds / history.Hour / before.Location.Days()),
 	}, nil
 }

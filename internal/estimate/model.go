@@ -4,29 +4,31 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-// Model replays a reservation's jobs at other sizes, or the whole location's under a proposal.
+// Model replays a reservation's jobs at other sizes, or the whole location's after a change.
 func (e *Estimator) Model(ctx context.Context, query ModelQuery) (*result.Model, error) {
-	return remembered(ctx, e, question{scope: query.Scope}, query, func(s *subject) (*result.Model, error) {
-		if err := cmp.Or(s.unusable, s.missing(), s.withoutSettings()); err != nil {
+	q := question{scope: query.Scope, change: query.Plan}
+	if query.Proposal != nil {
+		q.change = changeOf(query.Proposal)
+	}
+	return remembered(ctx, e, q, query, func(l *loaded) (*result.Model, error) {
+		if err := cmp.Or(l.unusable, l.missing(), l.withoutSettings()); err != nil {
 			return nil, err
 		}
-		if query.Proposal != nil {
-			return e.modelProposal(ctx, s, query)
+		if q.change != nil {
+			return e.modelChange(ctx, l, query, q.change)
 		}
-		return e.modelSizes(ctx, s, query)
+		return e.modelSizes(ctx, l, query)
 	})
 }
 
@@ -34,95 +36,101 @@ func (e *Estimator) Model(ctx context.Context, query ModelQuery) (*result.Model,
 type sizeModel struct {
 	sim     *simulation
 	target  int
-	live    history.Settings
 	current *sizing.Trial
+	live    history.Settings // of a schedule, its lowest baseline and its highest maximum
+	span    sizeRange
 	keys    map[string]string // of its projects
-
-	scheduled bool // a timer resizes it, and live stands for that
 }
 
-func (e *Estimator) sizeModel(ctx context.Context, s *subject, growthPercent float64) (*sizeModel, error) {
-	sim, err := e.simulate(ctx, s.poolLayout(growthPercent, nil))
-	if err != nil {
-		return nil, err
+func newSizeModel(ctx context.Context, l *loaded, sim *simulation, growthPercent float64) (m *sizeModel, err error) {
+	_, planned := scopeScenarios(l, sim.today, growthPercent, nil)
+	m = &sizeModel{sim: sim, target: planned.Index(l.Reservation)}
+	planned = withStandIn(l, planned, m.target)
+	m.live = planned.Reservations[m.target].Settings
+	if schedule := planned.Reservations[m.target].Schedule; schedule != nil {
+		_, m.live.MaxSlots = schedule.Range()
+		for _, resize := range schedule.Resizes {
+			m.live.Baseline = min(m.live.Baseline, resize.Baseline)
+		}
 	}
-	m := &sizeModel{sim: sim, target: indexOf(sim.base, s.scope.Reservation)}
-	m.live, m.keys = sim.base.Reservations[m.target].Settings, sim.projectKeys(sim.base, []int{m.target}, s.scope.Projects)
-	_, m.scheduled = sim.location.Schedules[s.edition].Timers[m.target]
-	// A deleted reservation has its last size, and one that has never existed has enough for its projects' peak.
-	switch r := s.reservation(); {
-	case r == nil:
-		m.live.MaxSlots = max(capacity.Step, capacity.RoundUp(s.peakSlots()))
-	case r.Live != nil && !m.scheduled:
-		m.live = *r.Live
+	m.span = modelledRange(l.Single(), m.live)
+	if m.current, err = sim.Try(ctx, planned); err == nil {
+		m.keys = projectKeys(planned, m.current.Outcome.Reservations[m.target].Projects, l.Projects)
 	}
-	m.current, err = m.try(ctx, scenario.SizeOf(m.live))
 	return m, err
 }
 
-func (m *sizeModel) try(ctx context.Context, size scenario.Size) (*sizing.Trial, error) {
-	return m.sim.location.Try(ctx, m.sim.base.WithSize(m.target, size))
+// withStandIn gives a deleted reservation its last settings, and one that has never existed enough for the scope's peak.
+func withStandIn(l *loaded, sc scenario.Scenario, place int) scenario.Scenario {
+	if !sc.Reservations[place].Absent {
+		return sc
+	}
+	known := l.Location.Reservation(sc.Name(place))
+	if known == nil {
+		return sc.WithSize(place, scenario.Size{Max: l.peakSize()})
+	}
+	return sc.Edited(place, func(r *scenario.Reservation) { r.Settings, r.Absent = known.AtEnd(), false })
 }
 
-func (e *Estimator) modelSizes(ctx context.Context, s *subject, query ModelQuery) (*result.Model, error) {
-	m, err := e.sizeModel(ctx, s, query.GrowthPercent)
+// at returns the current scenario with the reservation at one size all the time.
+func (m *sizeModel) at(size scenario.Size) scenario.Scenario {
+	return m.current.Scenario.WithSize(m.target, size).Edited(m.target, func(r *scenario.Reservation) { r.Schedule = nil })
+}
+
+func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery) (*result.Model, error) {
+	sim, err := e.simulate(ctx, l, poolStreams(l), nil, false)
 	if err != nil {
 		return nil, err
 	}
-	span := modelledRange(s.reservation(), m.live)
-	sizes, err := m.candidates(query, span)
+	m, err := newSizeModel(ctx, l, sim.only(l.Pool.Edition), query.GrowthPercent)
 	if err != nil {
+		return nil, err
+	}
+	candidates, err := m.candidates(query)
+	if err != nil {
+		return nil, err
+	}
+	lastResize := begin(func() (*result.Resized, error) { return e.lastResize(ctx, l) })
+	faster := begin(func() (*result.Scenario, error) { return m.faster(ctx) })
+	trials, trialsErr := m.sim.TryAll(ctx, candidates...)
+	buckets, bucketsErr := m.buckets(ctx)
+	resized, resizeErr := lastResize()
+	raise, raiseErr := faster()
+	if err := cmp.Or(trialsErr, bucketsErr, resizeErr, raiseErr); err != nil {
 		return nil, err
 	}
 	model := &result.Model{
-		Scenarios:     make([]result.Scenario, len(sizes)),
-		Current:       new(m.scenario(m.current, span)),
-		SelfCheck:     m.sim.selfCheck(s.origins()),
-		SizesAsked:    query.CandidateMaxSlots != nil,
-		BaselineAsked: query.BaselineSlots,
-		Scheduled:     m.scheduled,
+		Buckets: buckets, Scenarios: []result.Scenario{}, Current: new(m.describe(m.current)), LastResize: resized,
+		Performance: raise, SelfCheck: sim.selfCheck(l.Streams), SizesAsked: query.CandidateMaxSlots != nil,
+		BaselineAsked: query.BaselineSlots, Scheduled: m.current.Scenario.Reservations[m.target].Schedule != nil,
 	}
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		model.Buckets, err = m.buckets(groupCtx)
-		return err
-	})
-	group.Go(func() error {
-		raises, _, err := m.sim.location.Raises(groupCtx, m.current, []int{m.target})
-		if raise := raises[m.target]; raise != nil {
-			model.Performance = new(m.scenario(raise, span))
-			model.PerformanceMaxSlots = &model.Performance.MaxSlots
+	if raise != nil {
+		model.PerformanceMaxSlots = &raise.MaxSlots
+	}
+	report := l.trust.Noting(trust.Pressure(l.Scope, nil)...).Replayed(l.Scope, sim.today, sim.replayer.SelfCheck)
+	for _, t := range trials {
+		model.Scenarios = append(model.Scenarios, m.describe(t))
+		if model.Scenarios[len(model.Scenarios)-1].Extrapolated {
+			report = report.Noting(finding.Extrapolated(m.span.low, m.span.high))
 		}
-		return err
-	})
-	group.Go(func() (err error) {
-		model.LastResize, err = e.lastResize(groupCtx, s)
-		return err
-	})
-	for k, size := range sizes {
-		group.Go(func() error {
-			trial, err := m.try(groupCtx, size)
-			if err == nil {
-				model.Scenarios[k] = m.scenario(trial, span)
-			}
-			return err
-		})
 	}
-	if err := group.Wait(); err != nil {
+	model.Common = l.common(query.GrowthPercent, report)
+	return model, nil
+}
+
+// faster returns the smallest raise that makes the jobs notably faster, or nil.
+func (m *sizeModel) faster(ctx context.Context) (*result.Scenario, error) {
+	raises, _, err := m.sim.Raises(ctx, m.current, []int{m.target})
+	if raises[m.target] == nil {
 		return nil, err
 	}
-	findings := slices.Concat(e.historyFindings(s), s.readings(nil), m.sim.findings(s.origins()))
-	if slices.ContainsFunc(model.Scenarios, func(s result.Scenario) bool { return s.Extrapolated }) {
-		findings = append(findings, finding.Extrapolated(span.low, span.high))
-	}
-	model.Common = s.common(query.GrowthPercent, findings)
-	return model, nil
+	return new(m.describe(raises[m.target])), nil
 }
 
 func bucketName(i int) string { return fmt.Sprint("p", replay.BucketEnds[i]) }
 
 func (m *sizeModel) buckets(ctx context.Context) ([]result.Bucket, error) {
-	observed, err := m.sim.replayer.Observed(ctx, m.sim.base)
+	observed, err := m.sim.replayer.Observed(ctx, m.current.Scenario)
 	if err != nil {
 		return nil, err
 	}
@@ -131,37 +139,35 @@ func (m *sizeModel) buckets(ctx context.Context) ([]result.Bucket, error) {
 		if jobs := float64(bucket.Jobs); jobs > 0 {
 			buckets = append(buckets, result.Bucket{
 				Percentile: bucketName(i), JobCount: bucket.Jobs, AverageDurationSeconds: result.Round(bucket.Seconds / jobs),
-				PeakJobPercent: result.Round(percent(float64(bucket.AtPeak), jobs)),
+				PeakJobPercent: result.Round(usage.Percent(float64(bucket.AtPeak), jobs)),
 			})
 		}
 	}
 	return buckets, nil
 }
 
-// cost returns the reservation's monthly cost in a trial. A change costs what it
+// describe compares a trial with the current one. A change costs what it
 // costs the pool: commitments stay, and neighbors may have to autoscale.
-func (m *sizeModel) cost(t *sizing.Trial) float64 {
-	return m.current.Cost(m.target) + t.Bill.Total() - m.current.Bill.Total()
-}
-
-func (m *sizeModel) scenario(t *sizing.Trial, span sizeRange) result.Scenario {
-	outcome, settings := t.Outcome.Reservations[m.target], t.Setup.Reservations[m.target].Settings
-	now, slots := m.current.Outcome.Reservations[m.target].Seconds, float64(settings.MaxSlots)
-	edition := t.Setup.Reservations[m.target].Edition
+func (m *sizeModel) describe(t *sizing.Trial) result.Scenario {
+	outcome, r := t.Outcome.Reservations[m.target], t.Scenario.Reservations[m.target]
+	if r.Schedule != nil {
+		r.Settings = m.live
+	}
+	now, slots := m.current.Outcome.Reservations[m.target].Seconds, float64(r.MaxSlots)
+	cost := m.current.Cost(m.target) + t.Bill.Total() - m.current.Bill.Total()
 	out := result.Scenario{
-		Size:                   result.SizeOf(settings),
+		Size:                   result.SizeOf(r.Settings),
 		AverageDurationSeconds: map[string]float64{},
 		JobDurationSeconds:     result.Durations(outcome.Percentiles),
 		JobHoursChange:         result.Round((outcome.Seconds - now) / history.Hour),
-		JobHoursChangePercent:  result.Round(percent(outcome.Seconds-now, now)),
-		AutoscaleSlotHours:     result.Round(outcome.Autoscaled * float64(m.sim.data.window().Seconds()) / history.Hour),
-		MonthlyCost:            moneyIf(m.sim.priced(t.Setup), m.cost(t)),
-		ByProject:              m.sim.projectSpeeds(t.Outcome, []int{m.target}, m.keys),
-		Extrapolated:           slots < span.low-1e-6 || slots > span.high,
-		FreedSlots:             freedSlots(m.current.Setup.Pool(edition), t.Setup.Pool(edition)),
+		JobHoursChangePercent:  changePercent(now, outcome.Seconds),
+		AutoscaleSlotHours:     result.Round(outcome.Autoscaled * float64(m.sim.Tariff.Window.Seconds()) / history.Hour),
+		MonthlyCost:            result.MoneyIf(m.sim.priced(t.Scenario), cost),
+		ByProject:              projectSpeeds(outcome.Projects, m.keys),
+		Extrapolated:           slots < m.span.low-1e-6 || slots > m.span.high,
+		FreedSlots:             freedSlots(m.current.Scenario.Pool(r.Edition), t.Scenario.Pool(r.Edition)),
 	}
-	total := jobTime{}.plus(&outcome.Performance)
-	out.TotalJobHours, out.TotalJobHoursLow, out.TotalJobHoursHigh = total.hours()
+	out.TotalJobHours, out.TotalJobHoursLow, out.TotalJobHoursHigh = jobTime{}.plus(&outcome.Performance).hours()
 	for i, bucket := range outcome.Buckets {
 		if bucket.Jobs > 0 {
 			out.AverageDurationSeconds[bucketName(i)] = result.Round(bucket.Seconds / float64(bucket.Jobs))

@@ -11,180 +11,158 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-// sizingLayout returns the scope's pool, with the held reservations at the settings that they keep.
-func (s *subject) sizingLayout(query RecommendationQuery, all []sized) layout {
-	var names []string
-	for _, r := range all {
-		names = append(names, r.name)
+// problemOf returns what the search must know of a scope's pool, and the findings that explain its floors.
+//
+// Its base has the sizes at the window's end, so that applying a neighbor's answer changes no other.
+func problemOf(
+	ctx context.Context, a *assessment, sim *simulation, today, planned scenario.Scenario,
+) (_ *sizing.Problem, findings []finding.Finding, _ error) {
+	l := a.loaded
+	p := &sizing.Problem{
+		Simulator: &sim.Simulator, Base: sizingBase(l, planned, a.all), Edition: l.Pool.Edition,
+		Pending: l.Pool.Commitments(history.Pending), ProjectTargets: map[string]sizing.Target{},
+		MinSavingsPercent: a.query.MinSavingsPercent, Reservations: make([]sizing.Reservation, len(planned.Reservations)),
 	}
-	l := s.poolLayout(query.GrowthPercent, names)
-	for _, r := range all {
-		i := indexOf(l.setup, r.name)
-		switch {
-		case r.free() && r.known == nil:
-			l.setup = l.setup.WithSize(i, scenario.Size{Max: max(capacity.Step, capacity.RoundUp(s.peakSlots()))})
-		case r.free(), r.known != nil && r.known.Standby:
-		case r.known != nil && r.live != nil && r.kept.MaxSlots == r.live.MaxSlots && r.kept.Baseline == r.live.Baseline:
-			l.setup = withSettings(l.setup, i, r.known.simulated(*r.known.Live, s.scope).Settings)
-		default:
-			l.setup = l.setup.WithSize(i, scenario.SizeOf(r.kept))
+	if l.OnDemand {
+		p.Pending = scenario.SpareCommitments(l.Pool, history.Pending)
+	}
+	for id, t := range a.query.ProjectTargets {
+		p.ProjectTargets[id] = sizing.Target{
+			SlowdownPercent: t.MaxSlowdownPercent, P95Seconds: t.MaxP95Seconds, PipelineMinutes: t.MaxPipelineMinutes,
 		}
 	}
-	return l
-}
-
-// problem returns what the search must know of a simulation, and the findings that explain its floors.
-func (s *subject) problem(
-	ctx context.Context, query RecommendationQuery, all []sized, sim *simulation,
-) (*sizing.Problem, []finding.Finding, error) {
-	atEnd, err := sim.replayer.Run(ctx, sim.base)
+	atEnd, err := sim.replayer.Run(ctx, p.Base)
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &sizing.Problem{
-		Location: sim.location, Base: sim.base, Edition: s.edition, ProjectTargets: map[string]sizing.Target{},
-		Alone: s.scope.Edition == "", MinSavingsPercent: query.MinSavingsPercent,
-		Pending:               spareCommitments(s.data.inventory, s.edition, history.Pending),
-		AssignmentsBeforeMove: sim.assignmentsBeforeMove(),
+	for place, yardstick := range p.Base.Yardsticks(p.Edition) {
+		p.Reservations[place].Yardstick = yardstick
 	}
-	if !s.scope.OnDemand {
-		p.Pending, p.Lapsing = s.pool().commitments(history.Pending), s.pool().lapsingSlots(s.data)
-	}
-	for id, target := range query.ProjectTargets {
-		p.ProjectTargets[id] = sizing.Target{
-			SlowdownPercent: target.MaxSlowdownPercent,
-			P95Seconds:      target.MaxP95Seconds,
-			PipelineMinutes: target.MaxPipelineMinutes,
+	besides := scenario.LiveSlots(l.Location) - p.Base.Total().Max // in the location, but not in the base
+	for _, r := range a.all {
+		place, effect := p.Base.Index(r.name), a.trust.EffectOn(r.name)
+		besides += p.Base.Reservations[place].MaxSlots - valueOr(r.live, history.Settings{}).MaxSlots
+		if !r.free() {
+			besides += r.kept.MaxSlots - p.Base.Reservations[place].MaxSlots
+			continue
 		}
+		findings = append(findings, free(&p.Reservations[place], l, p.Base, r, effect, atEnd.Reservations[place])...)
+		p.Contingencies = append(p.Contingencies, effect.Contingencies...)
 	}
-	for _, r := range sim.base.Reservations {
-		p.Reservations = append(p.Reservations, neighborOf(sim.data.reservation(r.Name)))
+	if quota := a.query.SlotQuota; quota != nil {
+		p.Quota = new(*quota - besides)
 	}
-	c := s.cautions(sim, all)
-	findings := c.findings
-	var names []string
-	var othersInBase int64
-	for _, r := range where(all, sized.free) {
-		i := indexOf(sim.base, r.name)
-		free, more := s.freed(sim, r, c, atEnd.Reservations[i])
-		if r.known != nil {
-			free.Open += r.known.mostOpen()
-		}
-		p.Reservations[i], findings, names = free, append(findings, more...), append(names, r.name)
+	if a.trust.EffectOn().MaybeCommitted {
+		p.MaybeCommitted = p.Current().Pool(p.Edition).Baseline()
 	}
-	for i, r := range sim.base.Reservations {
-		if !p.Reservations[i].Free {
-			othersInBase += r.MaxSlots
-		}
-	}
-	if query.SlotQuota != nil {
-		p.Quota = new(*query.SlotQuota - s.slotsBesides(all, names) + othersInBase)
-	}
-	if !s.data.inventory.CommitmentsKnown && !s.scope.accepts(finding.CommitmentsUnknownCode) {
-		p.MaybeCommitted = p.Current().Pool(s.edition).Baseline()
+	p.Contingencies = append(p.Contingencies, idleSlotContingencies(l, p)...)
+	borrowsBeside := slices.ContainsFunc(l.Pool.Live(), func(r *usage.Reservation) bool {
+		return r.Name != l.Reservation && capacity.Borrows(r.AtEnd())
+	})
+	// A size may be applied before the work that it is meant for has moved in, and some jobs never move.
+	if !slices.Equal(today.Places, planned.Places) && borrowsBeside && !l.OnDemand {
+		places := today.Without(func(_, place int) bool { return place == scenario.OnDemand }).Places
+		p.Contingencies = append(p.Contingencies, scenario.Contingency{Neighbors: true, Edit: func(sc scenario.Scenario) scenario.Scenario {
+			sc.Places = places
+			return sc.WithoutGrowth()
+		}})
 	}
 	return p, findings, nil
 }
 
-// assignmentsBeforeMove returns where each workload ran, or nil if the simulation has every one there.
-// A chosen project that has since been assigned to a neighbor is with that neighbor.
-func (sim *simulation) assignmentsBeforeMove() (assignments []int) {
-	for index, moved := range sim.base.Places {
-		w := sim.workload(index)
-		place := placeIn(sim.base, sim.data.placeIfEmptied(w), false)
-		if sim.data.streamOf(w).Chosen {
-			if today := indexOf(sim.base, sim.data.placeToday(sim.jobs, w)); today >= 0 && today != moved {
-				place = today
-			}
+// sizingBase gives the pool its sizes at the window's end, and the held reservations the settings that they keep.
+// The scope's own have today's other settings, since what is returned must suit those.
+func sizingBase(l *loaded, sc scenario.Scenario, all []sized) scenario.Scenario {
+	for _, known := range l.Pool.Live() {
+		if place := sc.Index(known.Name); !l.OnDemand && !slices.Contains(l.Reservations, known) && sc.Reservations[place].Schedule == nil {
+			sc = sc.Edited(place, func(r *scenario.Reservation) { r.Settings = known.AtEnd() })
 		}
-		assignments = append(assignments, place)
 	}
-	if slices.Equal(assignments, sim.base.Places) {
-		return nil
+	for _, r := range all {
+		switch place := sc.Index(r.name); {
+		case r.free() && r.live == nil:
+			sc = withStandIn(l, sc, place)
+		case r.free():
+			sc = sc.WithSize(place, scenario.SizeOf(r.known.AtEnd())).Edited(place, func(r *scenario.Reservation) { r.Schedule = nil })
+		case r.known == nil || !r.known.Standby:
+			// The baseline of one that is yet to be created only looks idle.
+			sc = sc.WithSize(place, scenario.SizeOf(r.kept)).Edited(place, func(edited *scenario.Reservation) {
+				edited.Unseen = edited.Unseen || r.live == nil && l.Edition != ""
+			})
+		}
 	}
-	return assignments
+	return sc
 }
 
-// slotsBesides returns the maximums, summed over every edition, that reservations other than some will have.
-func (s *subject) slotsBesides(all []sized, names []string) (slots int64) {
-	names = slices.Clone(names)
-	for _, r := range where(all, func(r sized) bool { return !r.free() }) {
-		names, slots = append(names, r.name), slots+r.kept.MaxSlots
+// free lets the search change a reservation, within its bounds, the effects of the findings and the service's limits.
+func free(
+	into *sizing.Reservation, l *loaded, base scenario.Scenario, r sized, effect trust.Effect, atEnd *replay.ReservationOutcome,
+) (findings []finding.Finding) {
+	place, live := base.Index(r.name), scenario.SizeOf(valueOr(r.live, history.Settings{}))
+	into.Free, into.Bounds = true, r.bounds
+	into.Target = sizing.Target{SlowdownPercent: r.limits.MaxSlowdownPercent, P95Seconds: r.limits.MaxP95Seconds}
+	yardstick, bounds := valueOr(into.Yardstick, scenario.Yardstick{}), &into.Bounds
+	into.Open = yardstick.Open
+	// The on-demand limit is Google's and not a budget of the user's, so expected growth raises it.
+	if projects := len(base.Work.Projects(base.TakenIn(place))); projects > 0 {
+		limit := max(l.peakSize(), int64(min(projects*capacity.OnDemandProjectSlots, capacity.OnDemandOrganizationSlots)))
+		into.Open += capacity.RoundUp(float64(limit) * max(1, base.Reservations[place].Growth))
 	}
-	return slots + s.data.liveSlots(names)
-}
-
-// neighborOf returns a reservation that the search may not change. It may be nil.
-func neighborOf(r *reservation) (neighbor sizing.Reservation) {
-	if r == nil {
-		return neighbor
-	}
-	if r.Live != nil {
-		neighbor.Live = new(scenario.SizeOf(*r.Live))
-	}
-	neighbor.Largest = r.benchmark()
-	return neighbor
-}
-
-// freed lets the search change a reservation, within its bounds, the cautions and the service's limits.
-func (s *subject) freed(
-	sim *simulation, r sized, c cautions, atEnd *replay.ReservationOutcome,
-) (free sizing.Reservation, findings []finding.Finding) {
-	i, listed := indexOf(sim.base, r.name), s.data.inventory.Reservation(r.name)
-	free = neighborOf(r.known)
-	free.Free, free.Bounds = true, r.bounds
-	free.Target = sizing.Target{SlowdownPercent: r.limits.MaxSlowdownPercent, P95Seconds: r.limits.MaxP95Seconds}
-	free.TakenIn = where(
-		sim.base.WorkloadsIn(i),
-		func(index int) bool { return sim.workload(index).reservation != r.name },
-	)
-	free.Open = s.openToMovedWork(free.TakenIn, sim.base.Reservations[i].Growth)
-	raiseFloor := func(slots int64) {
-		free.Bounds.Floor = max(free.Bounds.Floor, min(slots, free.Bounds.Ceiling))
-	}
-	live := valueOr(free.Live, scenario.Size{})
-	if queries := sim.continuousQueries(r.name); queries > 0 || takesContinuous(listed) {
+	raiseFloor := func(slots int64) { bounds.Floor = max(bounds.Floor, min(slots, bounds.Ceiling)) }
+	if queries := base.ContinuousQueries(place); queries > 0 || base.Rules.TakesContinuous(r.name) {
 		// A maximum above the limit shows that Google has raised it.
-		most := max(continuousMaxSlots, history.FloorTo(live.Max, capacity.Step), free.Bounds.Floor)
-		free.Bounds.Ceiling = min(free.Bounds.Ceiling, most)
-		raiseFloor(queries * slotsPerContinuousQuery)
-		findings = append(findings, finding.ContinuousQueries(r.written, queries, queries*slotsPerContinuousQuery, most))
-		free.Pinned = true
+		least := queries * scenario.SlotsPerContinuousQuery
+		most := max(scenario.ContinuousMaxSlots, history.FloorTo(live.Max, capacity.Step), bounds.Floor)
+		bounds.Ceiling = min(bounds.Ceiling, most)
+		raiseFloor(least)
+		findings = append(findings, finding.ContinuousQueries(r.written, queries, least, most))
 	}
 	// No size saves anything on ML_EXTERNAL work, so none may squeeze it.
-	if external := capacity.RoundUp(atEnd.ExternalPeak); external > 0 {
-		raiseFloor(min(external, cmp.Or(history.FloorTo(valueOr(free.Largest, scenario.Size{}).Max, capacity.Step), external)))
-		free.Pinned = true
-	}
-	if c.keepMaximum[r.name] {
+	external := capacity.RoundUp(atEnd.ExternalPeak)
+	raiseFloor(min(external, cmp.Or(history.FloorTo(yardstick.Max, capacity.Step), external)))
+	if effect.KeepMaximum {
 		raiseFloor(live.Max)
 	}
-	if c.keepBaseline[r.name] {
-		free.Bounds.BaselineFloor = max(free.Bounds.BaselineFloor, live.Baseline)
+	if effect.KeepBaseline || base.Reservations[place].Failover {
+		bounds.BaselineFloor = max(bounds.BaselineFloor, live.Baseline)
 	}
-	free.Pinned = free.Pinned || inherits(listed) || !takesOnlyQueries(listed) ||
-		free.Bounds.Floor > 0 || free.Bounds.BaselineFloor > 0
+	// An assignment that no lever moves keeps it in use.
+	into.Pinned = bounds.Floor > 0 || bounds.BaselineFloor > 0 || base.Reservations[place].Failover ||
+		slices.ContainsFunc(base.Rules.To(r.name), func(a scenario.Assignment) bool {
+			id, isProject := a.Project()
+			return !isProject || a.Principal != "" || len(base.JobTypesOf(id)) > 1
+		})
 	if r.live == nil {
-		return free, findings
+		return findings
 	}
-	if !s.scope.accepts(finding.BillMismatchCode) {
-		free.HiddenShare = r.known.hiddenShare()
+	atWindowEnd, _ := r.known.At(l.Location.Window().End - 1)
+	into.Live, into.OutOfBounds = &live, r.excludes(*r.live)
+	into.Raised = live.Max > atWindowEnd.MaxSlots && l.today.Reservations[place].Schedule == nil
+	if into.Raised && live.Max > bounds.Ceiling {
+		into.Raised, bounds.Floor = false, bounds.Ceiling
 	}
-	free.OutOfBounds, free.Raised = r.excludes(*r.live), r.known.raised()
-	if free.Raised && live.Max > free.Bounds.Ceiling {
-		free.Raised, free.Bounds.Floor = false, free.Bounds.Ceiling
-	}
-	return free, findings
+	return findings
 }
 
-// openToMovedWork returns the slots that were open to work that moves in from elsewhere.
-// The on-demand limit is Google's and not a budget of the user's, so expected growth raises it.
-func (s *subject) openToMovedWork(workloads []int, growth float64) int64 {
-	if len(workloads) == 0 {
-		return 0
+// idleSlotContingencies take away the idle slots that may soon be gone: those of a commitment that is about to lapse
+// and, for a reservation that is sized alone, its neighbors' baselines, which may be shrinking in the same plan.
+func idleSlotContingencies(l *loaded, p *sizing.Problem) (all []scenario.Contingency) {
+	lapsing := scenario.LapsingSlots(l.Pool, l.Location.Window().End)
+	lapse := func(sc scenario.Scenario) scenario.Scenario {
+		return sc.WithCommitments(p.Edition, history.CommitmentChange{Slots: max(0, sc.Committed(p.Edition)-lapsing)})
 	}
-	limit := min(len(workloads)*capacity.OnDemandProjectSlots, capacity.OnDemandOrganizationSlots)
-	return capacity.RoundUp(max(s.peakSlots(), float64(limit)) * max(1, growth))
+	if lapsing > 0 && !l.OnDemand {
+		all = append(all, scenario.Contingency{Edit: lapse, Certain: true})
+	}
+	alone := func(sc scenario.Scenario) scenario.Scenario {
+		return lapse(sc.WithoutBaselinesBeside(sc.Index(l.Reservation)))
+	}
+	if place := p.Base.Index(l.Reservation); l.Reservation != "" && alone(p.Base).Reach(place) < lapse(p.Base).Reach(place) {
+		all = append(all, scenario.Contingency{Edit: alone})
+	}
+	return all
 }

@@ -1,136 +1,112 @@
 package estimate
 
 import (
-	"context"
-	"slices"
+	"cmp"
+	"fmt"
+	"maps"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
-// modelProposal replays the whole location as it is today, and as a proposal would leave it.
-func (e *Estimator) modelProposal(ctx context.Context, s *subject, query ModelQuery) (*result.Model, error) {
-	d, proposal := s.data, *query.Proposal
-	today := withGrowth(d.todaySetup(s.scope), growthFactor(query.GrowthPercent))
-	// The settings are checked before any job is read, so that a mistake in them is reported at once.
-	proposed, changes, err := d.withProposedCapacity(today, proposal)
-	if err != nil {
-		return nil, err
-	}
-	place := func(jobs *jobHistory, w workload) string {
-		// Deleting a project's assignment is how most are moved on demand, and leaves nothing else to show it.
-		if strings.EqualFold(proposal.Assignments[w.project], result.NoReservation) && d.unassigned(w) {
-			return history.OnDemand
-		}
-		return d.placeToday(jobs, w)
-	}
-	sim, err := e.simulate(ctx, layout{
-		data: d, scope: s.scope, streams: s.streams, setup: today, onDemand: true, place: place,
-	})
-	if err != nil {
-		return nil, err
-	}
-	proposed.Places = sim.base.Places
-	proposed, moves, err := sim.withProposedAssignments(proposed, proposal.Assignments, place)
-	if err != nil {
-		return nil, err
-	}
-	model := &result.Model{
-		Buckets: []result.Bucket{}, Scenarios: []result.Scenario{},
-		SelfCheck: sim.selfCheck(s.origins()), Changes: append(changes, moves...),
-	}
-	keys := sim.projectKeys(proposed, proposed.AllPlaces(), sortedKeys(proposal.Assignments))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		model.Before, err = sim.outlook(groupCtx, sim.base, keys)
-		return err
-	})
-	group.Go(func() (err error) {
-		model.After, err = sim.outlook(groupCtx, proposed, keys)
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	var onDemand history.ProjectTotals
-	for _, w := range sim.workloadsIn(proposed, scenario.OnDemand) {
-		onDemand = onDemand.Plus(d.totalsOf(w))
-	}
-	model.Common = s.common(query.GrowthPercent, slices.Concat(
-		e.historyFindings(s), sim.findings(s.origins()), onDemandFindings(onDemand), sim.movedJobFindings(proposed),
-		d.quotaFindings(d.liveSlots(nil)+proposed.Total().Max-today.Total().Max, nil),
-	))
-	return model, nil
+func originOf(argument, key string) scenario.Origin {
+	return scenario.Origin{Address: fmt.Sprintf("proposal.%s[%q]", argument, key)}
 }
 
-// outlook describes the whole location under a setup.
-func (sim *simulation) outlook(
-	ctx context.Context, setup scenario.Scenario, keys map[string]string,
-) (*result.Outlook, error) {
-	t, err := sim.location.Try(ctx, setup)
-	if err != nil {
-		return nil, err
-	}
-	priced := sim.priced(setup)
-	o := &result.Outlook{
-		MonthlyCost: moneyIf(priced, t.Bill.Total()), Reservations: map[string]result.ReservationOutlook{},
-		ByProject: map[string]result.ProjectOutlook{},
-	}
-	for _, edition := range history.Editions {
-		pool := setup.Pool(edition)
-		o.CommittedSlots += pool.Committed
-		o.UncommittedBaseline += pool.UncommittedBaseline()
-	}
-	var total jobTime
-	for _, place := range setup.AllPlaces() {
-		outcome := t.Outcome.Of(place)
-		total = total.plus(&outcome.Performance)
-		entry := result.ReservationOutlook{
-			TotalJobHours: result.Round(outcome.Seconds / history.Hour),
-			P95Seconds:    p95Of(outcome),
+// changeOf returns a proposal as a change, but for its commitments, which depend on today's.
+func changeOf(p *result.Proposal) *scenario.Change {
+	change := &scenario.Change{}
+	for _, name := range sortedKeys(p.Reservations) {
+		r := p.Reservations[name]
+		c := scenario.ReservationChange{
+			Origin: originOf("reservations", name), Name: name, Baseline: r.BaselineSlots,
+			AutoscaleMaxSlots: r.AutoscaleMaxSlots, MaxSlots: r.MaxSlots, IgnoreIdle: r.IgnoreIdleSlots,
+			Fluid: r.FluidScaling, Concurrency: r.TargetJobConcurrency,
 		}
-		if place != scenario.OnDemand {
-			r := &setup.Reservations[place]
-			entry.Size, entry.Edition = result.SizeOf(r.Settings), new(string(r.Edition))
-			entry.MonthlyCost = moneyIf(sim.data.prices.Rates(r.Edition).PayAsYouGo > 0, t.Cost(place))
-		} else if len(setup.WorkloadsIn(place)) > 0 {
-			entry.MonthlyCost = moneyIf(priced, t.Bill.OnDemand)
-		} else {
-			continue
+		if r.Edition != nil {
+			c.Edition = new(history.Edition(strings.ToUpper(*r.Edition)))
 		}
-		o.Reservations[placeName(setup, place)] = entry
-	}
-	o.TotalJobHours, o.TotalJobHoursLow, o.TotalJobHoursHigh = total.hours()
-	speeds, places := sim.projectSpeeds(t.Outcome, setup.AllPlaces(), keys), sim.mainPlaces(setup)
-	for key, cost := range listedCosts(sim.projectCosts(t), keys) {
-		project := result.ProjectOutlook{ProjectSpeed: speeds[key], MonthlyCost: moneyIf(priced, cost)}
-		if place, isProject := places[key]; isProject {
-			project.Reservation = new(placeName(setup, place))
+		if r.ScalingMode != nil {
+			c.Mode = new(history.ScalingMode(strings.TrimPrefix(strings.ToUpper(*r.ScalingMode), result.NoScalingMode)))
 		}
-		o.ByProject[key] = project
+		change.Reservations = append(change.Reservations, c)
 	}
-	return o, nil
+	for _, project := range sortedKeys(p.Assignments) {
+		change.Assignments = append(change.Assignments, scenario.AssignmentChange{
+			Origin: originOf("assignments", project), Assignment: history.Assignment{Assignee: "projects/" + project},
+			Reservation: p.Assignments[project],
+		})
+	}
+	for _, r := range p.Routes {
+		change.Routes = append(change.Routes, scenario.Route{
+			Reservation: r.Reservation, Project: valueOr(r.Project, ""), Labels: history.LabelsOf(r.Labels), QueryHashes: r.QueryHashes,
+		})
+	}
+	return change
 }
 
-// placeName returns a place as a proposal names it.
-func placeName(setup scenario.Scenario, place int) string {
-	if place == scenario.OnDemand {
-		return result.NoReservation
-	}
-	return setup.Reservations[place].Name
-}
-
-// mainPlaces returns, by project, where most of its slot time runs.
-func (sim *simulation) mainPlaces(setup scenario.Scenario) map[string]int {
-	places, most := map[string]int{}, map[string]int64{}
-	for index, w := range sim.replayer.Workloads {
-		if place := setup.Places[index]; place != scenario.LeftOut && w.SlotMs >= most[w.Project] {
-			places[w.Project], most[w.Project] = place, w.SlotMs
+// commitmentChanges returns what it takes to have some committed slots, by edition. More are bought for a year.
+func commitmentChanges(today scenario.Scenario, committed map[string]int64) (changes []scenario.CommitmentChange) {
+	for _, name := range sortedKeys(committed) {
+		edition := history.Edition(strings.ToUpper(name))
+		if more := committed[name] - today.Committed(edition); more != 0 {
+			changes = append(changes, scenario.CommitmentChange{
+				Origin: originOf("committed_slots", name), Edition: edition, Slots: more, Plan: history.Annual,
+			})
 		}
 	}
-	return places
+	return changes
+}
+
+// proposalOf returns the proposal that makes a difference, which has only projects' assignments.
+func proposalOf(d scenario.Difference) result.Proposal {
+	p := result.Proposal{
+		Reservations: map[string]result.ProposedReservation{}, Assignments: map[string]string{},
+		CommittedSlots: map[string]int64{}, Routes: []result.Route{},
+	}
+	for _, place := range d.Reservations {
+		p.Reservations[d.After.Name(place)] = proposedChange(d.Before.Reservations[place], d.After.Reservations[place])
+	}
+	for _, a := range d.Assigned {
+		project, _ := a.Project()
+		p.Assignments[project] = cmp.Or(a.Reservation, result.NoReservation)
+	}
+	for _, route := range d.Routes {
+		p.Routes = append(p.Routes, routeOf(d.After, route))
+	}
+	return p
+}
+
+func routeOf(sc scenario.Scenario, route int) result.Route {
+	r := sc.Work.Routes[route-1]
+	out := result.Route{Reservation: cmp.Or(sc.Rules.Routes[route], result.NoReservation), QueryHashes: r.QueryHashes}
+	if r.Labels != "" {
+		out.Labels = maps.Collect(r.Labels.All)
+	}
+	return out
+}
+
+func proposedChange(before, after scenario.Reservation) (change result.ProposedReservation) {
+	if size := result.SizeOf(after.Settings); size != result.SizeOf(before.Settings) {
+		change.BaselineSlots, change.AutoscaleMaxSlots = &size.BaselineSlots, &size.AutoscaleMaxSlots
+		switch {
+		case after.Mode == history.NoScalingMode:
+		case after.MaxSlots == 0: // No scaling mode allows that.
+			change.ScalingMode = new(result.NoScalingMode)
+		default:
+			change.AutoscaleMaxSlots, change.MaxSlots, change.ScalingMode = nil, &size.MaxSlots, new(string(after.Mode))
+		}
+	}
+	if after.Edition != before.Edition || before.Absent {
+		change.Edition = new(string(after.Edition))
+	}
+	if after.IgnoreIdle != before.IgnoreIdle || change.Edition != nil {
+		change.IgnoreIdleSlots = &after.IgnoreIdle
+	}
+	if after.Fluid != before.Fluid {
+		change.FluidScaling = &after.Fluid
+	}
+	return change
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // Defaults and limits of the arguments.
@@ -32,7 +33,7 @@ const (
 )
 
 // Scope is the arguments of every data source, validated and with defaults
-// applied. Exactly one of Reservation, Edition and OnDemand is set, or none with a proposal.
+// applied. At most one of Reservation, Edition and OnDemand is set, and none stands for the whole location.
 type Scope struct {
 	Reservation string
 	Edition     history.Edition
@@ -82,7 +83,7 @@ const (
 )
 
 // Levers lists every lever.
-var Levers = []Lever{FluidScaling, IdleSharing, Assignments, StandardEdition}
+var Levers = []Lever{FluidScaling, IdleSharing, Assignments, Routing, StandardEdition}
 
 // Fallback is the settings to return where there are none to keep.
 type Fallback struct{ BaselineSlots, AutoscaleMaxSlots int64 }
@@ -110,11 +111,25 @@ type ArgumentError struct {
 
 func (e *ArgumentError) Error() string { return e.Message }
 
-// wholeLocation reports whether the scope is that of a proposal.
-func (s Scope) wholeLocation() bool { return s.Reservation == "" && s.Edition == "" && !s.OnDemand }
+func (s Scope) selector() usage.Selector {
+	return usage.Selector{Reservation: s.Reservation, Edition: s.Edition, OnDemand: s.OnDemand, Projects: s.Projects}
+}
 
-// accepts reports whether the user has checked a kind of finding.
-func (s Scope) accepts(code finding.Code) bool { return slices.Contains(s.AcceptFindings, code) }
+// levers returns those that were asked for, or else the scope's default.
+func (q RecommendationQuery) levers() []Lever {
+	switch {
+	case q.Levers != nil:
+		return q.Levers
+	case q.Reservation != "":
+		return []Lever{FluidScaling, IdleSharing}
+	case q.OnDemand:
+		return []Lever{FluidScaling, IdleSharing, Assignments}
+	default:
+		return []Lever{FluidScaling, IdleSharing, Assignments, Routing}
+	}
+}
+
+func (q RecommendationQuery) uses(lever Lever) bool { return slices.Contains(q.levers(), lever) }
 
 // lowered returns reservations' names as the history spells them.
 func lowered(names []string) (lower []string) {

@@ -2,122 +2,217 @@ package estimate
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
 )
 
 // Recommendation sizes a scope.
 func (e *Estimator) Recommendation(ctx context.Context, query RecommendationQuery) (*result.Recommendation, error) {
-	q := question{query.Scope, query.TargetEdition, sortedKeys(query.Overrides), true}
-	return remembered(ctx, e, q, query, func(s *subject) (*result.Recommendation, error) {
-		return e.recommend(ctx, s, query)
-	})
+	q := question{scope: query.Scope, newEdition: query.TargetEdition, newNames: sortedKeys(query.Overrides), advises: true}
+	if query.uses(Routing) {
+		q.details = history.Details{Queries: true, Labels: true}
+	}
+	return remembered(ctx, e, q, query, func(l *loaded) (*result.Recommendation, error) { return e.recommend(ctx, l, query) })
 }
 
-func (e *Estimator) recommend(
-	ctx context.Context,
-	s *subject,
-	query RecommendationQuery,
-) (*result.Recommendation, error) {
-	all, err := s.toSize(query)
+// assessment is the reservations that a recommendation answers for, and how far their history can be relied on.
+type assessment struct {
+	loaded *loaded
+	query  RecommendationQuery
+	all    []sized
+	trust  trust.Report
+}
+
+// solution is what the search made of a scope's pool. It does not change once it is found.
+type solution struct {
+	assessment
+	sim     *simulation // which bills only the pool
+	problem *sizing.Problem
+	advice  *sizing.Advice // with the neighbors at their live settings
+	places  []int          // of the assessment's reservations
+	today   *sizing.Trial
+	before  *replay.Outcome // how fast the jobs are today, grouped as the advice groups them
+}
+
+func (e *Estimator) recommend(ctx context.Context, l *loaded, query RecommendationQuery) (*result.Recommendation, error) {
+	a, err := assess(l, query)
 	if err != nil {
 		return nil, err
 	}
-	out := &result.Recommendation{
-		ByProject: map[string]result.ProjectAdvice{}, Options: map[string]result.Option{},
-		Renewals: map[string]result.Renewal{}, SpendCommitments: map[string]result.SpendCommitment{},
-		ProjectCosts: []result.ProjectCost{}, Opportunities: []result.Opportunity{},
+	out, report := recommendationOf(a, nil), a.trust
+	// Even where every reservation is held, there may be a cost to estimate.
+	hasCost := func(r sized) bool {
+		return r.live != nil && r.known.Account().Used > 0 && l.tariff.Prices.Rates(l.Pool.Edition).PayAsYouGo > 0
 	}
-	findings := slices.Concat(e.historyFindings(s), s.silentTargets(query), s.holdFindings(all))
-	answers := s.keptSettings(all)
-	var found *solution
-	if s.canReplay(all) {
-		found, err = e.solve(ctx, s, query, all)
+	if slices.ContainsFunc(a.all, sized.free) || slices.ContainsFunc(a.all, hasCost) {
+		s, err := e.solve(ctx, a)
 		if err != nil {
 			return nil, err
 		}
-		answers = found.settings(found.advice.Chosen)
-	}
-	s.addSettings(out, all, answers)
-	if found != nil {
-		more, err := e.addEstimates(ctx, out, found)
-		if err != nil {
+		var findings []finding.Finding
+		if out, findings, err = e.describe(ctx, s); err != nil {
 			return nil, err
 		}
-		findings = slices.Concat(findings, found.findings, more)
+		report = s.trust.Noting(findings...)
 	}
-	if free := where(all, sized.free); len(free) == 0 {
-		out.Status, out.Reason = result.InsufficientHistory, whyNothingIsSized(all)
-	} else {
-		findings = append(findings, found.decide(out)...)
-	}
-	var names, free []string
-	for _, r := range all {
-		names = append(names, r.name)
+	var free []string
+	added := out.MaxSlots
+	for _, r := range a.all {
+		added -= valueOr(r.live, history.Settings{}).MaxSlots
 		if r.free() {
 			free = append(free, r.name)
 		}
-		if r.free() && r.known != nil && len(s.scope.Projects) == 0 {
-			findings = append(findings, r.known.departureFindings()...)
-		}
+	}
+	if len(free) == 0 {
+		out.Status, out.Reason = result.InsufficientHistory, whyNothingIsSized(a.all)
 	}
 	if out.Status != result.StayOnDemand {
-		findings = append(findings, s.data.quotaFindings(out.MaxSlots+s.data.liveSlots(names), query.SlotQuota)...)
+		report = report.Noting(quotaFindings(l.Location, added, query.SlotQuota)...)
 	}
-	out.Common = s.common(query.GrowthPercent, append(findings, s.readings(free)...))
+	out.Common = l.common(query.GrowthPercent, report.Noting(holdFindings(l, a.all)...).Noting(trust.Pressure(l.Scope, free)...))
 	return out, nil
 }
 
-// canReplay reports whether there is anything to estimate, be it only what the kept settings cost.
-func (s *subject) canReplay(all []sized) bool {
-	return slices.ContainsFunc(all, func(r sized) bool {
-		return r.free() || r.live != nil && r.known.account().Used > 0 && s.data.prices.Rates(s.edition).PayAsYouGo > 0
-	})
+func (e *Estimator) solve(ctx context.Context, a *assessment) (*solution, error) {
+	l := a.loaded
+	if l.tariff.Prices.Rates(l.Pool.Edition).PayAsYouGo == 0 {
+		return nil, fmt.Errorf("no price of %s slots is known for %q in %s, and a recommendation compares costs: "+
+			"set the provider's prices", l.Pool.Edition, l.Location.Name(), l.tariff.Prices.Currency)
+	}
+	trend := begin(func() (sizing.Trend, error) { return e.trend(ctx, l) })
+	streams := poolStreams(l)
+	if len(a.query.levers()) > 0 { // The levers need every job, and the two searches can then share their replays.
+		streams = e.widened(streams, l.Location.Streams)
+	}
+	sim, err := e.simulate(ctx, l, streams, nil, a.query.uses(Routing) && len(streams) == len(l.Location.Streams))
+	if err != nil {
+		return nil, err
+	}
+	s := &solution{assessment: *a, sim: sim.only(l.Pool.Edition)}
+	s.trust = a.trust.Replayed(l.Scope, sim.today, sim.replayer.SelfCheck).Shrinking(l.Scope, sim.today, sim.replayer.SelfCheck)
+	today, planned := scopeScenarios(l, sim.today, a.query.GrowthPercent, namesOf(a.all))
+	for _, r := range a.all {
+		s.places = append(s.places, planned.Index(r.name))
+	}
+	problem, findings, err := problemOf(ctx, &s.assessment, s.sim, today, planned)
+	if err != nil {
+		return nil, err
+	}
+	s.problem, s.trust = problem, s.trust.Noting(findings...)
+	if problem.Trend, err = trend(); err != nil {
+		return nil, err
+	}
+	var plans []history.Plan
+	if capacity.HasBaselines(problem.Edition) && !s.noPurchase() {
+		plans = sizing.Plans
+	}
+	if s.advice, err = problem.Advise(ctx, plans); err != nil {
+		return nil, err
+	}
+	for _, i := range problem.Free() {
+		if s.advice.Chosen.Outcome.Reservations[i].Starved {
+			return nil, &ArgumentError{"max_slots_ceiling", fmt.Sprintf(
+				"Within the bounds, %s could get no slots at all, because it does not autoscale. "+
+					"Raise max_slots_ceiling or slot_quota, or change its scaling mode.", s.named(i))}
+		}
+	}
+	if s.advice, err = s.advice.Beside(ctx, &s.sim.Simulator, today, s.places); err != nil {
+		return nil, err
+	}
+	if s.today, err = s.sim.Try(ctx, today); err != nil {
+		return nil, err
+	}
+	s.before = s.today.Outcome
+	if !slices.Equal(today.Places, planned.Places) {
+		s.before, err = sim.replayer.Observed(ctx, planned)
+	}
+	return s, err
 }
 
-// keptSettings returns the settings that each reservation keeps if it is held.
-func (s *subject) keptSettings(all []sized) []history.Settings {
-	settings := make([]history.Settings, len(all))
-	for k, r := range all {
-		settings[k] = r.kept
+// noPurchase reports whether the history is too doubtful for any commitment of the pool to be judged.
+func (s *solution) noPurchase() bool {
+	names := []string{s.loaded.target()}
+	for i := 0; !s.loaded.OnDemand && i < len(s.loaded.Pool.Reservations); i++ {
+		names = append(names, s.loaded.Pool.Reservations[i].Name)
+	}
+	return s.trust.EffectOn(names...).NoPurchase || !slices.ContainsFunc(s.all, sized.free)
+}
+
+// isMove reports whether the scope's work has no reservation of its own today.
+func (s *solution) isMove() bool {
+	return s.loaded.Edition == "" && s.all[0].live == nil && len(s.problem.Base.TakenIn(s.places[0])) > 0
+}
+
+// named returns some of the scope's reservations as the subject of a sentence.
+func (s *solution) named(places ...int) finding.Subject {
+	var names []string
+	for k, r := range s.all {
+		if slices.Contains(places, s.places[k]) {
+			names = append(names, r.written)
+		}
+	}
+	return s.loaded.named(names...)
+}
+
+// settingsIn returns each of some reservations as a trial has it, or as it is kept. The trial may be nil.
+func settingsIn(t *sizing.Trial, all []sized) (settings []history.Settings) {
+	for _, r := range all {
+		if r.free() && t != nil {
+			r.kept = t.Scenario.Reservations[t.Scenario.Index(r.name)].Settings
+		}
+		settings = append(settings, r.kept)
 	}
 	return settings
 }
 
-// sizes returns the summed size of some settings of the scope's reservations, and each one's by name.
-func (s *subject) sizes(all []sized, settings []history.Settings) (sum result.Size, byName map[string]result.Size) {
+// sizesOf returns the summed size of some reservations' settings, and each one's by name. On-demand work has no name.
+func sizesOf(a *assessment, settings []history.Settings) (sum result.Size, byName map[string]result.Size) {
 	byName = map[string]result.Size{}
-	for k, r := range all {
+	for k, r := range a.all {
 		size := result.SizeOf(settings[k])
 		sum = result.Size{
 			BaselineSlots: sum.BaselineSlots + size.BaselineSlots, MaxSlots: sum.MaxSlots + size.MaxSlots,
 			AutoscaleMaxSlots: sum.AutoscaleMaxSlots + size.AutoscaleMaxSlots,
 		}
-		if !s.scope.OnDemand {
+		if !a.loaded.OnDemand {
 			byName[r.written] = size
 		}
 	}
 	return sum, byName
 }
 
-// addSettings adds what is to be applied.
-func (s *subject) addSettings(out *result.Recommendation, all []sized, settings []history.Settings) {
-	var byName map[string]result.Size
-	out.Size, byName = s.sizes(all, settings)
-	out.Edition = string(s.edition)
-	out.Reservations, out.Current = map[string]result.ReservationAdvice{}, map[string]result.Size{}
-	for k, r := range all {
-		assumed := result.Assumed{
-			Edition:         string(s.edition),
-			IgnoreIdleSlots: new(settings[k].IgnoreIdle),
-			ScalingMode:     textOrNull(string(settings[k].Mode)),
+// recommendationOf returns what is to be applied, without any estimate. The trial is nil if nothing was replayed.
+func recommendationOf(a *assessment, chosen *sizing.Trial) *result.Recommendation {
+	l, settings := a.loaded, settingsIn(chosen, a.all)
+	out := &result.Recommendation{
+		Assumed:      result.Assumed{Edition: string(l.Pool.Edition)},
+		Reservations: map[string]result.ReservationAdvice{}, Current: map[string]result.Size{},
+		ByProject: map[string]result.ProjectAdvice{}, Options: map[string]result.Option{},
+		Renewals: map[string]result.Renewal{}, SpendCommitments: map[string]result.SpendCommitment{},
+		ProjectCosts: []result.ProjectCost{}, Opportunities: []result.Opportunity{},
+		CommittedSlots: l.today.Committed(l.Pool.Edition),
+	}
+	if l.OnDemand {
+		out.CommittedSlots = pricing.Slots(scenario.SpareCommitments(l.Pool, history.Active))
+	}
+	sum, byName := sizesOf(a, settings)
+	out.Size = sum
+	for k, r := range a.all {
+		assumed := result.Assumed{Edition: out.Edition, IgnoreIdleSlots: &settings[k].IgnoreIdle}
+		if settings[k].Mode != history.NoScalingMode {
+			assumed.ScalingMode = new(string(settings[k].Mode))
 		}
-		if s.scope.Edition == "" {
+		if l.Edition == "" {
 			out.Assumed = assumed
 		}
 		if r.live != nil {
@@ -128,51 +223,5 @@ func (s *subject) addSettings(out *result.Recommendation, all []sized, settings 
 			out.Changed = out.Changed || r.live == nil || size != out.Current[r.written]
 		}
 	}
-	active := s.pool().commitments(history.Active)
-	if s.scope.OnDemand {
-		active = spareCommitments(s.data.inventory, s.edition, history.Active)
-	}
-	for _, c := range active {
-		out.CommittedSlots += c.Slots
-	}
-}
-
-// addEstimates adds what the advice costs and does, and what else could be done. Each goroutine fills its own fields.
-func (e *Estimator) addEstimates(
-	ctx context.Context,
-	out *result.Recommendation,
-	found *solution,
-) ([]finding.Finding, error) {
-	var raises performance
-	var renewals, levers, limits []finding.Finding
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		levers, err = e.addBest(groupCtx, out, found)
-		return err
-	})
-	group.Go(func() (err error) {
-		raises, err = found.performance(groupCtx)
-		return err
-	})
-	group.Go(func() (err error) {
-		renewals, err = found.addCommitments(groupCtx, out)
-		return err
-	})
-	group.Go(func() (err error) {
-		limits, err = found.leaningFindings(groupCtx)
-		return err
-	})
-	out.AllHours, out.ByProject = found.subject.hours(), found.byProject()
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	found.addCosts(out)
-	found.addJobTime(out)
-	found.addReservations(out, raises)
-	out.PerformanceMaxSlots, out.SizeCurve = raises.maxSlots, found.sizeCurve(raises.tried)
-	s := found.subject
-	return slices.Concat(
-		found.sim.findings(s.origins()), onDemandFindings(s.data.work(s.streams)), raises.findings,
-		renewals, levers, limits, found.purchaseFindings(out),
-	), nil
+	return out
 }

@@ -5,12 +5,16 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/cache"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // cacheKey is everything that a result depends on.
@@ -22,16 +26,24 @@ type cacheKey[Query any] struct {
 	Budget         history.Budget
 }
 
+// heavy bounds the data sources that hold jobs at once. More than there are cores would take memory and save no time.
+var heavy = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+
 // remembered returns the cached answer to a query, or computes and caches it.
 func remembered[Query, Result any](
-	ctx context.Context, e *Estimator, q question, query Query, compute func(*subject) (*Result, error),
+	ctx context.Context, e *Estimator, q question, query Query, compute func(*loaded) (*Result, error),
 ) (*Result, error) {
+	load := sync.OnceValues(func() (*loaded, error) { return e.load(ctx, q) })
 	answer := func() (*Result, error) {
-		s, err := e.subject(ctx, q)
+		l, err := load()
 		if err != nil {
 			return nil, err
 		}
-		return compute(s)
+		if heavy.Acquire(ctx, 1) != nil {
+			return nil, context.Cause(ctx)
+		}
+		defer heavy.Release(1)
+		return compute(l)
 	}
 	if e.config.Cache == nil {
 		return answer()
@@ -40,7 +52,7 @@ func remembered[Query, Result any](
 	if err != nil {
 		return answer()
 	}
-	fingerprint, err := e.fingerprint(ctx, q)
+	fingerprint, err := e.fingerprint(ctx, q, load)
 	if err != nil {
 		return nil, err
 	}
@@ -66,42 +78,34 @@ func remembered[Query, Result any](
 
 // fingerprint identifies the history. A source that cannot do so unread is
 // identified by its settings and totals, which no change to a job leaves alone.
-func (e *Estimator) fingerprint(ctx context.Context, q question) (string, error) {
+func (e *Estimator) fingerprint(ctx context.Context, q question, load func() (*loaded, error)) (string, error) {
 	if fingerprint, err := e.config.Source.Fingerprint(ctx); err != nil || fingerprint != "" {
 		return fingerprint, err
 	}
-	s, err := e.subject(ctx, q)
+	l, err := load()
+	var days []history.DayLoad
+	if err == nil && q.advises {
+		days, err = e.dailyLoad(ctx, l)
+	}
 	if err != nil {
 		return "", err
 	}
-	d, hash := s.data, xxh3.New()
-	var days []history.DayLoad
-	if q.advises {
-		d, err = e.locationOf(ctx, s)
-		if err != nil {
-			return "", err
-		}
-		days, err = e.dailyLoad(ctx, s)
-		if err != nil {
-			return "", err
-		}
-	}
-	if err := json.NewEncoder(hash).Encode(d.inventory); err != nil {
+	hash, window := xxh3.New(), l.Location.Window()
+	if err := json.NewEncoder(hash).Encode(l.Location.Inventory); err != nil {
 		return "", err
 	}
 	// A hash takes every write, so none of these can fail.
-	_, _ = fmt.Fprint(hash, d.window(), d.totals.Billed, days)
-	for _, stream := range d.totals.SortedStreams() {
-		totals := *d.totals.Streams[stream]
-		byID, _ := d.projects([]history.Stream{stream})
-		for second := d.window().Start; second < d.window().End; second += history.Minute {
-			if minute := totals.Load.MinuteAt(second); minute != nil {
+	_, _ = fmt.Fprint(hash, window, l.Location.Totals.Billed, l.Location.Totals.Folders, days)
+	for _, stream := range l.Location.Streams {
+		for second := window.Start; second < window.End; second += history.Minute {
+			if minute := stream.Load.MinuteAt(second); minute != nil {
 				_ = binary.Write(hash, binary.LittleEndian, second)
 				_ = binary.Write(hash, binary.LittleEndian, minute[:])
 			}
 		}
+		totals := *stream.StreamTotals
 		totals.Load, totals.Projects = nil, nil // These are pointers, whose content is hashed apart.
-		_, _ = fmt.Fprint(hash, stream, byID, totals)
+		_, _ = fmt.Fprint(hash, stream.Stream, usage.Streams{stream}.Projects(), totals)
 	}
 	return fmt.Sprint(hash.Sum128()), nil
 }

@@ -6,106 +6,129 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-// simulation is some jobs, ready to be tried under any setup. It does not change once it is made.
+// simulation is some jobs, ready to be tried in any scenario of the location. It does not change once it is made.
 type simulation struct {
-	data     *dataset
-	jobs     *jobHistory
+	sizing.Simulator
+	location *usage.Location
 	replayer *replay.Replayer
-	location *sizing.Location
-	base     scenario.Scenario
+	today    scenario.Scenario
 }
 
-func (e *Estimator) simulate(ctx context.Context, l layout) (*simulation, error) {
-	jobs, err := e.jobHistory(ctx, l.data, l.streams)
+// simulate loads the jobs of some streams. If it may route, it tells apart the queries that are likeliest to gain.
+func (e *Estimator) simulate(
+	ctx context.Context, l *loaded, streams usage.Streams, change *scenario.Change, mayRoute bool,
+) (*simulation, error) {
+	j, err := e.loadJobs(ctx, l.Location, streams)
 	if err != nil {
 		return nil, err
 	}
-	replayer, err := e.replayer(ctx, l.data, jobs)
+	by := scenario.DivisionFor(l.Location.Inventory, change)
+	if mayRoute {
+		by.Routes = scenario.RouteCandidates(j.set, j.request, j.sampling, scenario.RoutePrices{
+			SlotMs: l.tariff.Prices.Rates(l.Pool.Edition).PayAsYouGo / history.Hour / 1000, Byte: l.tariff.Prices.PerTiB / (1 << 40),
+		})
+	}
+	replayer, work, err := e.replayer(ctx, l, j, by)
 	if err != nil {
 		return nil, err
 	}
-	var editions []history.Edition
-	for _, r := range l.setup.Reservations {
-		editions = append(editions, r.Edition)
+	sim := &simulation{location: l.Location, replayer: replayer, today: l.today.Running(work)}
+	sim.Simulator = sizing.Simulator{Evaluator: replayer, Tariff: l.tariff, Editions: history.Editions}
+	onDemand := l.Location.Streams.In(history.OnDemand).Work()
+	for i, seconds := range replayer.KnownSeconds(sim.today.Places) {
+		w := &work.Workloads[i]
+		whole := w.ProjectTotals
+		if w.Reservation == history.OnDemand {
+			whole = onDemand
+		}
+		_, priced := l.tariff.OnDemand(whole)
+		sim.Workloads = append(sim.Workloads, sizing.Workload{
+			AverageSlots: float64(w.SlotMs) / 1000 / float64(seconds), Priced: priced,
+			OnDemandCost: l.tariff.OnDemandShare(w.ProjectTotals, whole) * float64(l.tariff.Window.Seconds()) / float64(seconds),
+		})
 	}
-	sim := &simulation{data: l.data, jobs: jobs, replayer: replayer, base: l.setup}
-	sim.location = &sizing.Location{
-		Evaluator: replayer, Prices: l.data.prices, Hours: l.data.hours(), Elsewhere: l.data.elsewhere(editions),
-	}
-	if l.onDemand {
-		sim.location.Elsewhere = sizing.Elsewhere{} // The setup is the whole location.
-	}
-	onDemandWork := l.data.work(l.data.ranIn(history.OnDemand))
-	for index := range replayer.Workloads {
-		sim.base.Places = append(sim.base.Places, placeIn(l.setup, l.place(jobs, sim.workload(index)), l.onDemand))
-	}
-	for index, seconds := range replayer.KnownSeconds(sim.base.Places) {
-		priced := l.data.priceWorkload(sim.workload(index), seconds, onDemandWork)
-		sim.location.Workloads = append(sim.location.Workloads, priced)
-	}
-	sim.location.Schedules, err = sim.schedules(ctx, l.scope)
-	return sim, err
+	return sim, nil
 }
 
-// priceWorkload takes the seconds over which the workload's load is averaged.
-func (d *dataset) priceWorkload(w workload, seconds int64, onDemandWork history.ProjectTotals) sizing.Workload {
-	work := d.totalsOf(w)
-	cost, known := d.onDemandCost(work)
-	if w.reservation == history.OnDemand {
-		cost = d.onDemandShare(work, onDemandWork)
+// poolStreams returns the streams that a replay of a scope's pool needs.
+func poolStreams(l *loaded) usage.Streams {
+	if l.OnDemand {
+		return l.Streams
 	}
-	return sizing.Workload{
-		Project: w.project, AverageSlots: float64(work.SlotMs) / 1000 / float64(seconds),
-		OnDemandCost: cost * float64(d.window().Seconds()) / float64(seconds), TrainsModels: work.ModelBytes > 0,
-		// Work that reads no bytes is loads and background jobs, which are not queries and have no on-demand price.
-		NeedsSlots: !known || work.ModelBytes > 0 || work.OnDemandBytes == 0,
+	var names []string
+	for _, r := range l.Pool.Reservations {
+		names = append(names, r.Name)
 	}
+	return l.today.StreamsFor(l.Location.Streams.Where(func(s usage.Stream) bool {
+		return l.Streams.Has(s.Stream) || slices.Contains(names, s.Reservation)
+	}), names)
 }
 
-// placeIn returns where a name lies in a setup.
-func placeIn(setup scenario.Scenario, name string, onDemand bool) int {
-	if name == history.OnDemand && onDemand {
-		return scenario.OnDemand
+// only returns the simulation that bills one edition, and on-demand work.
+func (sim simulation) only(edition history.Edition) *simulation {
+	sim.Tariff, sim.Editions = sim.Tariff.Only(edition, sim.location), []history.Edition{edition}
+	return &sim
+}
+
+func growthFactor(percent float64) float64 { return 1 + percent/100 }
+
+// scopeScenarios returns a scope's pool as it is today, and with all of the scope's
+// work in its reservation. Both leave other work out, and have places for some new reservations.
+func scopeScenarios(l *loaded, today scenario.Scenario, growthPercent float64, newNames []string) (_, planned scenario.Scenario) {
+	edition, target := l.Pool.Edition, l.target()
+	for _, name := range where(append(newNames, target), func(name string) bool { return name != "" }) {
+		today = today.Adding(name, edition)
 	}
-	if i := indexOf(setup, name); i >= 0 {
-		return i
-	}
-	return scenario.LeftOut
-}
-
-// indexOf returns the index of a reservation in a setup, or -1.
-func indexOf(setup scenario.Scenario, name string) int {
-	return slices.IndexFunc(setup.Reservations, func(r scenario.Reservation) bool { return r.Name == name })
-}
-
-func (sim *simulation) workload(index int) workload {
-	return workload{sim.replayer.Workloads[index].Reservation, sim.replayer.Workloads[index].Project}
-}
-
-func (sim *simulation) workloadsIn(setup scenario.Scenario, place int) (workloads []workload) {
-	for _, index := range setup.WorkloadsIn(place) {
-		workloads = append(workloads, sim.workload(index))
-	}
-	return workloads
-}
-
-// priced reports whether every price that a setup's bill depends on is known.
-func (sim *simulation) priced(setup scenario.Scenario) bool {
-	var onDemand history.ProjectTotals
-	for _, w := range sim.workloadsIn(setup, scenario.OnDemand) {
-		onDemand = onDemand.Plus(sim.data.totalsOf(w))
-		if _, known := sim.data.onDemandCost(sim.data.totalsOf(w)); !known && w.reservation != history.OnDemand {
-			return false
+	today.OnDemandGrowth = growthFactor(growthPercent)
+	for place, r := range today.Reservations {
+		if r.Edition == l.Edition || r.Name == target {
+			today = today.Edited(place, func(r *scenario.Reservation) { r.Growth = today.OnDemandGrowth })
 		}
 	}
-	if _, known := sim.data.onDemandCost(onDemand); !known && onDemand.Jobs > 0 {
-		return false
-	}
-	return !slices.ContainsFunc(setup.Reservations, func(r scenario.Reservation) bool {
-		return sim.data.prices.Rates(r.Edition).PayAsYouGo == 0
+	joining := today.Work.Where(func(w *scenario.Workload) bool {
+		stream := l.Location.Request.StreamOf(w.Reservation, w.Project)
+		return l.Edition == "" && l.Streams.Has(stream) && (l.OnDemand || stream.Chosen || today.IsGone(target))
 	})
+	if l.OnDemand {
+		today = today.Apart(today.Index(target)).Assigning(joining, scenario.OnDemand)
+	}
+	planned = today.Assigning(joining, today.Index(target))
+	planned = planned.Without(func(_, place int) bool { return planned.EditionOf(place) != edition })
+	return today.Without(func(workload, place int) bool {
+		return planned.Places[workload] == scenario.LeftOut || place >= 0 && today.EditionOf(place) != edition
+	}), planned
+}
+
+// priced reports whether every price that a scenario's bill depends on is known.
+func (sim *simulation) priced(sc scenario.Scenario) bool {
+	unpricedWork := func(i int) bool { return !sim.Workloads[i].Priced && sc.Work.Workloads[i].JobType == history.QueryJobs }
+	return !slices.ContainsFunc(sc.WorkloadsIn(scenario.OnDemand), unpricedWork) &&
+		!slices.ContainsFunc(sc.Reservations, func(r scenario.Reservation) bool {
+			return slices.Contains(sim.Editions, r.Edition) && sim.Tariff.Prices.Rates(r.Edition).PayAsYouGo == 0
+		})
+}
+
+// selfCheck weighs the errors of the places in which some streams ran by their job time and their bills.
+func (sim *simulation) selfCheck(streams usage.Streams) (check result.SelfCheck) {
+	var jobTime, jobTimeError, charged, chargedError float64
+	for _, name := range streams.Reservations() {
+		own := sim.replayer.SelfCheck(name)
+		jobTime += own.ObservedSeconds
+		jobTimeError += own.ObservedSeconds * own.DurationErrorPercent / 100
+		if r := sim.location.Reservation(name); r != nil && own.AutoscaleErrorPercent != nil {
+			bill, _ := r.Account().Charged()
+			charged, chargedError = charged+bill, chargedError+bill**own.AutoscaleErrorPercent/100
+		}
+	}
+	check.DurationErrorPercent = result.Round(usage.Percent(jobTimeError, jobTime))
+	if charged > 0 {
+		check.AutoscaleErrorPercent = new(result.Round(usage.Percent(chargedError, charged)))
+	}
+	return check
 }

@@ -3,7 +3,6 @@ package estimate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -11,13 +10,15 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // sized is a reservation that a recommendation answers for.
 type sized struct {
 	name    string
-	written string       // as the configuration spells it
-	known   *reservation // nil if the history has none of its settings
+	written string             // as the configuration spells it
+	known   *usage.Reservation // nil if the history has none of its settings
 	live    *history.Settings
 	limits  Limits
 	bounds  sizing.Bounds
@@ -26,76 +27,91 @@ type sized struct {
 	kept history.Settings // the answer, if it is held
 }
 
-// toSize returns the scope's reservations that exist or are named.
-func (s *subject) toSize(query RecommendationQuery) (all []sized, err error) {
-	written := map[string]string{s.targetName(): cmp.Or(query.Reservation, s.targetName())}
-	if s.scope.Edition != "" {
+// assess finds the scope's reservations that exist or are named, and which of them the history can size.
+func assess(l *loaded, query RecommendationQuery) (*assessment, error) {
+	a := &assessment{loaded: l, query: query}
+	a.trust = l.trust.Gaps(l.Scope).With(trust.Silent(l.Location, sortedKeys(query.ProjectTargets), "project_targets")...)
+	written := map[string]string{l.target(): cmp.Or(query.Reservation, l.target())}
+	if l.Edition != "" {
 		written = map[string]string{}
-		for _, r := range s.pool().neighbors("") {
+		for _, r := range l.Pool.Live() {
 			written[r.Name] = r.Name
 		}
 	}
 	for _, name := range sortedKeys(query.Overrides) {
 		written[strings.ToLower(name)] = name
-		other := s.data.inventory.Reservation(strings.ToLower(name))
-		if other != nil && editionOf(other.Edition) != s.edition {
+		other := l.Location.Inventory.Reservation(strings.ToLower(name))
+		if other != nil && usage.EditionOf(other.Edition) != l.Pool.Edition {
 			return nil, &ArgumentError{"overrides", fmt.Sprintf(
 				"%q is of the %s edition, not %s. Size it with a data source of its own.",
-				name, editionOf(other.Edition), s.edition)}
+				name, usage.EditionOf(other.Edition), l.Pool.Edition)}
 		}
 	}
 	var floors int64
 	for _, name := range sortedKeys(written) {
-		r, err := s.sizedOne(query, name, written[name])
+		r, err := sizedOne(a, name, written[name])
 		if err != nil {
 			return nil, err
 		}
-		all, floors = append(all, r), floors+max(r.bounds.Floor, r.bounds.BaselineFloor, capacity.Step)
+		a.all, floors = append(a.all, r), floors+max(r.bounds.Floor, r.bounds.BaselineFloor, capacity.Step)
 	}
-	if len(all) == 0 {
-		return nil, cmp.Or(s.missing(), error(&ArgumentError{"edition", fmt.Sprintf(
+	if len(a.all) == 0 {
+		return nil, cmp.Or(l.missing(), error(&ArgumentError{"edition", fmt.Sprintf(
 			"No %s reservation has known settings. Add an export of RESERVATIONS_TIMELINE to history_files, "+
-				"or name the reservations in overrides, each with a fallback.", s.edition)}))
+				"or name the reservations in overrides, each with a fallback.", l.Pool.Edition)}))
 	}
 	if quota := query.SlotQuota; quota != nil && floors > *quota {
 		return nil, &ArgumentError{"slot_quota", fmt.Sprintf(
 			"The reservations need at least %d slots between them, by their floors and the least size of %d. "+
 				"Raise slot_quota or lower max_slots_floor.", floors, capacity.Step)}
 	}
-	return all, nil
+	return a, checkProjectTargets(a)
 }
 
-func (s *subject) sizedOne(query RecommendationQuery, name, written string) (r sized, err error) {
-	r = sized{
-		name:    name,
-		written: written,
-		known:   s.data.reservation(name),
-		limits:  cmp.Or(query.Overrides[written], query.Limits),
+// checkProjectTargets returns an error if a target is for a project that runs jobs, but only outside the scope.
+func checkProjectTargets(a *assessment) error {
+	l, within := a.loaded, a.loaded.Streams.Projects()
+	for _, r := range a.all {
+		for _, id := range l.today.Rules.ProjectsIn(r.name) {
+			within[id] = history.ProjectTotals{}
+		}
 	}
-	if listed := s.data.inventory.Reservation(name); listed != nil {
+	everywhere := l.Location.Streams.Projects()
+	for _, id := range sortedKeys(a.query.ProjectTargets) {
+		if _, isWithin := within[id]; !isWithin && everywhere[id] != (history.ProjectTotals{}) {
+			return &ArgumentError{"project_targets", fmt.Sprintf("Project %q runs its jobs outside this scope, so no size "+
+				"here can hold it to a target. Give the target to the data source that sizes its reservation.", id)}
+		}
+	}
+	return nil
+}
+
+func sizedOne(a *assessment, name, written string) (r sized, err error) {
+	l := a.loaded
+	r = sized{name: name, written: written, known: l.Location.Reservation(name), limits: cmp.Or(a.query.Overrides[written], a.query.Limits)}
+	if listed := l.Location.Inventory.Reservation(name); listed != nil {
 		r.live = listed.Live
 	}
-	r.bounds, err = s.boundsOf(r)
-	if err != nil {
+	if r.live == nil && l.today.Index(name) >= 0 { // It is between two of its lives.
+		r.live = new(r.known.Latest())
+	}
+	if r.bounds, err = boundsOf(l, r); err != nil {
 		return r, err
 	}
-	r.held = s.whyHeld(query, r)
-	if r.held != "" {
-		r.kept, err = s.keep(r)
+	if r.held = whyHeld(a, r); r.held != "" {
+		r.kept, err = keep(l, r)
 	}
 	return r, err
 }
 
 // boundsOf returns the user's and the edition's bounds, in whole steps.
-func (s *subject) boundsOf(r sized) (sizing.Bounds, error) {
+func boundsOf(l *loaded, r sized) (sizing.Bounds, error) {
 	b := sizing.Bounds{
 		Floor:         history.CeilTo(valueOr(r.limits.MaxSlotsFloor, 0), capacity.Step),
 		Ceiling:       history.FloorTo(valueOr(r.limits.MaxSlotsCeiling, MaxSlots), capacity.Step),
 		BaselineFloor: history.CeilTo(valueOr(r.limits.BaselineSlotsFloor, 0), capacity.Step),
 	}
-	if !capacity.HasBaselines(s.edition) {
-		b.Ceiling = min(b.Ceiling, capacity.StandardMaxSlots)
-	}
+	b.Ceiling = min(b.Ceiling, scenario.MostSlots(l.Pool.Edition))
 	least := b.BaselineFloor
 	if r.live != nil && r.live.Mode != history.NoScalingMode && least > 0 {
 		least += capacity.Step
@@ -105,8 +121,8 @@ func (s *subject) boundsOf(r sized) (sizing.Bounds, error) {
 		return b, &ArgumentError{"max_slots_floor", fmt.Sprintf(
 			"%s can have no size: it needs at least %d slots and may have at most %d, in steps of %d. "+
 				"Lower max_slots_floor or raise max_slots_ceiling. The Standard edition stops at %d.",
-			s.named(r.written), max(b.Floor, capacity.Step), b.Ceiling, capacity.Step, capacity.StandardMaxSlots)}
-	case b.BaselineFloor > 0 && !capacity.HasBaselines(s.edition):
+			l.named(r.written), max(b.Floor, capacity.Step), b.Ceiling, capacity.Step, capacity.StandardMaxSlots)}
+	case b.BaselineFloor > 0 && !capacity.HasBaselines(l.Pool.Edition):
 		return b, &ArgumentError{
 			"baseline_slots_floor",
 			"The Standard edition has no baseline. Leave baseline_slots_floor out.",
@@ -114,94 +130,53 @@ func (s *subject) boundsOf(r sized) (sizing.Bounds, error) {
 	case least > b.Ceiling:
 		return b, &ArgumentError{"baseline_slots_floor", fmt.Sprintf(
 			"%s can have no size: its baseline needs a maximum of at least %d slots, and it may have at most %d. "+
-				"Lower baseline_slots_floor or raise max_slots_ceiling.", s.named(r.written), least, b.Ceiling)}
+				"Lower baseline_slots_floor or raise max_slots_ceiling.", l.named(r.written), least, b.Ceiling)}
 	}
 	return b, nil
 }
 
-// streamsOf returns the work that a reservation is sized for.
-func (s *subject) streamsOf(r sized) []history.Stream {
-	if s.scope.Edition == "" {
-		return s.streams
-	}
-	return s.data.ranIn(r.name)
-}
-
-// silentTargets says if project_targets names projects that have no job anywhere.
-func (s *subject) silentTargets(query RecommendationQuery) []finding.Finding {
-	seen, _ := s.data.projects(s.data.totals.SortedStreams())
-	silent := where(sortedKeys(query.ProjectTargets), func(id string) bool { return seen[id] == history.ProjectTotals{} })
-	if len(silent) == 0 {
-		return nil
-	}
-	return []finding.Finding{finding.ProjectWithoutJobs(silent, "project_targets")}
-}
-
 // whyHeld returns why the history cannot size a reservation, as a clause, or nothing if it can.
-func (s *subject) whyHeld(query RecommendationQuery, r sized) string {
-	d, streams := s.data, s.streamsOf(r)
-	findings := slices.Concat(d.inventory.Findings, s.coverageFindings(), s.silentTargets(query))
-	if r.known != nil {
-		findings = append(findings, r.known.gapFindings()...)
+func whyHeld(a *assessment, r sized) string {
+	l, effect := a.loaded, a.trust.EffectOn(r.name)
+	streams, seconds := l.Streams, l.Location.Window().Seconds()
+	if l.Edition != "" {
+		streams = streams.In(r.name)
 	}
-	holds := where(finding.Accept(findings, s.scope.AcceptFindings), func(f finding.Finding) bool {
-		return f.Gravity == finding.Holds
-	})
-	hasJobs := slices.ContainsFunc(streams, func(stream history.Stream) bool {
-		return len(d.totals.Streams[stream].Durations) > 0
-	})
-	scheduled := false
-	if r.known != nil {
-		_, scheduled = r.known.timer(s.scope)
+	if l.Edition != "" && r.known != nil {
+		seconds = r.known.LifeSeconds()
 	}
-	switch days := s.daysOfHistory(r); {
-	case d.settingsUnknown(r.name):
+	switch days := float64(seconds-effect.GapSeconds) / history.Day; {
+	case l.Location.SettingsUnknown(r.name):
 		return "its settings are not in the history"
 	case r.known != nil && r.known.Standby:
 		return "it is the standby of a failover reservation"
-	case !hasJobs:
+	case len(streams.Finished()) == 0:
 		return "the window has no finished job of it"
-	case d.work(streams).SlotMs == 0:
+	case streams.Work().SlotMs == 0:
 		return "none of its jobs used any slots"
-	case s.scope.Edition != "" && r.live == nil:
+	case l.Edition != "" && r.live == nil:
 		return "it has been deleted"
-	case r.live != nil && r.known.emptied() && len(s.scope.Projects) == 0:
+	case r.live != nil && l.today.IsGone(r.name) && len(l.Projects) == 0:
 		return "it has been left with no slots"
-	case scheduled:
-		return "it is resized on a schedule (" + string(finding.ResizedOnScheduleCode) + ")"
-	case len(holds) > 0:
-		return fmt.Sprintf("the history cannot be relied on (%s)", holds[0].Code)
-	case days < query.MinDays:
-		return fmt.Sprintf("it has %s days of history, and min_days is %v", finding.Days(days), query.MinDays)
+	case effect.Hold != "":
+		return effect.Hold
+	case days < a.query.MinDays:
+		return fmt.Sprintf("it has %s days of history, and min_days is %v", finding.Days(days), a.query.MinDays)
 	default:
 		return ""
 	}
 }
 
-// daysOfHistory returns how long a reservation's work is known for. Suspect gaps do not count.
-func (s *subject) daysOfHistory(r sized) float64 {
-	window := s.data.window()
-	seconds := window.Seconds()
-	if s.scope.Edition != "" && r.known != nil {
-		seconds = r.known.lifeSeconds()
-	}
-	if !s.scope.accepts(finding.HistoryGapCode) {
-		gaps := slices.Concat(s.scope.Exclude, s.data.gaps(s.data.load(s.streamsOf(r))))
-		seconds = min(seconds, history.NewWindow(window.Period, gaps...).Seconds())
-	}
-	return float64(seconds) / history.Day
-}
-
 // keep returns a held reservation's live settings, or else its fallback, within its bounds.
-func (s *subject) keep(r sized) (settings history.Settings, err error) {
+func keep(l *loaded, r sized) (settings history.Settings, err error) {
 	switch fallback := r.limits.Fallback; {
 	case r.live != nil:
 		settings = *r.live
 	case fallback == nil:
-		return settings, cmp.Or(s.missing(), s.withoutSettings(), error(&ArgumentError{"fallback", fmt.Sprintf(
+		return settings, cmp.Or(l.missing(), l.withoutSettings(), error(&ArgumentError{"fallback", fmt.Sprintf(
 			"%s cannot be sized, because %s, and there are no settings to keep. Set fallback to the size to use until "+
-				"there is enough history, or lower min_days if it is only short.", s.named(r.written), r.held)}))
-	case !capacity.HasBaselines(s.edition) && fallback.BaselineSlots > 0:
+				"there is enough history, or lower min_days if it is only short.", l.named(r.written), r.held)}))
+	case !capacity.HasBaselines(l.Pool.Edition) && fallback.BaselineSlots > 0:
 		return settings, &ArgumentError{
 			"fallback",
 			"The Standard edition has no baseline. Set the fallback's baseline_slots to 0.",
@@ -212,10 +187,10 @@ func (s *subject) keep(r sized) (settings history.Settings, err error) {
 	if r.excludes(settings) {
 		bounds := r.bounds
 		bounds.BaselineFloor = max(bounds.BaselineFloor, settings.Baseline)
-		size := bounds.Nearest(scenario.SizeOf(settings), s.edition, settings.Mode)
+		size := bounds.Nearest(scenario.SizeOf(settings), l.Pool.Edition, settings.Mode)
 		settings.Baseline, settings.MaxSlots = size.Baseline, size.Max
 	}
-	return capacity.InEdition(s.edition, settings), nil
+	return capacity.InEdition(l.Pool.Edition, settings), nil
 }
 
 // excludes reports whether some settings are out of the bounds as they were given.
@@ -229,6 +204,13 @@ func (r sized) free() bool { return r.held == "" }
 func writtenNames(all []sized) (names []string) {
 	for _, r := range all {
 		names = append(names, r.written)
+	}
+	return names
+}
+
+func namesOf(all []sized) (names []string) {
+	for _, r := range all {
+		names = append(names, r.name)
 	}
 	return names
 }

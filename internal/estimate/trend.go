@@ -6,19 +6,21 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // trend returns the line through the last 180 days of the work that the scope's commitments would cover.
-func (e *Estimator) trend(ctx context.Context, s *subject) (sizing.Trend, error) {
-	days, err := e.dailyLoad(ctx, s)
+func (e *Estimator) trend(ctx context.Context, l *loaded) (sizing.Trend, error) {
+	days, err := e.dailyLoad(ctx, l)
 	// Days before the first job are from before the work existed, and would pass for growth.
 	for len(days) > 0 && days[0].SlotMs == 0 {
 		days = days[1:]
 	}
-	if s.data.source.MayLackJobs && !s.scope.accepts(finding.HistoryGapCode) {
+	if l.Location.Source.MayLackJobs && !l.trust.Accepts(finding.HistoryGapCode) {
 		days = withoutGaps(days)
 	}
-	return sizing.TrendOf(days, s.data.window().Period), err
+	return sizing.TrendOf(days, l.Location.Window().Period), err
 }
 
 // withoutGaps leaves out the pauses that may be missing files, and the day on each side, which may be cut short.
@@ -28,7 +30,7 @@ func withoutGaps(days []history.DayLoad) (kept []history.DayLoad) {
 		switch {
 		case day.SlotMs == 0:
 			kept, idle = append(kept, day), idle+1
-		case idle*history.Day >= suspectGap:
+		case idle*history.Day >= trust.SuspectGap:
 			kept, idle = kept[:max(0, len(kept)-idle-1)], 0
 		default:
 			kept, idle = append(kept, day), 0
@@ -37,16 +39,16 @@ func withoutGaps(days []history.DayLoad) (kept []history.DayLoad) {
 	return kept
 }
 
-func (e *Estimator) dailyLoad(ctx context.Context, s *subject) ([]history.DayLoad, error) {
+func (e *Estimator) dailyLoad(ctx context.Context, l *loaded) ([]history.DayLoad, error) {
 	request := history.Request{
-		Window: history.NewWindow(s.data.retained(), s.scope.Exclude...),
-		Chosen: s.data.request.Chosen,
+		Window: history.NewWindow(l.Location.Retained(), l.asked.Exclude...),
+		Chosen: l.Location.Request.Chosen,
 	}
-	if s.scope.OnDemand && len(s.scope.Projects) == 0 {
+	if l.OnDemand && len(l.Projects) == 0 {
 		request.Reservations = []string{history.OnDemand}
 	}
-	for _, r := range s.data.inventory.Reservations {
-		if !s.scope.OnDemand && editionOf(r.Edition) == s.edition {
+	for _, r := range l.Location.Inventory.Reservations {
+		if !l.OnDemand && usage.EditionOf(r.Edition) == l.Pool.Edition {
 			request.Reservations = append(request.Reservations, r.Name)
 		}
 	}

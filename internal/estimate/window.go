@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // liveEnd returns where a live window ends.
@@ -64,70 +66,7 @@ func (s Scope) recordedPeriod(jobs history.Period) (period history.Period, empty
 				"Change end_time, or leave it out.",
 			history.Format(period.Start), history.Format(period.End), history.Format(jobs.Start), history.Format(jobs.End))}
 	}
-	return clipGaps(period, jobs), nil
-}
-
-// clipGaps cuts a period to the whole hours of a span, where that takes a day or more off an end.
-func clipGaps(period, span history.Period) history.Period {
-	if span.Start-period.Start >= history.Day {
-		period.Start = history.FloorTo(span.Start, history.Hour)
-	}
-	if period.End-span.End >= history.Day {
-		period.End = history.CeilTo(span.End, history.Hour)
-	}
-	return period
-}
-
-// lifetime returns the whole hours of a period in which a reservation may have existed.
-func lifetime(r *history.Reservation, period history.Period) history.Period {
-	period.Start = max(period.Start, history.FloorTo(r.Created, history.Hour))
-	if last := len(r.Changes) - 1; last >= 0 && r.Changes[last].Deleted {
-		period.End = min(period.End, history.CeilTo(r.Changes[last].At, history.Hour))
-	}
-	return period
-}
-
-// firstBusy returns the first second with usage, or the end of the period.
-func firstBusy(load *history.Series, period history.Period) int64 {
-	for second := range load.Busy {
-		return second
-	}
-	return period.End
-}
-
-// firstSeen returns when a reservation is first known to have existed in a period.
-func firstSeen(r *history.Reservation, load *history.Series, period history.Period) int64 {
-	if r.Created != 0 {
-		return lifetime(r, period).Start
-	}
-	seen := firstBusy(load, period)
-	if len(r.Changes) > 0 {
-		seen = min(seen, r.Changes[0].At)
-	}
-	return clipGaps(period, history.Period{Start: seen, End: period.End}).Start
-}
-
-// suspectGap is longer than a weekend.
-const suspectGap = 3 * history.Day
-
-// gaps returns the pauses in a load that are so long that files may be missing.
-func (d *dataset) gaps(load *history.Series) (gaps []history.Period) {
-	if !d.source.MayLackJobs {
-		return nil
-	}
-	window := d.window()
-	gap := history.Period{Start: window.Start}
-	for second := window.Start; gap.End < window.End; second += history.Minute {
-		gap.End = min(second, window.End)
-		if load.MinuteAt(second) == nil && gap.End < window.End {
-			continue
-		}
-		if gap.Seconds() >= suspectGap && gap != window.Period && window.SecondsOf(gap) >= suspectGap {
-			gaps = append(gaps, gap)
-		}
-		gap.Start = second + history.Minute
-	}
-	return gaps
+	return usage.ClipGaps(period, jobs), nil
 }
 
 // locate reads the inventory, and returns the period that a scope asks for. Where
@@ -170,7 +109,11 @@ func (s Scope) whileAlive(inventory *history.Inventory, period history.Period) h
 	alive := history.Period{Start: period.End, End: period.Start}
 	for i := range inventory.Reservations {
 		r := &inventory.Reservations[i]
-		if life := lifetime(r, period); life.Seconds() > 0 && (r.Name == s.Reservation || editionOf(r.Edition) == s.Edition) {
+		life := usage.Lifetime(r, period)
+		if scenario.IsTemporary(inventory, r, period) {
+			life = period // The time between its lives is part of its pattern.
+		}
+		if life.Seconds() > 0 && (r.Name == s.Reservation || usage.EditionOf(r.Edition) == s.Edition) {
 			alive = history.Period{Start: min(alive.Start, life.Start), End: max(alive.End, life.End)}
 		}
 	}

@@ -9,6 +9,7 @@ var (
 	boundsSlowJobs    = define("bounds_slow_jobs", Weakens)
 	growthSlowsJobs   = define("growth_slows_jobs", Weakens)
 	moveSlowsNeighbor = define("move_slows_neighbor", Weakens)
+	jobsWouldFail     = define("jobs_would_fail", Weakens)
 	overQuota         = define("over_quota", Weakens)
 	overDefaultQuota  = define("over_default_quota", Weakens)
 	renewalTooLarge   = define("renewal_too_large", Weakens)
@@ -57,7 +58,7 @@ func PipelineNotFound(ids []string) Finding {
 
 // BoundsSlowJobs says that a bound forces a size that is slower than before.
 func BoundsSlowJobs(s Subject, standard bool) Finding {
-	remedy := "raise max_slots_ceiling or slot_quota"
+	remedy := "raise max_slots_ceiling or slot_quota, or set a target"
 	if standard {
 		remedy += ", or leave the Standard edition"
 	}
@@ -71,6 +72,11 @@ func GrowthSlowsJobs(s Subject, growthPercent, slowdownPercent float64, slots in
 		"they were never short of slots. Without a target, no maximum is raised past the slots that it once had. "+
 		"To keep today's speed with the recommended baseline, raise the maximum to %d, or set max_slowdown_percent.",
 		s, growthPercent, percentText(slowdownPercent), slots)
+}
+
+// JobsWouldFail says why BigQuery would refuse or end some jobs after a change. The reason lacks its period.
+func JobsWouldFail(reason string) Finding {
+	return jobsWouldFail.say("%s. Leave that work as it is, or check that it would run before you apply this.", reason)
 }
 
 // OverQuota says that the maximums do not fit slot_quota.
@@ -87,10 +93,9 @@ func OverDefaultQuota(slots, quota int64, location string) Finding {
 }
 
 // RenewalTooLarge says that a commitment is about to renew slots that do not pay.
-func RenewalTooLarge(commitment, date string, worth, slots int64) Finding {
-	return renewalTooLarge.say("Commitment %q renews on %s, but only %d of its %d slots pay for themselves. Before "+
-		"then, set its renewal_plan to NONE or split it, and plan to lower the baselines to match.",
-		commitment, date, worth, slots)
+func RenewalTooLarge(commitment, date, choice string) Finding {
+	return renewalTooLarge.say("Commitment %q renews on %s with slots that do not pay for themselves. Before then, "+
+		"change its renewal_plan or split it, so as to %s, and plan to lower the baselines to match.", commitment, date, choice)
 }
 
 // CommitmentEnding gives the best choice for a commitment that ends soon. The choice is a phrase.
@@ -130,8 +135,8 @@ func LoadFalling(monthlyPercent float64, days int64) Finding {
 
 // StepsBeforeBuying says that a purchase would pay for slots that other steps make unnecessary.
 func StepsBeforeBuying() Finding {
-	return stepsBeforeBuying.say("The purchases in options and spend_commitments suit the bill as it is today, which " +
-		"the steps in opportunities would lower. Take the steps that you want first, and plan again before you buy.")
+	return stepsBeforeBuying.say("The purchases in options and spend_commitments are priced for today, and the steps " +
+		"in opportunities would lower what they save. The purchase and the renewals that are advised pay either way.")
 }
 
 // MaximumKept says that a maximum is not lowered, because the history cannot show whether jobs were short of slots.

@@ -38,11 +38,3 @@ func TestTheGuideListsEachCodeOnceUnderItsGravity(t *testing.T) {
 	}
 }
 
-func TestAnAcceptedFindingIsStillListedButHoldsNothing(t *testing.T) {
-	findings := []Finding{NoJobs(), CommitmentsUnknown()}
-	accepted := Accept(findings, []Code{"no_jobs"})
-	if !AnyHolds(findings) || AnyHolds(accepted) || accepted[0].Message != findings[0].Message ||
-		accepted[1] != findings[1] {
-		t.Errorf("got %+v", accepted)
-	}
-}

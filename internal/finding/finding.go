@@ -50,19 +50,3 @@ func Catalogue() []Kind { return slices.Clone(catalogue) }
 func (k Kind) say(format string, args ...any) Finding {
 	return Finding{k.Code, fmt.Sprintf(format, args...), k.Gravity}
 }
-
-// Accept returns the findings, with those of some codes reduced to notes.
-func Accept(findings []Finding, codes []Code) []Finding {
-	findings = slices.Clone(findings)
-	for i := range findings {
-		if slices.Contains(codes, findings[i].Code) {
-			findings[i].Gravity = Informs
-		}
-	}
-	return findings
-}
-
-// AnyHolds reports whether one of the findings forbids a resize.
-func AnyHolds(findings []Finding) bool {
-	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Gravity == Holds })
-}

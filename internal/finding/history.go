@@ -6,7 +6,7 @@ var (
 	projectWithoutJobs      = define("project_without_jobs", Holds)
 	jobsMissing             = define("jobs_missing", Holds)
 	assignedProjectMissing  = define("assigned_project_missing", Holds)
-	assignmentChanged       = define("assignment_changed", Holds)
+	assignmentChanged       = define("assignment_changed", Informs)
 	resizedOnSchedule       = define("resized_on_schedule", Holds)
 	projectMovedOut         = define("project_moved_out", Weakens)
 	settingsUnknown         = define("settings_unknown", Weakens)
@@ -28,16 +28,13 @@ var (
 	sampleData              = define("sample_data", Informs)
 )
 
-// The codes whose acceptance lifts a caution in sizing.
+// The codes whose acceptance lifts a caution that another finding describes.
 var (
-	SettingsUnknownCode    = settingsUnknown.Code
-	CommitmentsUnknownCode = commitmentsUnknown.Code
-	ResizedOnScheduleCode  = resizedOnSchedule.Code
-	HistoryGapCode         = historyGap.Code
-	NoTimelineCode         = noTimeline.Code
-	BillMismatchCode       = billMismatch.Code
-	NoRunnableUnitsCode    = noRunnableUnits.Code
-	NoIgnoreIdleSlotsCode  = noIgnoreIdleSlots.Code
+	NoTimelineCode        = noTimeline.Code
+	NoRunnableUnitsCode   = noRunnableUnits.Code
+	NoIgnoreIdleSlotsCode = noIgnoreIdleSlots.Code
+	HistoryGapCode        = historyGap.Code
+	SettingsUnknownCode   = settingsUnknown.Code
 )
 
 // NoJobs says that the window has no job of the scope.
@@ -80,22 +77,21 @@ func AssignedProjectMissing(reservation string, ids []string) Finding {
 
 // AssignmentChanged says that a reservation serves projects whose work ran elsewhere.
 func AssignmentChanged(reservation string, ids []string) Finding {
-	return assignmentChanged.say("%q now serves %s, whose jobs ran elsewhere for most of the window, so its history "+
-		"lacks their load. Size it alone with them in projects, or plan again when it has run them for a week.",
-		reservation, Quoted(ids))
+	return assignmentChanged.say("%q now serves %s, whose jobs ran elsewhere for some of the window. The figures "+
+		"count all of that load in it. Plan again when it has run them for a week.", reservation, Quoted(ids))
 }
 
 // ProjectMovedOut says that a reservation is sized for projects that it may no longer serve.
 func ProjectMovedOut(reservation string, ids []string, percent float64) Finding {
-	return projectMovedOut.say("%.0f%% of the slot time of %q came from %s, now assigned elsewhere. Its size and cost "+
-		"still allow for that load. To leave it out, shorten days to the time since the move.",
+	return projectMovedOut.say("%.0f%% of the slot time of %q came from %s, which now run elsewhere. Its cost leaves "+
+		"that load out, but its maximum is not cut below what the load needs. If it has gone for good, accept this finding.",
 		percent, reservation, Quoted(ids))
 }
 
 // ResizedOnSchedule says that something resizes a reservation at regular times.
 func ResizedOnSchedule(reservation string, lowest, highest int64) Finding {
-	return resizedOnSchedule.say("%q is resized at regular times, with a maximum of %d to %d slots. Its cost is what "+
-		"was paid, and its size is left to that schedule. To replace the schedule with one size, accept this finding.",
+	return resizedOnSchedule.say("%q is resized or created at regular times, with a maximum of %d to %d slots. It is "+
+		"replayed as it ran, and its size is left to that schedule. To replace the schedule with one size, accept this finding.",
 		reservation, lowest, highest)
 }
 
@@ -112,9 +108,9 @@ func SettingsUnknown(reservations []string, holds bool) Finding {
 }
 
 // HistoryGap says that files have no job for days on end.
-func HistoryGap(from, to string) Finding {
-	return historyGap.say("The files have no job of this scope from %s to %s. That counts as idle time, and no maximum "+
-		"is lowered on it. If an export is missing, add it, or leave the period out with exclude.", from, to)
+func HistoryGap(subject, from, to string) Finding {
+	return historyGap.say("%s has no job in the files from %s to %s. That counts as idle time, and no maximum "+
+		"is lowered on it. If an export is missing, add it, or leave the period out with exclude.", subject, from, to)
 }
 
 // NoTimeline says that some jobs have only their total slot time.
@@ -165,7 +161,7 @@ func BillAboveBursts(reservation string) Finding {
 // OtherJobsMove says that a proposal moves more of some projects' work than one assignment would.
 func OtherJobsMove(ids []string) Finding {
 	return otherJobsMove.say("The figures move every job of %s, but an assignment for QUERY moves only queries. "+
-		"Move the assignments of the other job types too, such as PIPELINE, or those jobs and their cost stay.", Quoted(ids))
+		"Move the assignments of the other job types too, or review the saved plan, which follows each type.", Quoted(ids))
 }
 
 // BillAboveRules says that the reported bill is well over what the autoscaler's rules give.

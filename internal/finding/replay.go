@@ -11,13 +11,6 @@ var (
 	sampled          = define("sampled", Informs)
 )
 
-// The codes whose acceptance lifts a caution in sizing.
-var (
-	ReplayMismatchCode = replayMismatch.Code
-	JobsQueuedCode     = jobsQueued.Code
-	NeighborUnseenCode = neighborUnseen.Code
-)
-
 // ReplayMismatch says that a replay of the real settings is far from what happened.
 func ReplayMismatch(s Subject, percent float64) Finding {
 	return replayMismatch.say("%s is reproduced poorly: a replay of its real settings is over %.0f%% off in job time. "+

@@ -24,10 +24,15 @@ func (s Subject) String() string {
 const maxNames = 5
 
 // Quoted lists the first few of some names, each in quotes.
-func Quoted(names []string) string {
+func Quoted(names []string) string { return listed("%q", names) }
+
+// Listed is Quoted without the quotes.
+func Listed(names []string) string { return listed("%s", names) }
+
+func listed(format string, names []string) string {
 	var shown []string
 	for _, name := range names[:min(len(names), maxNames)] {
-		shown = append(shown, fmt.Sprintf("%q", name))
+		shown = append(shown, fmt.Sprintf(format, name))
 	}
 	if len(names) > maxNames {
 		shown = append(shown, fmt.Sprintf("%d more", len(names)-maxNames))

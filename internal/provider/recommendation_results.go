@@ -160,8 +160,9 @@ func renewalResults() attributes {
 		"end_time":     computedText("When the current term ends, in RFC 3339."),
 		"renewal_plan": computedText("The term that follows unless you change it. `NONE` lets the commitment lapse."),
 		"slot_count":   computedNumber("The slots that the commitment has today."),
-		"renew_slots":  computedNumber("How many slots are worth renewing under `renewal_plan`."),
-		"best_plan":    computedText("The key of the best of `choices`. It is null if the history cannot support a choice."),
+		"renew_slots":  computedNumber("How many slots pay under `renewal_plan`, both today and after the `opportunities`."),
+		"best_plan": computedText("The key of the one of `choices` that is cheapest after the `opportunities`. " +
+			"It is null if the history cannot support a choice."),
 		"choices": computedMap("The ways to go on when the term ends: let it lapse (`NONE`), or renew some slots for a "+
 			"year (`ANNUAL`) or for three years (`THREE_YEAR`). It is empty if the history cannot support a choice.", attributes{
 			"slot_count":      computedNumber("The slots to renew."),
@@ -181,14 +182,32 @@ func bestResults() attributes {
 				"`slotestimate_model`.", proposalResults()),
 			"monthly_cost":         computedNumber("What the whole location costs after the changes, " + perMonth + "."),
 			"current_monthly_cost": computedNumber("What the whole location costs today, " + perMonth + "."),
+			"long_term_monthly_cost": computedNumber("What it costs once every step is taken and each commitment has ended or " +
+				"been renewed as `renewals` advises, " + perMonth + ". It does not count `purchase`."),
 		}),
+		"purchase": computedObject("The one further commitment that is advised. It pays both today and after the "+
+			"`opportunities`, where `options` and `spend_commitments` are priced for today alone. It is null if there is none.",
+			attributes{
+				"plan":            computedText("`ANNUAL` or `THREE_YEAR`."),
+				"slot_count":      computedNumber("The slots to commit to. It is 0 for a spend commitment."),
+				"hourly_amount":   computedNumber("The hourly spend to commit to. It is 0 for a commitment of slots."),
+				"monthly_savings": computedNumber("What it saves once every step is taken, " + perMonth + "."),
+				"term_cost":       termCostResult(),
+			}),
 		"opportunities": computedList("The steps that lead from today's settings to `best`, in the order in which to take "+
 			"them.", attributes{
 			"lever":           computedText("The kind of step: one of `levers`, or `size`."),
 			"description":     computedText("What the step changes."),
-			"how":             computedText("The Terraform arguments to set, or the SQL statement to run, to take the step."),
+			"how":             computedText("HCL or SQL to paste, in a safe order, with any commands as comments."),
 			"risk":            computedText("What you give up or risk by taking the step."),
 			"monthly_savings": computedNumber("What the step saves on top of the steps before it, " + perMonth + "."),
+			"routes": computedList("What the step routes, the largest saving first.", attributes{
+				"reservation":     computedText("Where the jobs go: a reservation, or `none` for on-demand billing."),
+				"project":         computedText("The project that they must run in. It is null for any."),
+				"labels":          schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The labels that they have."},
+				"query_hashes":    schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "Their hash."},
+				"monthly_savings": computedNumber("The route's share of what the step saves, " + perMonth + "."),
+			}),
 		}),
 	}
 }

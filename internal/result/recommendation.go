@@ -37,6 +37,8 @@ type Recommendation struct {
 	LoadTrend *LoadTrend `tfsdk:"load_trend"`
 	// SpendCommitments are by ANNUAL and THREE_YEAR, where one pays.
 	SpendCommitments map[string]SpendCommitment `tfsdk:"spend_commitments"`
+	// Purchase is the one that is advised, which pays both today and after the opportunities. It may be nil.
+	Purchase *Purchase `tfsdk:"purchase"`
 	// Best is nil where levers is empty or nothing could be replayed.
 	Best *Best `tfsdk:"best"`
 	// Opportunities are in the order in which to take them.
@@ -52,6 +54,7 @@ type Recommendation struct {
 	WorstOff       *WorstOff        `tfsdk:"-"` // nil where nothing gets slower than today
 	SlotUse        []SlotUse        `tfsdk:"-"` // by reservation: today against the recommendation
 	Shortfall      *Shortfall       `tfsdk:"-"` // nil where the search did not try one step less
+	Binding        *Binding         `tfsdk:"-"` // nil unless a target changes nothing, and a looser limit would
 	FreedSlots     int64            `tfsdk:"-"` // committed slots that leave the baselines, and can then be borrowed
 
 	CurrentSlowdownPercent *float64 `tfsdk:"-"` // as SlowdownPercent, at the live settings
@@ -103,7 +106,8 @@ const (
 	ProjectJobs  = "project"
 	PipelineJobs = "pipeline"
 	DayJobs      = "day"
-	CrowdedJobs  = "crowded" // the job time with too few slots for each running job
+	CrowdedJobs  = "crowded"       // the job time with too few slots for each running job
+	LongestQuery = "longest query" // of a project, which BigQuery ends after six hours
 )
 
 // JobClass is some of a reservation's jobs.
@@ -125,6 +129,22 @@ type Shortfall struct {
 	MaxSlots        int64
 	SlowdownPercent float64
 	Seconds         float64 // the P95 or the longest run, if that is what breaks them; otherwise zero
+}
+
+// Binding is the job class whose limit keeps a target from changing anything, and what a looser one would save.
+type Binding struct {
+	JobClass
+	SlowdownPercent float64 // as max_slowdown_percent of its reservation
+	MonthlySavings  float64
+}
+
+// Purchase is a further commitment: of slots, or of an hourly spend.
+type Purchase struct {
+	Plan           string  `tfsdk:"plan"`
+	SlotCount      int64   `tfsdk:"slot_count"`
+	HourlyAmount   float64 `tfsdk:"hourly_amount"`
+	MonthlySavings float64 `tfsdk:"monthly_savings"` // once every opportunity is taken
+	TermCost       float64 `tfsdk:"term_cost"`
 }
 
 // LoadTrend is the straight line through up to 180 days of daily slot time.
@@ -156,6 +176,8 @@ type Best struct {
 	Proposal           Proposal `tfsdk:"proposal"`
 	MonthlyCost        float64  `tfsdk:"monthly_cost"`
 	CurrentMonthlyCost float64  `tfsdk:"current_monthly_cost"`
+	// LongTermMonthlyCost is MonthlyCost once each commitment has ended or been renewed as advised.
+	LongTermMonthlyCost float64 `tfsdk:"long_term_monthly_cost"`
 
 	SlotUse []SlotUse `tfsdk:"-"` // by reservation: today against the proposal
 }
@@ -165,11 +187,18 @@ const SizeLever = "size"
 
 // Opportunity is one step from today's settings towards Best.
 type Opportunity struct {
-	Lever          string  `tfsdk:"lever"` // one of the levers, or SizeLever
-	Description    string  `tfsdk:"description"`
-	How            string  `tfsdk:"how"` // HCL arguments or an SQL statement
-	Risk           string  `tfsdk:"risk"`
-	MonthlySavings float64 `tfsdk:"monthly_savings"` // on top of the steps before it
+	Lever          string         `tfsdk:"lever"` // one of the levers, or SizeLever
+	Description    string         `tfsdk:"description"`
+	How            string         `tfsdk:"how"` // HCL or SQL, in several lines
+	Risk           string         `tfsdk:"risk"`
+	MonthlySavings float64        `tfsdk:"monthly_savings"` // on top of the steps before it
+	Routes         []RouteSavings `tfsdk:"routes"`          // the largest saving first
+}
+
+// RouteSavings is one route of a step, with its share of what the step saves.
+type RouteSavings struct {
+	Route
+	MonthlySavings float64 `tfsdk:"monthly_savings"`
 }
 
 // Option is the cheapest way to serve the work with one kind of purchase.

@@ -21,6 +21,7 @@ type Origin struct {
 type NotReviewed struct{ Address, Reason string }
 
 // ReservationChange creates, changes or deletes a reservation. Nil leaves a setting as it is.
+// One with a location and no edition is a saved plan's update, of a reservation that must exist.
 type ReservationChange struct {
 	Origin
 	Name    string
@@ -51,7 +52,7 @@ type CommitmentChange struct {
 	Origin
 	Name     string // the id; empty if it is not known until it is bought
 	Edition  history.Edition
-	Slots    int64
+	Slots    int64        // negative where a proposal lets that many end
 	Plan     history.Plan // the new one
 	Replaces history.Plan // the plan that it had; empty for a purchase
 	Deleted  bool

@@ -7,7 +7,6 @@ type Needs struct {
 	TrainsModels      bool
 	MaterializedViews bool
 	MostCPUPerMiB     float64 // the slot-seconds for each MiB of the query that has the most
-	OverCPULimit      int64   // the queries that have more than on-demand allows
 	DayBytes          []int64 // by UTC day from the window's first
 }
 
@@ -17,11 +16,7 @@ func (n *Needs) add(job *history.Job, own history.ProjectTotals, weight int64, w
 	if own.OnDemandBytes == 0 {
 		return
 	}
-	perMiB := CPUPerMiB(own.SlotMs/weight, job.OnDemandBytes)
-	n.MostCPUPerMiB = max(n.MostCPUPerMiB, perMiB)
-	if perMiB > OnDemandCPUPerMiB {
-		n.OverCPULimit += weight
-	}
+	n.MostCPUPerMiB = max(n.MostCPUPerMiB, CPUPerMiB(own.SlotMs/weight, job.OnDemandBytes))
 	day := int(job.CreatedMs/1000/history.Day - window.Start/history.Day)
 	if day >= len(n.DayBytes) {
 		n.DayBytes = append(n.DayBytes, make([]int64, day+1-len(n.DayBytes))...)

@@ -1,6 +1,12 @@
 package scenario
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // Route sends the queries that match all that it gives to a reservation, whatever their assignments.
 type Route struct {
@@ -69,4 +75,19 @@ func (r *Route) matches(project string, labels history.Labels) bool {
 		}
 	}
 	return r.Project == "" || r.Project == project
+}
+
+// String says which jobs the route matches.
+func (r Route) String() string {
+	var parts []string
+	if len(r.QueryHashes) > 0 {
+		parts = append(parts, "query "+finding.Quoted(r.QueryHashes))
+	}
+	for key, value := range r.Labels.All {
+		parts = append(parts, fmt.Sprintf("label %q = %q", key, value))
+	}
+	if r.Project != "" {
+		parts = append(parts, fmt.Sprintf("project %q", r.Project))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -4,20 +4,28 @@
 package scenario
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // Scenario is a location for a whole window. Its methods return copies, and change nothing.
 type Scenario struct {
 	Reservations   []Reservation // of any edition; idle slots pass only within one
 	Commitments    map[history.Edition][]history.CommitmentChange
-	Places         []int   // by workload: an index into Reservations, OnDemand or LeftOut
 	OnDemandGrowth float64 // as Reservation.Growth
+
+	Work   *Work // nil until the jobs are read
+	Rules  Rules
+	Places []int // by workload: an index into Reservations, OnDemand or LeftOut
+
+	location *usage.Location
+	today    *placement // from which a change of the rules moves work
 }
 
 // A place is where work runs. These are the places that are no reservation.
@@ -34,6 +42,8 @@ type Reservation struct {
 	Schedule *Schedule // takes the place of its size; nil if it keeps one
 	Growth   float64   // how many times as much work each of its jobs has; zero means one
 	Unseen   bool      // its baseline may look idle only because its jobs are not in the history
+	Failover bool      // only its baseline is guaranteed after a failover
+	Absent   bool      // it does not exist, and has no slots
 }
 
 // Size is a reservation's baseline, and its maximum with that baseline included.
@@ -45,7 +55,7 @@ func SizeOf(s history.Settings) Size { return Size{s.Baseline, s.MaxSlots} }
 // Resized returns the reservation at a size. Any but its own ends its schedule.
 func (r Reservation) Resized(size Size) Reservation {
 	if size != SizeOf(r.Settings) {
-		r.Baseline, r.MaxSlots, r.Schedule = size.Baseline, size.Max, nil
+		r.Baseline, r.MaxSlots, r.Schedule, r.Absent = size.Baseline, size.Max, nil, false
 	}
 	return r
 }
@@ -59,6 +69,25 @@ func (s Scenario) Index(name string) int {
 		return i
 	}
 	return LeftOut
+}
+
+// Name returns the name of a place, which is history.OnDemand for OnDemand.
+func (s Scenario) Name(place int) string {
+	if place == OnDemand {
+		return history.OnDemand
+	}
+	return s.Reservations[place].Name
+}
+
+// Adding returns the scenario with a place for a reservation that does not exist yet, unless it has one.
+func (s Scenario) Adding(name string, edition history.Edition) Scenario {
+	if s.Index(name) == LeftOut {
+		s.Reservations = append(slices.Clip(s.Reservations), Reservation{
+			Name: name, Edition: edition, Settings: capacity.InEdition(edition, history.Settings{}),
+			Growth: s.OnDemandGrowth, Absent: true,
+		})
+	}
+	return s
 }
 
 // Committed returns an edition's committed slots.
@@ -136,13 +165,45 @@ func (s Scenario) Buying(edition history.Edition, commitments ...history.Commitm
 	return s.WithCommitments(edition, slices.Concat(s.Commitments[edition], commitments)...)
 }
 
-// Assigning returns the scenario with some workloads in another place.
+// Assigning returns the scenario with some workloads in another place, whatever its rules say.
 func (s Scenario) Assigning(workloads []int, place int) Scenario {
 	s.Places = slices.Clone(s.Places)
 	for _, workload := range workloads {
 		s.Places[workload] = place
 	}
 	return s
+}
+
+// Without returns the scenario with the workloads that pass a test left out.
+func (s Scenario) Without(unwanted func(workload, place int) bool) Scenario {
+	s.Places = slices.Clone(s.Places)
+	for workload, place := range s.Places {
+		if place != LeftOut && unwanted(workload, place) {
+			s.Places[workload] = LeftOut
+		}
+	}
+	return s
+}
+
+// EditionOf returns the edition of a place, which is empty for one that is no reservation.
+func (s Scenario) EditionOf(place int) history.Edition {
+	if place < 0 {
+		return ""
+	}
+	return s.Reservations[place].Edition
+}
+
+// PlacesOf returns where a project runs, the place with most of its slot time first.
+func (s Scenario) PlacesOf(project string) (places []int) {
+	slotMs := map[int]int64{}
+	for _, workload := range s.Work.OfProject(project) {
+		if place := s.Places[workload]; place != LeftOut {
+			slotMs[place] += s.Work.Workloads[workload].SlotMs
+		}
+	}
+	return slices.SortedFunc(maps.Keys(slotMs), func(a, b int) int {
+		return cmp.Or(cmp.Compare(slotMs[b], slotMs[a]), cmp.Compare(b, a))
+	})
 }
 
 // WorkloadsIn returns the workloads that run in a place.
@@ -185,4 +246,13 @@ func (s Scenario) WithoutGrowth() Scenario {
 		s.Reservations[i].Growth = min(1, s.Reservations[i].Growth)
 	}
 	return s
+}
+
+// Contingency is a further scenario that a size must pass, because it may come true.
+type Contingency struct {
+	Edit func(Scenario) Scenario
+	// Certain is true where it will come true, so that a size which fails it is raised. Any other only stops a cut.
+	Certain bool
+	// Neighbors is true where the reservations that are not being sized must keep their rules in it too.
+	Neighbors bool
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"math"
 	"slices"
 	"sort"
 
@@ -23,6 +24,15 @@ type Resize struct {
 func (s *Schedule) At(second int64) Size {
 	after := sort.Search(len(s.Resizes), func(i int) bool { return s.Resizes[i].At > second })
 	return s.Resizes[max(0, after-1)].Size
+}
+
+// Range returns the lowest and the highest maximum.
+func (s *Schedule) Range() (lowest, highest int64) {
+	lowest = math.MaxInt64
+	for _, resize := range s.Resizes {
+		lowest, highest = min(lowest, resize.Max), max(highest, resize.Max)
+	}
+	return lowest, highest
 }
 
 // Epochs returns Pool through a period, which is cut wherever a schedule of the edition resizes a reservation.

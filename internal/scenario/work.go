@@ -15,6 +15,8 @@ type Work struct {
 	Routes    []Route    // those by which it is divided
 	Workloads []Workload // sorted by reservation and then by project
 	Of        []int32    // by job: its workload, or NoWorkload
+
+	byProject map[string][]int
 }
 
 // NoWorkload is that of a job which the request does not select.
@@ -29,7 +31,8 @@ type Workload struct {
 	Principal   string // the account that runs it, if an assignment names that
 	Route       int    // the first of Work.Routes that it matches, counted from one; zero for none
 
-	history.ProjectTotals // those of a project's workloads in one place add up to its exact totals there
+	history.ProjectTotals                          // those of a project's workloads in one place add up to its exact totals there
+	Halves                [2]history.ProjectTotals // by the half of the window in which a job was created, as the sample has them
 	Needs                 Needs
 	Created               history.Period // from its first job to its last, whatever their routes
 }
@@ -38,6 +41,7 @@ type Workload struct {
 type Division struct {
 	Principals []string
 	Routes     []Route
+	Continuous []string // reservations that take only continuous queries, which not every export marks
 }
 
 // Details returns the columns that the division needs.
@@ -74,7 +78,7 @@ func Divide(
 		}
 	}
 	w.sortWorkloads()
-	return w
+	return w.Indexed()
 }
 
 // sortJobs hands each job to its workload, in the order in which the workloads first appear.
@@ -95,6 +99,9 @@ func (w *Work) sortJobs(request history.Request, by Division) {
 			continue
 		}
 		k := key{job.Reservation, job.Project, 0, router.routeOf(job), job.AssignedAs()}
+		if len(by.Continuous) > 0 && slices.Contains(by.Continuous, set.Reservations[job.Reservation]) {
+			k.jobType, k.route = history.ContinuousJobs, 0
+		}
 		if len(by.Principals) > 0 {
 			k.principal = max(0, slices.Index(principals, set.UserOf(job)))
 		}
@@ -130,7 +137,17 @@ func (w *Workload) add(job *history.Job, window *history.Window, weight int64) {
 		*figure *= weight
 	}
 	w.ProjectTotals, w.Created.End = w.Plus(own), job.CreatedMs/1000
+	half := HalfOf(job, window)
+	w.Halves[half] = w.Halves[half].Plus(own)
 	w.Needs.add(job, own, weight, window)
+}
+
+// HalfOf returns the half of a window in which a job was created: zero or one.
+func HalfOf(job *history.Job, window *history.Window) int {
+	if 2*(job.CreatedMs/1000) < window.Start+window.End {
+		return 0
+	}
+	return 1
 }
 
 func figuresOf(t *history.ProjectTotals) [5]*int64 {
@@ -178,6 +195,18 @@ func (w *Work) sortWorkloads() {
 	w.Workloads = sorted
 }
 
+// Indexed returns the work, once its workloads can be found by project.
+func (w *Work) Indexed() *Work {
+	w.byProject = map[string][]int{}
+	for i, workload := range w.Workloads {
+		w.byProject[workload.Project] = append(w.byProject[workload.Project], i)
+	}
+	return w
+}
+
+// OfProject returns a project's workloads.
+func (w *Work) OfProject(id string) []int { return w.byProject[id] }
+
 // Where returns the workloads that pass a test.
 func (w *Work) Where(wanted func(*Workload) bool) (indexes []int) {
 	for i := range w.Workloads {
@@ -202,4 +231,23 @@ func (w *Work) Sum(workloads []int) (sum history.ProjectTotals) {
 		sum = sum.Plus(w.Workloads[i].ProjectTotals)
 	}
 	return sum
+}
+
+// MostAtOnce returns the most jobs of some workloads that were running or pending at one time.
+func (w *Work) MostAtOnce(workloads []int) (most int64) {
+	type event struct{ ms, change int64 }
+	var events []event
+	for i := 0; i < len(w.Of) && len(workloads) > 0; i++ {
+		if job := &w.Jobs.Jobs[i]; slices.Contains(workloads, int(w.Of[i])) {
+			weight := w.Sampling.Weight(job)
+			events = append(events, event{job.CreatedMs, weight}, event{cmp.Or(job.EndedMs, math.MaxInt64), -weight})
+		}
+	}
+	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.ms, b.ms), cmp.Compare(a.change, b.change)) })
+	var running int64
+	for _, e := range events {
+		running += e.change
+		most = max(most, running)
+	}
+	return most
 }

@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -15,6 +16,7 @@ type Advice struct {
 	Cheapest  *Trial // without a purchase, however little it saves; nil if nothing is free
 	Purchases map[history.Plan]*Trial
 	Shortfall *Shortfall
+	Binding   *Binding // nil unless a target changes nothing
 	Broken    []int    // free reservations whose rules Current breaks by the central estimate
 	Losing    []int    // likewise, once the commitments that are about to lapse have gone
 	Unmet     []int    // free reservations whose rules Chosen breaks likewise
@@ -25,31 +27,32 @@ type Advice struct {
 
 // adviser holds what every search of one problem starts from.
 type adviser struct {
-	problem    *Problem
-	benchmarks *benchmarks
-	rules      rules
-	beforeMove rules // as in search
-	current    *Trial
-	broken     []int // as in Advice
-	losing     []int // likewise
+	problem       *Problem
+	benchmarks    *benchmarks
+	rules         rules
+	contingencies []contingency
+	current       *Trial
+	broken        []int // as in Advice
+	losing        []int // likewise
 }
 
 func (p *Problem) adviser(ctx context.Context) (*adviser, error) {
-	b, err := p.benchmarks(ctx)
+	b, err := p.benchmarks(ctx, p.Base)
 	if err != nil {
 		return nil, err
 	}
-	current, err := p.Location.Try(ctx, p.Current())
+	current, err := p.Simulator.Try(ctx, p.Current())
 	if err != nil {
 		return nil, err
 	}
-	beforeMove, err := p.rulesBeforeMove(ctx)
+	a := &adviser{problem: p, benchmarks: b, rules: b.rulesFor(p.Base), current: current}
+	a.broken = a.rules.centrally().broken(current.Outcome, p.Free())
+	a.contingencies, err = b.contingenciesOf(ctx, p.Base)
 	if err != nil {
 		return nil, err
 	}
-	all := b.rulesFor(p.Base)
-	losing, err := p.slowedByLapse(ctx, b)
-	return &adviser{p, b, all, beforeMove, current, all.centrally().broken(current.Outcome, p.Free()), losing}, err
+	a.losing, err = a.failingCertainties(ctx)
+	return a, err
 }
 
 // Advise sizes the free reservations, with the commitments that they have and with more of some plans.
@@ -62,7 +65,7 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 	if len(p.Free()) == 0 {
 		return advice, nil
 	}
-	s, err := a.cheapest(ctx, p, terms{p.Base, history.NoPlan}, p.largest().Sizes())
+	s, err := a.cheapest(ctx, p, terms{p.Base, history.NoPlan}, p.start())
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 		advice.Tried = append(advice.Tried, c.Trial)
 	}
 	if s.err == nil && !a.keeps(advice.Cheapest) {
-		advice.Chosen = a.withoutNeedlessCuts(ctx, s, advice.Cheapest)
+		advice.Chosen = a.nearestToToday(ctx, s, a.withoutNeedlessCuts(ctx, s, advice.Cheapest), advice.Cheapest)
 	}
 	if s.err != nil {
 		return nil, s.err
@@ -84,10 +87,13 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 	advice.SlowedByMove = a.slowedByMove(advice.Chosen)
 	advice.Shortfall = a.shortfall(s, advice.Chosen)
 	advice.Purchases = p.thatPay(purchases, advice)
-	return advice, nil
+	if advice.Chosen == a.current {
+		advice.Binding, err = a.binding(ctx)
+	}
+	return advice, err
 }
 
-// terms are the setup whose commitments a search builds on, and the plan that it may buy more of.
+// terms are the scenario whose commitments a search builds on, and the plan that it may buy more of.
 type terms struct {
 	base scenario.Scenario
 	plan history.Plan
@@ -105,24 +111,20 @@ func (a *adviser) cheapest(ctx context.Context, p *Problem, t terms, start []sce
 		for _, i := range unmet {
 			p.Reservations[i].Raised = p.Reservations[i].Raised || p.mayStay(i)
 		}
-		s, err = a.search(ctx, p, t, a.closestRules(s.best.Trial, unmet), s.best.Setup.Sizes())
+		s, err = a.search(ctx, p, t, a.closestRules(s.best.Trial, unmet), s.best.Scenario.Sizes())
 		if err != nil {
 			return nil, err
 		}
 	}
 	if raised, undercut := p.abovePastRaises(s.best.Trial); undercut {
-		return a.cheapest(ctx, raised, t, s.best.Setup.Sizes())
+		return a.cheapest(ctx, raised, t, s.best.Scenario.Sizes())
 	}
 	return s, nil
 }
 
 func (a *adviser) search(ctx context.Context, p *Problem, t terms, all rules, start []scenario.Size) (_ *search, err error) {
 	s := p.newSearch(t.base, t.plan, all)
-	s.beforeMove = a.beforeMove
-	s.worst, err = p.worstCaseRules(ctx, a.benchmarks, p.Base)
-	if err != nil {
-		return nil, err
-	}
+	s.contingencies = a.contingencies
 	if t.plan == history.NoPlan {
 		err = s.run(ctx, start)
 	} else {
@@ -150,7 +152,7 @@ func (a *adviser) closestRules(best *Trial, unmet []int) rules {
 		if a.problem.mayStay(i) && a.problem.Targeted(i) && a.problem.Reservations[i].Target.SlowdownPercent == nil {
 			class := JobClass{Places: []int{i}}
 			today, _ := class.read(a.current.Outcome)
-			asToday := rule{JobClass: class, limits: []reading{today.noSlower(noSlowerPercent)}}
+			asToday := rule{JobClass: class, limits: []speeds{today.noSlower(noSlowerPercent)}}
 			closest = append(closest, asToday.centrally())
 		}
 	}
@@ -170,7 +172,7 @@ func (p *Problem) abovePastRaises(t *Trial) (raised *Problem, undercut bool) {
 		if r.Live.Baseline > atEnd.Baseline {
 			r.Bounds.BaselineFloor = max(r.Bounds.BaselineFloor, r.Live.Baseline)
 		}
-		size := scenario.SizeOf(t.Setup.Reservations[i].Settings)
+		size := scenario.SizeOf(t.Scenario.Reservations[i].Settings)
 		undercut = undercut || size != r.Bounds.Nearest(size, atEnd.Edition, atEnd.Mode)
 	}
 	return raised, undercut
@@ -188,12 +190,36 @@ func (p *Problem) Needed(ctx context.Context, from *Trial) (*Trial, error) {
 	}
 	s := unlimited.newSearch(p.Base, history.NoPlan, a.rules)
 	s.free = slices.DeleteFunc(s.free, func(i int) bool { return a.rules.excesses(from.Outcome)[i] <= 0 })
-	s.judge(ctx, from.Setup.Sizes())
+	s.judge(ctx, from.Scenario.Sizes())
 	if s.err == nil {
-		s.fit(ctx, from.Setup.Sizes(), baselinesStay)
+		s.fit(ctx, from.Scenario.Sizes(), baselinesStay)
 	}
 	if s.err != nil {
 		return nil, s.err
 	}
 	return s.best.Trial, nil
+}
+
+// Beside returns the advice with its trials replayed beside the live settings of the reservations other than some.
+func (a Advice) Beside(ctx context.Context, sim *Simulator, today scenario.Scenario, own []int) (_ *Advice, failed error) {
+	replayed := map[*Trial]*Trial{}
+	beside := func(t *Trial) *Trial {
+		if t == nil || replayed[t] != nil || failed != nil {
+			return replayed[t]
+		}
+		sc := t.Scenario
+		sc.Reservations = slices.Clone(today.Reservations)
+		for _, place := range own {
+			sc.Reservations[place] = t.Scenario.Reservations[place]
+		}
+		if replayed[t], failed = sim.Try(ctx, sc); failed == nil {
+			replayed[t].Purchase = t.Purchase
+		}
+		return replayed[t]
+	}
+	a.Current, a.Chosen, a.Cheapest, a.Purchases = beside(a.Current), beside(a.Chosen), beside(a.Cheapest), maps.Clone(a.Purchases)
+	for plan, t := range a.Purchases {
+		a.Purchases[plan] = beside(t)
+	}
+	return &a, failed
 }

@@ -18,19 +18,19 @@ const (
 )
 
 // committed returns how many increments the commitments have paid for already.
-func (s *search) committed(order meritOrder) int {
+func (s *search) committed(order ranking) int {
 	pool := s.base.Resized(order.least).Pool(s.problem.Edition)
 	return min(len(order.increments), int(max(0, pool.Committed-pool.Baseline())/capacity.Step))
 }
 
 // pays reports whether a step of baseline is worth its price if it saves a step of autoscaling for a share of the time.
 func (s *search) pays(share float64) bool {
-	rates := s.problem.Location.Prices.Rates(s.problem.Edition)
+	rates := s.problem.Simulator.Tariff.Prices.Rates(s.problem.Edition)
 	return share*rates.PayAsYouGo > rates.Of(s.plan)*(1+1e-9)
 }
 
 // worthwhile returns how many increments pay, if neighbors get some share of the slots that they want.
-func (s *search) worthwhile(order meritOrder, lending float64) int {
+func (s *search) worthwhile(order ranking, lending float64) int {
 	count := s.committed(order)
 	for count < len(order.increments) && s.pays(order.increments[count].saved(lending)) {
 		count++
@@ -41,10 +41,10 @@ func (s *search) worthwhile(order meritOrder, lending float64) int {
 // placeBaselines alternates between the baselines that suit the load and the maximums that suit those.
 func (s *search) placeBaselines(ctx context.Context) {
 	start := s.best
-	order := s.meritOrder(start.Trial)
+	order := s.rankIncrements(start.Trial)
 	wanted := s.take(order, s.worthwhile(order, usualLending))
 	if s.fit(ctx, wanted, baselinesStay).violation > 0 {
-		s.keepNeededBaselines(ctx, wanted, start.Setup.Sizes())
+		s.keepNeededBaselines(ctx, wanted, start.Scenario.Sizes())
 	}
 	for range baselineRounds {
 		before := s.best
@@ -60,7 +60,7 @@ func (s *search) placeBaselines(ctx context.Context) {
 func (s *search) keepNeededBaselines(ctx context.Context, tooLow, larger []scenario.Size) {
 	enough := s.fit(ctx, larger, baselinesStay)
 	for s.err == nil && enough.violation == 0 {
-		between, differs := enough.Setup.Sizes(), false
+		between, differs := enough.Scenario.Sizes(), false
 		for _, i := range s.free {
 			cut := wholeSteps(float64(between[i].Baseline-tooLow[i].Baseline-1) / 2)
 			between[i].Baseline -= max(0, cut)
@@ -80,9 +80,9 @@ func (s *search) keepNeededBaselines(ctx context.Context, tooLow, larger []scena
 // improveBaselines places the baselines anew for the best maximums so far, and then fits those again.
 func (s *search) improveBaselines(ctx context.Context) {
 	before := s.best
-	cheapest := s.cheapestCount(ctx, s.meritOrder(before.Trial))
+	cheapest := s.cheapestCount(ctx, s.rankIncrements(before.Trial))
 	if s.err == nil && compareRoughly(cheapest.Bill.Total(), before.Bill.Total()) < 0 {
-		s.fit(ctx, s.guessMaximums(before.Setup, cheapest.Setup), baselinesStay)
+		s.fit(ctx, s.guessMaximums(before.Scenario, cheapest.Scenario), baselinesStay)
 	}
 }
 
@@ -90,8 +90,8 @@ func (s *search) improveBaselines(ctx context.Context) {
 func (s *search) guessMaximums(fitted, changed scenario.Scenario) []scenario.Size {
 	const mostShare = 0.25 // of its maximum, since a small borrower cannot use them all
 	sizes := changed.Sizes()
-	lent := func(setup scenario.Scenario, i int) int64 {
-		return setup.Pool(s.problem.Edition).Standing() - setup.Reservations[i].Baseline
+	lent := func(sc scenario.Scenario, i int) int64 {
+		return sc.Pool(s.problem.Edition).Standing() - sc.Reservations[i].Baseline
 	}
 	for _, i := range s.free {
 		if s.borrows(i) {
@@ -103,7 +103,7 @@ func (s *search) guessMaximums(fitted, changed scenario.Scenario) []scenario.Siz
 
 // cheapestCount returns the cheapest trial of some number of increments. What each
 // saves its own reservation is known, and two replays show how much it saves the neighbors.
-func (s *search) cheapestCount(ctx context.Context, order meritOrder) (cheapest *candidate) {
+func (s *search) cheapestCount(ctx context.Context, order ranking) (cheapest *candidate) {
 	known := map[int]*candidate{}
 	cost := func(count int) float64 {
 		if known[count] == nil {
@@ -114,7 +114,7 @@ func (s *search) cheapestCount(ctx context.Context, order meritOrder) (cheapest 
 		}
 		return known[count].Bill.Total()
 	}
-	if s.problem.Location.Prices.Spend.HourlyAmount > 0 {
+	if s.problem.Simulator.Tariff.Prices.Spend.HourlyAmount > 0 {
 		// Slots that a spend commitment covers save nothing, so only the bill itself tells where to stop.
 		least := s.committed(order)
 		rises := func(more int) bool { return compareRoughly(cost(least+more+1), cost(least+more)) >= 0 }
@@ -137,7 +137,7 @@ func (s *search) cheapestCount(ctx context.Context, order meritOrder) (cheapest 
 
 // lendingBetween returns the share of what the neighbors wanted that explains the monthly savings of some increments.
 func (s *search) lendingBetween(increments []increment, savings float64) float64 {
-	rates := s.problem.Location.Prices.Rates(s.problem.Edition)
+	rates := s.problem.Simulator.Tariff.Prices.Rates(s.problem.Edition)
 	saved := savings / pricing.Monthly(capacity.Step, rates.PayAsYouGo)
 	var wanted float64
 	for _, step := range increments {

@@ -4,54 +4,50 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
-// benchmarks are the outcomes that "no slower than before" refers to. They all assign the jobs as the
-// problem's base does. None depends on the live sizes, so applying an answer does not change the rules.
+// benchmarks are the outcomes that "no slower than before" refers to. They all place the jobs as one base
+// does. None depends on the live sizes, so applying an answer does not change the rules.
 type benchmarks struct {
 	problem *Problem
+	base    scenario.Scenario
 
-	largest    *replay.Outcome // the free reservations at their largest sizes
-	allLargest *replay.Outcome // every reservation at its largest size
-	atEnd      *replay.Outcome // the sizes at the window's end
-	observed   *replay.Outcome
+	yardsticks []*replay.Outcome // by reservation; atEnd for one that has none
+	atEnd      *replay.Outcome   // the sizes at the window's end
+	observed   *replay.Outcome   // nil unless work has moved into a free reservation
 
-	// targetsToo lets a job class miss its target if it is no slower than in largest.
-	targetsToo bool
 	// accepted are outcomes that every job class may match, whatever its target.
 	accepted []*replay.Outcome
 }
 
-func (p *Problem) benchmarks(ctx context.Context) (*benchmarks, error) {
-	b := &benchmarks{problem: p}
-	group, ctx := errgroup.WithContext(ctx)
-	run := func(setup scenario.Scenario, into **replay.Outcome) {
-		group.Go(func() (err error) {
-			*into, err = p.Location.Evaluator.Run(ctx, setup.WithoutGrowth())
-			return err
-		})
+// benchmarks replays a base and its yardsticks. Similar performance means that
+// of the window's load, or any slowdown that growth brings would pass for it.
+func (p *Problem) benchmarks(ctx context.Context, base scenario.Scenario) (*benchmarks, error) {
+	all := []scenario.Scenario{base.WithoutGrowth()}
+	for i, r := range p.Reservations {
+		then := base
+		if r.Yardstick != nil && len(base.WorkloadsIn(i)) > 0 {
+			then = r.Yardstick.Capacity(base)
+		}
+		all = append(all, then.WithoutGrowth())
 	}
-	run(p.largest(), &b.largest)
-	run(p.Base, &b.atEnd)
-	if len(p.Free()) < len(p.Reservations) {
-		run(p.sized(func(r Reservation) *scenario.Size { return r.Largest }), &b.allLargest)
+	outcomes, err := eachAtOnce(ctx, all, p.Simulator.Evaluator.Run)
+	if err != nil {
+		return nil, err
 	}
-	if slices.ContainsFunc(p.Reservations, Reservation.ranElsewhere) {
-		group.Go(func() (err error) {
-			b.observed, err = p.Location.Evaluator.Observed(ctx, p.Base)
-			return err
-		})
+	b := &benchmarks{problem: p, base: base, atEnd: outcomes[0], yardsticks: outcomes[1:]}
+	if slices.ContainsFunc(p.Free(), b.takesIn) {
+		b.observed, err = p.Simulator.Evaluator.Observed(ctx, base)
 	}
-	return b, group.Wait()
+	return b, err
 }
 
-func (r Reservation) ranElsewhere() bool { return r.Free && (r.Largest == nil || len(r.TakenIn) > 0) }
+// takesIn reports whether a reservation runs work that really ran elsewhere.
+func (b *benchmarks) takesIn(place int) bool { return len(b.base.TakenIn(place)) > 0 }
 
-// origin returns the reservation of a place in the base setup. On-demand work is like one that is not free.
+// origin returns the reservation of a place. On-demand work is like one that is not free.
 func (b *benchmarks) origin(place int) Reservation {
 	if place == scenario.OnDemand {
 		return Reservation{}
@@ -59,57 +55,43 @@ func (b *benchmarks) origin(place int) Reservation {
 	return b.problem.Reservations[place]
 }
 
-// targetOf returns the target of a place in the base setup.
-func (b *benchmarks) targetOf(place int) Target {
-	if r := b.origin(place); r.Free {
-		return r.Target
-	}
-	return Target{}
-}
-
-// bars returns the outcomes that a job class of the base setup may be as slow as, where it has no target.
-func (b *benchmarks) bars(class JobClass) []*replay.Outcome {
+// references returns the outcomes that a job class of the base may be as slow as, where it has no target.
+func (b *benchmarks) references(class JobClass) []*replay.Outcome {
 	place := class.Places[0]
-	r := b.origin(place)
-	switch {
-	case place == scenario.OnDemand || len(class.Places) > 1:
-		return []*replay.Outcome{b.largest}
+	switch r := b.origin(place); {
+	case place == scenario.OnDemand:
+		return []*replay.Outcome{b.atEnd}
 	case !r.Free:
-		return []*replay.Outcome{b.allLargest, b.atEnd}
-	case !r.ranElsewhere():
-		return []*replay.Outcome{b.largest}
+		return []*replay.Outcome{b.yardsticks[place], b.atEnd}
+	case b.takesIn(place): // Work that moves in must not slow down, nor slow the reservation's own work.
+		observed, _ := class.read(b.observed)
+		then, _ := class.read(b.yardsticks[place])
+		if r.Yardstick == nil || observed.central.total < then.central.total {
+			return []*replay.Outcome{b.observed}
+		}
 	}
-	// Work that moves in must not slow down, nor slow the reservation's own work.
-	observed, _ := class.read(b.observed)
-	largest, _ := class.read(b.largest)
-	if r.Largest == nil || observed.central.total < largest.central.total {
-		return []*replay.Outcome{b.observed}
-	}
-	return []*replay.Outcome{b.largest}
+	return []*replay.Outcome{b.yardsticks[place]}
 }
 
 // similarTo returns the limits of being no slower than some outcomes. A job class may also lose under a minute.
-func similarTo(class JobClass, outcomes []*replay.Outcome) (limits []reading) {
+func similarTo(class JobClass, outcomes []*replay.Outcome) (limits []speeds) {
 	for _, outcome := range outcomes {
-		bar, unthrottled := class.read(outcome)
+		got, unthrottled := class.read(outcome)
 		if class.Kind == AllJobs || class.Kind == CrowdedJobs {
-			limits = append(limits, bar.noSlower(noSlowerPercent))
+			limits = append(limits, got.noSlower(noSlowerPercent))
 			continue
 		}
-		limits = append(limits, bar.noSlower(classNoSlowerPercent))
+		limits = append(limits, got.noSlower(classNoSlowerPercent))
 		if unthrottled > 0 {
-			limits = append(limits, bar.losingAtMost(100*ExemptSeconds/unthrottled))
+			limits = append(limits, got.losingAtMost(100*ExemptSeconds/unthrottled))
 		}
 	}
 	return limits
 }
 
 // targeted returns the limits of a job class that has a target.
-func (b *benchmarks) targeted(class JobClass, target reading) []reading {
-	limits := []reading{target}
-	if b.targetsToo {
-		limits = append(limits, similarTo(class, b.bars(class))...)
-	}
+func (b *benchmarks) targeted(class JobClass, target speeds) []speeds {
+	limits := []speeds{target}
 	for _, outcome := range b.accepted {
 		got, _ := class.read(outcome)
 		limit := got.noSlower(noSlowerPercent)
@@ -121,22 +103,22 @@ func (b *benchmarks) targeted(class JobClass, target reading) []reading {
 }
 
 // similar returns the limits of a job class without a target: a small slowdown, or none beyond what it had.
-func (b *benchmarks) similar(class JobClass, slowdownPercent float64) []reading {
-	return append([]reading{limitOf(&slowdownPercent, nil)}, similarTo(class, append(b.bars(class), b.accepted...))...)
+func (b *benchmarks) similar(class JobClass, slowdownPercent float64) []speeds {
+	return append([]speeds{limitOf(&slowdownPercent, nil)}, similarTo(class, append(b.references(class), b.accepted...))...)
 }
 
-// reservationLimits returns the limits of all the jobs of a place in the base setup.
-func (b *benchmarks) reservationLimits(place int) []reading {
+// reservationLimits returns the limits of all the jobs of a place in the base.
+func (b *benchmarks) reservationLimits(place int) []speeds {
 	class := JobClass{Places: []int{place}}
-	if target := b.targetOf(place); target.Given() {
+	if target := b.origin(place).Target; target.Given() {
 		return b.targeted(class, limitOf(target.SlowdownPercent, target.P95Seconds))
 	}
 	return b.similar(class, SimilarPercent)
 }
 
 // classLimits returns the limits of a project, a pipeline or a day, whose slowdown an average could hide.
-func (b *benchmarks) classLimits(class JobClass) (limits []reading) {
-	target := b.targetOf(class.Places[0])
+func (b *benchmarks) classLimits(class JobClass) (limits []speeds) {
+	target := b.origin(class.Places[0]).Target
 	if target.SlowdownPercent == nil {
 		limits = b.similar(class, ClassAllowance*SimilarPercent)
 	} else {
@@ -145,8 +127,8 @@ func (b *benchmarks) classLimits(class JobClass) (limits []reading) {
 	if target.SlowdownPercent == nil && target.P95Seconds != nil && class.Kind == ProjectJobs {
 		limits = append(limits, limitOf(nil, new(ClassAllowance**target.P95Seconds)))
 	}
-	if _, unthrottled := class.read(b.largest); unthrottled > 0 {
-		limits = append(limits, reading{}.losingAtMost(100*ExemptSeconds/unthrottled))
+	if _, unthrottled := class.read(b.atEnd); unthrottled > 0 {
+		limits = append(limits, speeds{}.losingAtMost(100*ExemptSeconds/unthrottled))
 	}
 	return limits
 }

@@ -17,10 +17,10 @@ func newEffort(evaluator Evaluator) *effort {
 	return &effort{evaluator: evaluator, counted: map[string]bool{}}
 }
 
-// of returns what a setup would add.
-func (e *effort) of(setup scenario.Scenario) int64 {
-	jobSeconds := effortPerReservation * int64(len(setup.Reservations))
-	for _, r := range e.evaluator.Replays(setup) {
+// of returns what a scenario would add.
+func (e *effort) of(sc scenario.Scenario) int64 {
+	jobSeconds := effortPerReservation * int64(len(sc.Reservations))
+	for _, r := range e.evaluator.Replays(sc) {
 		if !e.counted[r.Key] {
 			jobSeconds += r.Effort
 		}
@@ -28,10 +28,10 @@ func (e *effort) of(setup scenario.Scenario) int64 {
 	return jobSeconds
 }
 
-// add counts a setup.
-func (e *effort) add(setup scenario.Scenario) {
-	e.spent += effortPerReservation * int64(len(setup.Reservations))
-	for _, r := range e.evaluator.Replays(setup) {
+// add counts a scenario.
+func (e *effort) add(sc scenario.Scenario) {
+	e.spent += effortPerReservation * int64(len(sc.Reservations))
+	for _, r := range e.evaluator.Replays(sc) {
 		if !e.counted[r.Key] {
 			e.counted[r.Key] = true
 			e.spent += r.Effort

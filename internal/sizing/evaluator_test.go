@@ -46,19 +46,19 @@ func (e *hourlyDemand) Observed(ctx context.Context, s scenario.Scenario) (*repl
 
 func (e *hourlyDemand) Run(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error) {
 	e.runs.Add(1)
-	setup := scenario.Scenario{Reservations: s.Reservations, Places: s.Places}
+	sc := scenario.Scenario{Reservations: s.Reservations, Places: s.Places}
 	outcome := &replay.Outcome{Reservations: make([]*replay.ReservationOutcome, len(s.Reservations))}
-	outcome.OnDemand = e.place(setup.WorkloadsIn(scenario.OnDemand), 1, nil)
+	outcome.OnDemand = e.place(sc.WorkloadsIn(scenario.OnDemand), 1, nil)
 	for _, edition := range history.Editions {
 		if !slices.ContainsFunc(s.Reservations, func(r scenario.Reservation) bool { return r.Edition == edition }) {
 			continue
 		}
-		pool := setup.Pool(edition)
+		pool := sc.Pool(edition)
 		pool.Committed = s.Committed(edition)
-		claims := e.share(setup, pool, edition)
+		claims := e.share(sc, pool, edition)
 		for i, r := range s.Reservations {
 			if r.Edition == edition {
-				outcome.Reservations[i] = e.place(setup.WorkloadsIn(i), cmp.Or(r.Growth, 1), claims[i])
+				outcome.Reservations[i] = e.place(sc.WorkloadsIn(i), cmp.Or(r.Growth, 1), claims[i])
 				e.bill(outcome.Reservations[i], claims[i], r.Fluid)
 				reach, _ := pool.Alone(i)
 				outcome.Reservations[i].Starved = reach == 0
@@ -69,16 +69,16 @@ func (e *hourlyDemand) Run(ctx context.Context, s scenario.Scenario) (*replay.Ou
 }
 
 // share returns each reservation's claim of each hour, served.
-func (e *hourlyDemand) share(setup scenario.Scenario, pool capacity.Pool, edition history.Edition) [][]capacity.Claim {
-	sharer, served := capacity.NewSharer(pool), make([][]capacity.Claim, len(setup.Reservations))
-	claims := make([]capacity.Claim, len(setup.Reservations))
+func (e *hourlyDemand) share(sc scenario.Scenario, pool capacity.Pool, edition history.Edition) [][]capacity.Claim {
+	sharer, served := capacity.NewSharer(pool), make([][]capacity.Claim, len(sc.Reservations))
+	claims := make([]capacity.Claim, len(sc.Reservations))
 	for hour := range e.hours() {
 		for i := range claims {
 			claims[i] = capacity.Claim{Reservation: i, Projects: 1}
 		}
-		for workload, i := range setup.Places {
-			if i >= 0 && setup.Reservations[i].Edition == edition {
-				claims[i].Demand += e.slots[workload][hour] * cmp.Or(setup.Reservations[i].Growth, 1)
+		for workload, i := range sc.Places {
+			if i >= 0 && sc.Reservations[i].Edition == edition {
+				claims[i].Demand += e.slots[workload][hour] * cmp.Or(sc.Reservations[i].Growth, 1)
 			}
 		}
 		sharer.Share(claims)
@@ -171,7 +171,7 @@ func problemOf(committed int64, teams ...team) *Problem {
 			for _, hourly := range slots {
 				sum += hourly
 			}
-			p.Location.Workloads = append(p.Location.Workloads, Workload{
+			p.Simulator.Workloads = append(p.Simulator.Workloads, Workload{
 				Project: fmt.Sprint("project-", len(evaluator.slots)), AverageSlots: sum / float64(len(slots)),
 				OnDemandCost: 1e9,
 			})
@@ -179,7 +179,7 @@ func problemOf(committed int64, teams ...team) *Problem {
 		}
 	}
 	for hour := range evaluator.hours() {
-		p.Location.Hours = append(p.Location.Hours, hour)
+		p.Simulator.Hours = append(p.Simulator.Hours, hour)
 	}
 	p.Base = p.Base.WithCommitments(history.Enterprise, history.CommitmentChange{Slots: committed, Plan: history.Annual})
 	for i := range p.Reservations {
@@ -213,7 +213,7 @@ func expect(t *testing.T, what string, got, want float64) {
 
 func expectSizes(t *testing.T, got *Trial, want ...scenario.Size) {
 	t.Helper()
-	if !slices.Equal(got.Setup.Sizes(), want) {
-		t.Errorf("got %v, want %v", got.Setup.Sizes(), want)
+	if !slices.Equal(got.Scenario.Sizes(), want) {
+		t.Errorf("got %v, want %v", got.Scenario.Sizes(), want)
 	}
 }

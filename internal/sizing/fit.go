@@ -87,8 +87,8 @@ func (s *search) withinQuota(ctx context.Context, c *candidate) *candidate {
 	if !c.overQuota {
 		return c
 	}
-	wanted, sizes := c.Setup.Sizes(), c.Setup.Sizes()
-	for over := c.Setup.Total().Max - *s.problem.Quota; over > 0; {
+	wanted, sizes := c.Scenario.Sizes(), c.Scenario.Sizes()
+	for over := c.Scenario.Total().Max - *s.problem.Quota; over > 0; {
 		cut, largestShare := -1, 0.0
 		var smaller scenario.Size
 		for _, i := range s.free {

@@ -1,7 +1,6 @@
 package sizing
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -17,91 +16,78 @@ const (
 	ProjectJobs
 	PipelineJobs
 	DayJobs
-	CrowdedJobs // This is a reservation's job time with too few slots for each running job.
+	CrowdedJobs  // This is a reservation's job time with too few slots for each running job.
+	LongestQuery // This is a project's, which BigQuery ends after six hours.
 )
 
 // JobClass is the jobs that one rule protects: those of a reservation, a project, its pipelines or a day.
 type JobClass struct {
-	Kind   ClassKind
-	Places []int // where they run: one place, or all those between which a lever has moved projects
-	Index  int   // the workload of a project or a pipeline, or the day
+	Kind    ClassKind
+	Places  []int // where they run, the main one first
+	Project string
+	Day     int
 }
 
-// WorkloadOf returns what an outcome says of a workload in a place, or nil.
-func WorkloadOf(outcome *replay.Outcome, place, workload int) *replay.WorkloadOutcome {
-	all := outcome.Of(place).Workloads
-	i, found := slices.BinarySearchFunc(all, workload, func(w replay.WorkloadOutcome, wanted int) int {
-		return cmp.Compare(w.Workload, wanted)
-	})
-	if !found {
-		return nil
+// Performances returns how fast the job class is: in all, or in each of its places that has some of it.
+func (c JobClass) Performances(outcome *replay.Outcome) (all []*replay.Performance) {
+	switch project := outcome.Projects[c.Project]; {
+	case project == nil:
+	case c.Kind != PipelineJobs:
+		return append(all, &project.Performance)
+	case project.Pipelines != nil:
+		return append(all, &project.Pipelines.Performance)
 	}
-	return &all[i]
-}
-
-// Performance returns how fast the job class is in one of its places, or nil if it has no jobs there.
-func (c JobClass) Performance(outcome *replay.Outcome, place int) *replay.Performance {
-	all := outcome.Of(place)
-	switch c.Kind {
-	case DayJobs:
-		if c.Index < len(all.Days) {
-			return &all.Days[c.Index]
+	for _, place := range c.Places {
+		switch here := outcome.Of(place); {
+		case len(here.Projects) == 0 || c.Project != "":
+		case c.Kind != DayJobs:
+			all = append(all, &here.Performance)
+		case c.Day < len(here.Days):
+			all = append(all, &here.Days[c.Day])
 		}
-	case ProjectJobs:
-		if w := WorkloadOf(outcome, place, c.Index); w != nil {
-			return &w.Performance
-		}
-	case PipelineJobs:
-		if w := WorkloadOf(outcome, place, c.Index); w != nil && w.Pipelines != nil {
-			return &w.Pipelines.Performance
-		}
-	default:
-		return &all.Performance
 	}
-	return nil
+	return all
 }
 
 // read returns how fast the job class is, and the seconds that it takes when it is never short of slots.
-func (c JobClass) read(outcome *replay.Outcome) (r reading, unthrottled float64) {
-	var weights float64
-	for _, place := range c.Places {
-		performance := c.Performance(outcome, place)
-		if performance == nil || len(outcome.Of(place).Workloads) == 0 {
-			continue
-		}
-		if outcome.Of(place).Starved {
-			return reading{starvedSpeed, starvedSpeed}, 0
-		}
-		here, weight := c.readingOf(outcome, place, performance), max(performance.UnthrottledSeconds, 1e-9)
-		weights += weight
-		unthrottled += performance.UnthrottledSeconds
-		r = r.towards(here, weight/weights)
+func (c JobClass) read(outcome *replay.Outcome) (got speeds, unthrottled float64) {
+	if slices.ContainsFunc(c.Places, func(place int) bool { return outcome.Of(place).Starved }) {
+		return speeds{starvedSpeed, starvedSpeed}, 0
 	}
-	return r, unthrottled
+	var weights float64
+	for _, performance := range c.Performances(outcome) {
+		weight := max(performance.UnthrottledSeconds, 1e-9)
+		weights, unthrottled = weights+weight, unthrottled+performance.UnthrottledSeconds
+		got = got.towards(c.speedsOf(outcome, performance), weight/weights)
+	}
+	return got, unthrottled
 }
 
-func (c JobClass) readingOf(outcome *replay.Outcome, place int, performance *replay.Performance) reading {
+func (c JobClass) speedsOf(outcome *replay.Outcome, performance *replay.Performance) speeds {
 	speedOf := func(s replay.Speed) speed { return speed{s.TotalPercent, s.FasterHalfPercent, s.P95Seconds} }
-	r := reading{speedOf(performance.Central), speedOf(performance.Pessimistic)}
+	got := speeds{speedOf(performance.Central), speedOf(performance.Pessimistic)}
 	switch c.Kind {
 	case PipelineJobs:
-		pipelines := WorkloadOf(outcome, place, c.Index).Pipelines
-		r.central.seconds = pipelines.LongestMinutes * history.Minute
-		r.pessimistic.seconds = pipelines.LongestMinutesAtWorst * history.Minute
+		pipelines := outcome.Projects[c.Project].Pipelines
+		got.central.seconds = pipelines.LongestMinutes * history.Minute
+		got.pessimistic.seconds = pipelines.LongestMinutesAtWorst * history.Minute
+	case LongestQuery:
+		longest := speed{seconds: outcome.Projects[c.Project].LongestQuerySeconds}
+		got = speeds{longest, longest}
 	case CrowdedJobs:
-		crowded := speed{total: outcome.Of(place).CrowdedPercent}
-		r = reading{crowded, crowded}
+		crowded := speed{total: outcome.Of(c.Places[0]).CrowdedPercent}
+		got = speeds{crowded, crowded}
 	}
-	return r
+	return got
 }
 
-// towards moves a reading a share of the way to another, which is how a weighted mean grows.
-func (r reading) towards(other reading, share float64) reading {
+// towards moves some speeds a share of the way to others, which is how a weighted mean grows.
+func (r speeds) towards(other speeds, share float64) speeds {
 	move := func(from, to speed) speed {
 		return speed{
 			from.total + share*(to.total-from.total), from.fasterHalf + share*(to.fasterHalf-from.fasterHalf),
 			from.seconds + share*(to.seconds-from.seconds),
 		}
 	}
-	return reading{move(r.central, other.central), move(r.pessimistic, other.pessimistic)}
+	return speeds{move(r.central, other.central), move(r.pessimistic, other.pessimistic)}
 }

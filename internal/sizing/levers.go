@@ -11,8 +11,8 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
-// Levers are what the best setup may change beyond sizes.
-type Levers struct{ FluidScaling, IdleSharing, Assignments, StandardEdition bool }
+// Levers are what the best scenario may change beyond sizes.
+type Levers struct{ FluidScaling, IdleSharing, Assignments, Routing, StandardEdition bool }
 
 const (
 	// leverEffort bounds the job-seconds that are spent on moves and merges, unless the location is so large
@@ -23,27 +23,30 @@ const (
 	leastGain = 0.005
 )
 
-// leverSearch improves a setup one change at a time, and keeps each that is cheaper and keeps the rules.
+// leverSearch improves a scenario one change at a time, and keeps each that is cheaper and keeps the rules.
 // After an error it tries nothing more.
 type leverSearch struct {
 	problem    *Problem
 	benchmarks *benchmarks
+	mayMove    func(workload int) bool
 	effort     *effort
 	limit      int64
 	best       *Trial
 	err        error
 }
 
-// Best returns the cheapest setup found that keeps the rules with the commitments that there are. It starts
-// from recommended sizes, and every job class may stay as slow as it is under those.
-func (p *Problem) Best(ctx context.Context, sizes []scenario.Size, levers Levers) (*Trial, error) {
+// Best returns the cheapest scenario found that keeps the rules with the commitments that there are. It starts
+// from recommended sizes, and every job class may stay as slow as it is under those. It moves only some workloads.
+func (p *Problem) Best(
+	ctx context.Context, sizes []scenario.Size, levers Levers, mayMove func(workload int) bool,
+) (*Trial, error) {
 	b, start, err := p.benchmarksFrom(ctx, sizes)
 	if err != nil {
 		return nil, err
 	}
 	raised, _ := p.abovePastRaises(start)
-	l := &leverSearch{problem: raised, benchmarks: b, effort: newEffort(p.Location.Evaluator), best: start}
-	l.effort.add(start.Setup)
+	l := &leverSearch{problem: raised, benchmarks: b, mayMove: mayMove, effort: newEffort(p.Simulator.Evaluator), best: start}
+	l.effort.add(start.Scenario)
 	l.limit = max(leverEffort, leverReplays*l.effort.spent)
 
 	// Fluid scaling and sharing cost nothing, and change what every move is worth, so they come first.
@@ -55,7 +58,16 @@ func (p *Problem) Best(ctx context.Context, sizes []scenario.Size, levers Levers
 	}
 	if levers.Assignments {
 		l.moveFromOnDemand(ctx)
+	}
+	// Single queries are routed before their projects are moved, which would take the others along.
+	if levers.Routing {
+		l.route(ctx)
+	}
+	if routed := l.best; levers.Assignments {
 		l.moveToOnDemand(ctx)
+		if levers.Routing && l.best != routed {
+			l.route(ctx)
+		}
 	}
 	if l.best != start {
 		l.resize(ctx)
@@ -73,28 +85,28 @@ func (p *Problem) Best(ctx context.Context, sizes []scenario.Size, levers Levers
 	if l.err != nil {
 		return nil, l.err
 	}
-	return p.Location.Try(ctx, l.withoutIdleChanges())
+	return p.Simulator.Try(ctx, l.withoutIdleChanges())
 }
 
-// withoutIdleChanges returns the best setup, in which a reservation that has no slots left changes nothing else.
+// withoutIdleChanges returns the best scenario, in which a reservation that has no slots left changes nothing else.
 func (l *leverSearch) withoutIdleChanges() scenario.Scenario {
-	setup := l.best.Setup
+	sc := l.best.Scenario.WithoutIdleRoutes()
 	for _, i := range l.problem.Free() {
-		if setup.Reservations[i].MaxSlots == 0 && len(setup.WorkloadsIn(i)) == 0 {
-			setup = setup.Edited(i, func(r *scenario.Reservation) { *r = l.problem.Base.Reservations[i] })
-			setup = setup.WithSize(i, scenario.Size{})
+		if sc.Reservations[i].MaxSlots == 0 && len(sc.WorkloadsIn(i)) == 0 {
+			sc = sc.Edited(i, func(r *scenario.Reservation) { *r = l.problem.Base.Reservations[i] })
+			sc = sc.WithSize(i, scenario.Size{})
 		}
 	}
-	return setup
+	return sc
 }
 
 // benchmarksFrom returns the benchmarks that accept some recommended sizes, and the trial of those.
 func (p *Problem) benchmarksFrom(ctx context.Context, recommended []scenario.Size) (*benchmarks, *Trial, error) {
-	b, err := p.benchmarks(ctx)
+	b, err := p.benchmarks(ctx, p.Base)
 	if err != nil {
 		return nil, nil, err
 	}
-	start, err := p.Location.Try(ctx, p.Base.Resized(recommended))
+	start, err := p.Simulator.Try(ctx, p.Base.Resized(recommended))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -102,41 +114,49 @@ func (p *Problem) benchmarksFrom(ctx context.Context, recommended []scenario.Siz
 	return b, start, nil
 }
 
-// searchIn prepares a search for the sizes of a setup. A reservation without work keeps the size that it is given.
-func (l *leverSearch) searchIn(ctx context.Context, setup scenario.Scenario) *search {
+// searchIn prepares a search for the sizes of a scenario. A reservation without work keeps the size that it is given.
+func (l *leverSearch) searchIn(ctx context.Context, sc scenario.Scenario) *search {
 	p := l.problem.clone()
 	for i := range p.Reservations {
-		r, workloads := &p.Reservations[i], setup.WorkloadsIn(i)
+		r, workloads := &p.Reservations[i], sc.WorkloadsIn(i)
 		r.Free = r.Free && len(workloads) > 0
 		if slices.ContainsFunc(workloads, func(w int) bool { return p.Base.Places[w] != i }) {
 			r.Open = 0 // Work that moves in brings the slots that were open to it.
 		}
 	}
-	s := p.newSearch(setup, history.NoPlan, l.benchmarks.rulesFor(setup))
+	s := p.newSearch(sc, history.NoPlan, l.benchmarks.rulesFor(sc))
 	s.effort, s.err, s.onlyRaisesFluid = l.effort, l.err, true
 	if s.err == nil {
-		s.worst, s.err = l.problem.worstCaseRules(ctx, l.benchmarks, setup)
+		s.contingencies, s.err = l.benchmarks.contingenciesOf(ctx, sc)
 	}
 	return s
 }
 
-// attempt replays a changed setup, and raises the maximums that no longer keep the rules.
+// attempt replays a changed scenario, and raises the maximums that no longer keep the rules.
 // It returns the result if that saves more than some amount, and otherwise nil.
-func (l *leverSearch) attempt(ctx context.Context, setup scenario.Scenario, gain float64) *Trial {
-	s := l.searchIn(ctx, setup)
-	c := s.judge(ctx, s.allowed(setup.Sizes()))
+func (l *leverSearch) attempt(ctx context.Context, sc scenario.Scenario, gain float64) *Trial {
+	if l.failsJobs(sc) {
+		return nil
+	}
+	s := l.searchIn(ctx, sc)
+	c := s.judge(ctx, s.allowed(sc.Sizes()))
 	if s.err == nil && c.violation > 0 && l.saves(c.Trial, gain) {
 		s.free = slices.DeleteFunc(s.free, func(i int) bool { return c.excesses[i] <= 0 })
-		s.fit(ctx, c.Setup.Sizes(), baselinesStay)
+		s.fit(ctx, c.Scenario.Sizes(), baselinesStay)
 	}
 	progress.Report(ctx, "trying levers", l.effort.spent, l.limit)
 	return l.resultOf(s, gain)
 }
 
+// failsJobs reports whether BigQuery may refuse or end some jobs after a change.
+func (l *leverSearch) failsJobs(sc scenario.Scenario) bool {
+	return len(sc.Failures(l.problem.Base, scenario.RoomToSpare)) > 0
+}
+
 // resultOf returns the best of a search if that keeps the rules and saves more than some amount, and otherwise nil.
 func (l *leverSearch) resultOf(s *search, gain float64) *Trial {
 	l.err = s.err
-	if s.err != nil || s.best.violation > 0 || s.best.overQuota || !l.saves(s.best.Trial, gain) {
+	if s.err != nil || s.best.violation > 0 || s.best.overQuota || s.best.detour || !l.saves(s.best.Trial, gain) {
 		return nil
 	}
 	return s.best.Trial
@@ -161,24 +181,24 @@ func (l *leverSearch) canGoOn() bool { return l.err == nil && l.effort.spent < l
 
 // inUse returns the free reservations that have work.
 func (l *leverSearch) inUse() []int {
-	return slices.DeleteFunc(l.problem.Free(), func(i int) bool { return len(l.best.Setup.WorkloadsIn(i)) == 0 })
+	return slices.DeleteFunc(l.problem.Free(), func(i int) bool { return len(l.best.Scenario.WorkloadsIn(i)) == 0 })
 }
 
-// editedWhere returns the best setup with a change to each reservation in use, and those that it changed.
-func (l *leverSearch) editedWhere(edit func(*scenario.Reservation)) (setup scenario.Scenario, changed []int) {
-	setup = l.best.Setup
+// editedWhere returns the best scenario with a change to each reservation in use, and those that it changed.
+func (l *leverSearch) editedWhere(edit func(*scenario.Reservation)) (sc scenario.Scenario, changed []int) {
+	sc = l.best.Scenario
 	for _, i := range l.inUse() {
-		setup = setup.Edited(i, edit)
-		if setup.Reservations[i] != l.best.Setup.Reservations[i] {
+		sc = sc.Edited(i, edit)
+		if sc.Reservations[i] != l.best.Scenario.Reservations[i] {
 			changed = append(changed, i)
 		}
 	}
-	return setup, changed
+	return sc, changed
 }
 
 func (l *leverSearch) scaleFluidly(ctx context.Context) {
-	if setup, changed := l.editedWhere(func(r *scenario.Reservation) { r.Fluid = true }); len(changed) > 0 {
-		l.keep(l.attempt(ctx, setup, 1))
+	if sc, changed := l.editedWhere(func(r *scenario.Reservation) { r.Fluid = true }); len(changed) > 0 {
+		l.keep(l.attempt(ctx, sc, 1))
 	}
 }
 
@@ -187,13 +207,13 @@ func (l *leverSearch) shareIdleSlots(ctx context.Context) {
 	borrow := func(r *scenario.Reservation) {
 		r.IgnoreIdle = r.IgnoreIdle && (r.Mode != history.NoScalingMode || !capacity.HasBaselines(r.Edition))
 	}
-	setup, changed := l.editedWhere(borrow)
-	if len(changed) == 0 || setup.Pool(l.problem.Edition).Standing() == 0 || l.keep(l.attempt(ctx, setup, 1)) {
+	sc, changed := l.editedWhere(borrow)
+	if len(changed) == 0 || sc.Pool(l.problem.Edition).Standing() == 0 || l.keep(l.attempt(ctx, sc, 1)) {
 		return
 	}
 	for _, i := range changed {
 		if len(changed) > 1 && l.canGoOn() {
-			l.keep(l.attempt(ctx, l.best.Setup.Edited(i, borrow), 1))
+			l.keep(l.attempt(ctx, l.best.Scenario.Edited(i, borrow), 1))
 		}
 	}
 }
@@ -201,15 +221,15 @@ func (l *leverSearch) shareIdleSlots(ctx context.Context) {
 // resize searches for sizes again. Under fluid scaling a maximum barely changes
 // the bill, so there it does that only if some baseline has lost its purpose.
 func (l *leverSearch) resize(ctx context.Context) {
-	s, pool := l.searchIn(ctx, l.best.Setup), l.best.Setup.Pool(l.problem.Edition)
-	holdsSlots := func(i int) bool { return !l.best.Setup.Reservations[i].Fluid }
+	s, pool := l.searchIn(ctx, l.best.Scenario), l.best.Scenario.Pool(l.problem.Edition)
+	holdsSlots := func(i int) bool { return !l.best.Scenario.Reservations[i].Fluid }
 	allBorrow := !slices.ContainsFunc(s.free, func(i int) bool { return !s.borrows(i) })
 	baselinesStand := pool.Baseline() <= pool.Committed && (allBorrow || pool.Committed == 0)
 	if len(s.free) == 0 || baselinesStand && !slices.ContainsFunc(s.free, holdsSlots) {
 		l.err = s.err
 		return
 	}
-	s.err = s.run(ctx, l.best.Setup.Sizes())
+	s.err = s.run(ctx, l.best.Scenario.Sizes())
 	s.polish(ctx)
 	l.keep(l.resultOf(s, l.worthwhileGain()))
 }

@@ -10,12 +10,12 @@ import (
 
 var everyLever = Levers{FluidScaling: true, IdleSharing: true, Assignments: true}
 
-// stepsOf returns the best setup and the steps to it, which must add up.
+// stepsOf returns the best scenario and the steps to it, which must add up.
 func stepsOf(t *testing.T, p *Problem, levers Levers) (*Trial, []Step) {
 	t.Helper()
 	advice := advise(t, p)
-	best := must(p.Best(t.Context(), advice.Chosen.Setup.Sizes(), levers))
-	steps, best, err := p.Steps(t.Context(), advice.Current, best, advice.Chosen.Setup.Sizes())
+	best := must(p.Best(t.Context(), advice.Chosen.Scenario.Sizes(), levers))
+	steps, best, err := p.Steps(t.Context(), advice.Current, best, advice.Chosen.Scenario.Sizes())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func TestStepsComeLargestFirst(t *testing.T) {
 	p := problemOf(0,
 		team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 6, 1000)}},
 		team{projects: [][]float64{during(8, 14, 100)}})
-	p.Location.Workloads[1].OnDemandCost = 5000
+	p.Simulator.Workloads[1].OnDemandCost = 5000
 	best, steps := stepsOf(t, p, everyLever)
 	expect(t, "the best cost", best.Bill.Total(), (250+25)*payAsYouGo)
 	expectSteps(t, steps, ScaleFluidly, Move)
@@ -51,7 +51,7 @@ func TestStepsComeLargestFirst(t *testing.T) {
 
 func TestALastCutThatSavesNothingIsNoStep(t *testing.T) {
 	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(0, 6, 1000)}})
-	today, recommended := must(p.Location.Try(t.Context(), p.Base)), []scenario.Size{{0, 1000}}
+	today, recommended := must(p.Simulator.Try(t.Context(), p.Base)), []scenario.Size{{0, 1000}}
 	best := must(p.Best(t.Context(), recommended, Levers{FluidScaling: true}))
 	for quota, want := range map[int64][]StepKind{2000: {ScaleFluidly}, 1000: {ScaleFluidly, Resize}} {
 		p.Quota = &quota
@@ -60,13 +60,13 @@ func TestALastCutThatSavesNothingIsNoStep(t *testing.T) {
 			t.Fatal(err)
 		}
 		expectSteps(t, steps, want...)
-		expect(t, "the maximum", float64(end.Setup.Total().Max), float64(quota))
+		expect(t, "the maximum", float64(end.Scenario.Total().Max), float64(quota))
 	}
 }
 
 func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
 	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 6, 1000), during(8, 14, 1000)}})
-	p.Location.Workloads[1].OnDemandCost = 700
+	p.Simulator.Workloads[1].OnDemandCost = 700
 	best, steps := stepsOf(t, p, Levers{Assignments: true})
 	expect(t, "the best cost", best.Bill.Total(), 500*payAsYouGo+700)
 	expectSteps(t, steps, Move)
@@ -74,8 +74,8 @@ func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
 	for name, restrict := range map[string]func(*Workload){
 		"pinned": func(w *Workload) { w.Pinned = true }, "needs slots": func(w *Workload) { w.NeedsSlots = true },
 	} {
-		p.Location.Workloads[1] = Workload{Project: "other", AverageSlots: 250, OnDemandCost: 700}
-		restrict(&p.Location.Workloads[1])
+		p.Simulator.Workloads[1] = Workload{Project: "other", AverageSlots: 250, OnDemandCost: 700}
+		restrict(&p.Simulator.Workloads[1])
 		if _, steps := stepsOf(t, p, Levers{Assignments: true}); len(steps) > 0 {
 			t.Errorf("%s: it is moved all the same", name)
 		}
@@ -86,13 +86,13 @@ func TestWorkThatMovesInGetsTheSlotsThatItHad(t *testing.T) {
 	p := problemOf(0,
 		team{scenario.Size{Baseline: 0, Max: 100}, false, [][]float64{during(0, 6, 100)}},
 		team{projects: [][]float64{during(0, 1, 1000)}})
-	p.Location.Workloads[1].OnDemandCost = 50_000
+	p.Simulator.Workloads[1].OnDemandCost = 50_000
 	best, _ := stepsOf(t, p, Levers{Assignments: true})
 	// The hour in which both run is a day with two jobs, so the wide one may lose 10%.
 	expectSizes(t, best, scenario.Size{Baseline: 0, Max: 1050})
 
 	p.Reservations[0].Bounds.Ceiling = 500
-	if best, _ := stepsOf(t, p, Levers{Assignments: true}); best.Setup.Places[1] != scenario.OnDemand {
+	if best, _ := stepsOf(t, p, Levers{Assignments: true}); best.Scenario.Places[1] != scenario.OnDemand {
 		t.Error("it is moved into a reservation that cannot grow enough for it")
 	}
 }
@@ -124,7 +124,7 @@ func TestStandardIsTakenOnlyWhereItIsLargeEnough(t *testing.T) {
 		team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(0, 3, 2000)}})
 	p.Reservations[1].Target.SlowdownPercent = new(0.0)
 	best, steps := stepsOf(t, p, Levers{StandardEdition: true})
-	if got := best.Setup.Reservations; got[0].Edition != history.Standard || got[1].Edition != history.Enterprise {
+	if got := best.Scenario.Reservations; got[0].Edition != history.Standard || got[1].Edition != history.Enterprise {
 		t.Errorf("got %+v", got)
 	}
 	expect(t, "the best cost", best.Bill.Total(), 250*0.04*730+500*payAsYouGo)

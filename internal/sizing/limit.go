@@ -40,15 +40,15 @@ func (s speed) excess(limit speed) float64 {
 	return excess - 1e-9
 }
 
-// reading is a speed by the central estimate and at the pessimistic bound, or a limit on both.
-type reading struct{ central, pessimistic speed }
+// speeds is a speed by the central estimate and at the pessimistic bound, or a limit on both.
+type speeds struct{ central, pessimistic speed }
 
-func (r reading) excess(limit reading) float64 {
+func (r speeds) excess(limit speeds) float64 {
 	return max(r.central.excess(limit.central), r.pessimistic.excess(limit.pessimistic))
 }
 
 // limitOf returns a limit that holds for both estimates. Nil leaves a figure free.
-func limitOf(slowdownPercent, seconds *float64) reading {
+func limitOf(slowdownPercent, seconds *float64) speeds {
 	limit := anySpeed
 	if slowdownPercent != nil {
 		limit.total, limit.fasterHalf = *slowdownPercent, *slowdownPercent
@@ -56,20 +56,20 @@ func limitOf(slowdownPercent, seconds *float64) reading {
 	if seconds != nil {
 		limit.seconds = *seconds
 	}
-	return reading{limit, limit}
+	return speeds{limit, limit}
 }
 
-// noSlower returns the limit of being as fast as a reading, give or take some percent of its time.
-func (r reading) noSlower(noise float64) reading {
+// noSlower returns the limit of being as fast as a speeds, give or take some percent of its time.
+func (r speeds) noSlower(noise float64) speeds {
 	loosen := func(s speed) speed {
 		slack := func(percent float64) float64 { return percent + noise*(1+percent/100) }
 		return speed{slack(s.total), slack(s.fasterHalf), anySpeed.seconds}
 	}
-	return reading{loosen(r.central), loosen(r.pessimistic)}
+	return speeds{loosen(r.central), loosen(r.pessimistic)}
 }
 
 // losingAtMost returns the limit of a total time that is some more percent of the unthrottled one.
-func (r reading) losingAtMost(percent float64) reading {
+func (r speeds) losingAtMost(percent float64) speeds {
 	loosen := func(s speed) speed { return speed{s.total + percent, anySpeed.fasterHalf, anySpeed.seconds} }
-	return reading{loosen(r.central), loosen(r.pessimistic)}
+	return speeds{loosen(r.central), loosen(r.pessimistic)}
 }

@@ -45,10 +45,10 @@ func (l *leverSearch) merge(ctx context.Context) {
 
 // canEmpty reports whether moving some projects would leave a reservation with no work and no purpose.
 func (l *leverSearch) canEmpty(reservation int, projects []*movable) bool {
-	if l.problem.Reservations[reservation].Pinned || l.best.Setup.Reservations[reservation].Concurrency > 0 {
+	if l.problem.Reservations[reservation].Pinned || l.best.Scenario.Reservations[reservation].Concurrency > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(l.best.Setup.WorkloadsIn(reservation), func(workload int) bool {
+	return !slices.ContainsFunc(l.best.Scenario.WorkloadsIn(reservation), func(workload int) bool {
 		return !slices.ContainsFunc(projects, func(m *movable) bool { return slices.Contains(m.workloads, workload) })
 	})
 }
@@ -56,20 +56,21 @@ func (l *leverSearch) canEmpty(reservation int, projects []*movable) bool {
 // mostSavedByMerging bounds what a merge can save: the slots that both reservations round up to or hold,
 // and the other's idle baseline if this one cannot borrow it. It favors moving the smaller into the larger.
 func (l *leverSearch) mostSavedByMerging(from, into int) float64 {
-	a, b := l.best.Setup.Reservations[from], l.best.Setup.Reservations[into]
-	if from == into || a.Edition != b.Edition || b.Concurrency > 0 || b.Mode == history.IdleSlotsOnly {
+	a, b := l.best.Scenario.Reservations[from], l.best.Scenario.Reservations[into]
+	if from == into || a.Edition != b.Edition || b.Concurrency > 0 || b.Mode == history.IdleSlotsOnly ||
+		l.best.Scenario.Rules.TakesContinuous(b.Name) {
 		return 0
 	}
-	saved := min(l.best.Bills[from].Autoscale, l.best.Bills[into].Autoscale)
+	saved := min(l.best.BillOf(from).Autoscale, l.best.BillOf(into).Autoscale)
 	if a.Fluid && b.Fluid {
 		together := min(usedShare(l.best, from, a.Baseline), usedShare(l.best, into, b.Baseline))
 		saved = min(saved, l.slotCost(capacity.Step*together))
 	}
 	if !capacity.Borrows(a.Settings) && b.Baseline > 0 {
-		saved += l.best.Bills[from].Autoscale
+		saved += l.best.BillOf(from).Autoscale
 	}
 	if !capacity.Borrows(b.Settings) && a.Baseline > 0 {
-		saved += l.best.Bills[into].Autoscale
+		saved += l.best.BillOf(into).Autoscale
 	}
 	if a.MaxSlots > b.MaxSlots {
 		saved *= 0.99

@@ -3,7 +3,6 @@ package sizing
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -15,40 +14,52 @@ import (
 // fewProjects is how many moves are tried one by one. More are tried together, and then in halves.
 const fewProjects = 6
 
-// movable is a project that a lever may assign elsewhere. An assignment moves all of its workloads.
+// movable is a project that a lever may assign elsewhere.
 type movable struct {
-	workloads    []int
-	place        int // where most of its work runs
+	id           string
+	workloads    []int // those that follow its assignment
+	place        int   // where most of them run
 	averageSlots float64
 	onDemandCost float64
 	needsSlots   bool
 	gain         float64 // what a move would save if its slots cost just their price
 }
 
-// movables returns the projects that run only in free reservations and on demand, in the order of their ids.
-func (l *leverSearch) movables() (projects []*movable) {
-	byID, fixed := map[string]*movable{}, map[string]bool{}
-	largest := map[string]float64{}
-	for index, w := range l.problem.Location.Workloads {
-		place := l.best.Setup.Places[index]
-		if place == scenario.LeftOut {
-			fixed[w.Project] = true
-			continue
-		}
-		if w.Pinned || place != scenario.OnDemand && !l.problem.Reservations[place].Free {
-			fixed[w.Project] = true
-		}
-		m := cmp.Or(byID[w.Project], &movable{})
-		if w.AverageSlots >= largest[w.Project] {
-			m.place, largest[w.Project] = place, w.AverageSlots
-		}
-		m.workloads, m.needsSlots = append(m.workloads, index), m.needsSlots || w.NeedsSlots
-		m.averageSlots, m.onDemandCost = m.averageSlots+w.AverageSlots, m.onDemandCost+w.OnDemandCost
-		byID[w.Project] = m
+// isFree reports whether a lever may take a workload from where it is.
+func (l *leverSearch) isFree(workload int) bool {
+	place := l.best.Scenario.Places[workload]
+	if place == scenario.OnDemand {
+		return l.mayMove(workload) && l.problem.Simulator.Workloads[workload].Priced
 	}
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		if !fixed[id] {
-			projects = append(projects, byID[id])
+	return place != scenario.LeftOut && l.mayMove(workload) && l.problem.Reservations[place].Free
+}
+
+// needsSlots reports whether it is unknown what a workload would cost on demand. Training costs more than its bytes say.
+func (l *leverSearch) needsSlots(workload int) bool {
+	w := &l.problem.Base.Work.Workloads[workload]
+	return !l.problem.Simulator.Workloads[workload].Priced || w.Needs.TrainsModels
+}
+
+// movables returns the projects that run only queries, in free reservations and on demand, in the order of their ids.
+func (l *leverSearch) movables() (projects []*movable) {
+	sc := l.best.Scenario
+	for _, id := range sc.Work.Projects(sc.Work.Where(func(w *scenario.Workload) bool { return w.Project != history.UnknownProject })) {
+		m, free, slots := &movable{id: id}, len(sc.JobTypesOf(id)) == 1, map[int]float64{}
+		for _, index := range sc.Work.OfProject(id) {
+			if !sc.FollowsItsProject(index) {
+				continue
+			}
+			w, place := l.problem.Simulator.Workloads[index], sc.Places[index]
+			free, m.workloads, m.needsSlots = free && l.isFree(index), append(m.workloads, index), m.needsSlots || l.needsSlots(index)
+			m.averageSlots, m.onDemandCost = m.averageSlots+w.AverageSlots, m.onDemandCost+w.OnDemandCost
+			slots[place] += w.AverageSlots
+			if slots[place] >= slots[m.place] {
+				m.place = place
+			}
+		}
+		m.needsSlots = m.needsSlots || m.onDemandCost == 0 // An export without job types shows loads as such queries.
+		if free && len(m.workloads) > 0 {
+			projects = append(projects, m)
 		}
 	}
 	return projects
@@ -56,32 +67,34 @@ func (l *leverSearch) movables() (projects []*movable) {
 
 // slotCost returns the monthly pay-as-you-go price of some average slots.
 func (l *leverSearch) slotCost(slots float64) float64 {
-	return pricing.Monthly(slots, l.problem.Location.Prices.Rates(l.problem.Edition).PayAsYouGo)
+	return pricing.Monthly(slots, l.problem.Simulator.Tariff.Prices.Rates(l.problem.Edition).PayAsYouGo)
 }
 
-// moved returns the best setup with some projects in a place. A reservation
+// moved returns the best scenario with some projects in a place. A reservation
 // that this leaves without work gives up its slots, and its baseline follows the work.
 func (l *leverSearch) moved(projects []*movable, to int) scenario.Scenario {
-	setup := l.best.Setup
+	var ids []string
 	for _, m := range projects {
-		setup = setup.Assigning(m.workloads, to)
+		ids = append(ids, m.id)
 	}
+	sc := l.best.Scenario.Moving(ids, to)
 	for _, i := range l.inUse() {
-		if len(setup.WorkloadsIn(i)) > 0 || l.problem.Reservations[i].Pinned {
+		if len(sc.WorkloadsIn(i)) > 0 || l.problem.Reservations[i].Pinned {
 			continue
 		}
 		if to != scenario.OnDemand {
-			from, into := setup.Reservations[i], setup.Reservations[to]
+			from, into := sc.Reservations[i], sc.Reservations[to]
 			// With the 60-second minimum a higher maximum costs more, so the least that may do is tried first.
 			slots := max(into.MaxSlots, from.MaxSlots, into.Baseline+from.Baseline)
 			if into.Fluid {
 				slots = into.MaxSlots + from.MaxSlots
 			}
-			setup = setup.WithSize(to, scenario.Size{Baseline: into.Baseline + from.Baseline, Max: slots})
+			sc = sc.WithSize(to, scenario.Size{Baseline: into.Baseline + from.Baseline, Max: slots})
 		}
-		setup = setup.WithSize(i, scenario.Size{})
+		// A reservation can be deleted only once the projects that ran nothing have left it too.
+		sc = sc.Moving(sc.Rules.ProjectsIn(sc.Name(i)), to).WithSize(i, scenario.Size{})
 	}
-	return setup
+	return sc
 }
 
 // moveEach moves the projects whose move pays, each to the cheapest of some places.
@@ -110,14 +123,7 @@ func (l *leverSearch) moveTogether(ctx context.Context, projects []*movable, pla
 		if !l.canGoOn() {
 			break
 		}
-		if slices.ContainsFunc(projects, func(m *movable) bool { return l.bypasses(m, to) }) {
-			continue
-		}
-		setup := l.moved(projects, to)
-		if to != scenario.OnDemand && setup.Reservations[to].Edition == history.Standard && l.trainsModels(setup, to) {
-			continue
-		}
-		t := l.attempt(ctx, setup, l.worthwhileGain())
+		t := l.attempt(ctx, l.moved(projects, to), l.worthwhileGain())
 		if t != nil && (cheapest == nil || t.Bill.Total() < cheapest.Bill.Total()) {
 			cheapest = t
 		}
@@ -125,18 +131,10 @@ func (l *leverSearch) moveTogether(ctx context.Context, projects []*movable, pla
 	return l.keep(cheapest)
 }
 
-// bypasses reports whether a project is assigned to a place already, and runs some jobs elsewhere all the same.
-func (l *leverSearch) bypasses(m *movable, place int) bool {
-	return slices.ContainsFunc(m.workloads, func(workload int) bool {
-		bypassed := l.problem.Location.Workloads[workload].Bypasses
-		return bypassed != nil && *bypassed == place
-	})
-}
-
 // moveToOnDemand tries the projects that read few bytes for their slot time. Then it tries those that may still
 // pay because of the slots that they cause to be held: each reservation's together, and the costliest one by one.
 func (l *leverSearch) moveToOnDemand(ctx context.Context) {
-	if l.problem.Location.Prices.PerTiB == 0 {
+	if l.problem.Simulator.Tariff.Prices.PerTiB == 0 {
 		return
 	}
 	onDemand := []int{scenario.OnDemand}
@@ -174,23 +172,18 @@ func (l *leverSearch) moveToOnDemand(ctx context.Context) {
 // avoidable returns the most that a reservation's work leaving could take off the bill.
 // Its baseline may be committed, but can then take the place of a neighbor's autoscaling.
 func (l *leverSearch) avoidable(reservation int) float64 {
-	baseline := l.slotCost(float64(l.best.Setup.Reservations[reservation].Baseline))
-	return min(l.best.Bill.PayAsYouGo(), l.best.Bills[reservation].Autoscale+baseline)
+	baseline := l.slotCost(float64(l.best.Scenario.Reservations[reservation].Baseline))
+	return min(l.best.Bill.PayAsYouGo(), l.best.BillOf(reservation).Autoscale+baseline)
 }
 
 // mostHeld returns the most unused slots, on average, that a project can cause to be billed.
 func (l *leverSearch) mostHeld(m *movable) float64 {
-	r := l.best.Setup.Reservations[m.place]
+	r := l.best.Scenario.Reservations[m.place]
 	if !r.Fluid {
 		return float64(r.MaxSlots)
 	}
-	var jobSeconds float64
-	for _, workload := range m.workloads {
-		if w := WorkloadOf(l.best.Outcome, m.place, workload); w != nil {
-			jobSeconds += w.Seconds + float64(w.Jobs)
-		}
-	}
-	return capacity.Step * jobSeconds / float64(len(l.problem.Location.Hours)*history.Hour)
+	project := l.best.Outcome.Of(m.place).Projects[m.id]
+	return capacity.Step * (project.Seconds + float64(project.Jobs)) / float64(l.problem.Simulator.Tariff.Window.Seconds())
 }
 
 // fewReservations is how many places are tried for work that comes off on-demand.
@@ -199,12 +192,7 @@ const fewReservations = 3
 // moveFromOnDemand tries the projects that read many bytes for their slot
 // time and then, if committed slots are going spare, the costliest of the others.
 func (l *leverSearch) moveFromOnDemand(ctx context.Context) {
-	places := l.inUse()
-	slices.SortStableFunc(places, func(a, b int) int {
-		first, second := l.best.Setup.Reservations[a], l.best.Setup.Reservations[b]
-		return cmp.Or(cmp.Compare(second.Baseline, first.Baseline), cmp.Compare(second.MaxSlots, first.MaxSlots))
-	})
-	places = places[:min(len(places), fewReservations)]
+	places := l.roomiest()
 	var likely, others []*movable
 	for _, m := range l.movables() {
 		m.gain = m.onDemandCost - l.slotCost(m.averageSlots)
@@ -212,10 +200,20 @@ func (l *leverSearch) moveFromOnDemand(ctx context.Context) {
 		case m.place != scenario.OnDemand:
 		case m.gain > 0:
 			likely = append(likely, m)
-		case m.onDemandCost > l.worthwhileGain() && l.best.Setup.Pool(l.problem.Edition).Committed > 0:
+		case m.onDemandCost > l.worthwhileGain() && l.best.Scenario.Pool(l.problem.Edition).Committed > 0:
 			m.gain, others = m.onDemandCost, append(others, m)
 		}
 	}
 	l.moveEach(ctx, likely, places)
 	l.moveEach(ctx, others, places)
+}
+
+// roomiest returns the few reservations that are likeliest to have room for more work.
+func (l *leverSearch) roomiest() []int {
+	places := slices.DeleteFunc(l.inUse(), func(i int) bool { return l.best.Scenario.Rules.TakesContinuous(l.best.Scenario.Name(i)) })
+	slices.SortStableFunc(places, func(a, b int) int {
+		first, second := l.best.Scenario.Reservations[a], l.best.Scenario.Reservations[b]
+		return cmp.Or(cmp.Compare(second.Baseline, first.Baseline), cmp.Compare(second.MaxSlots, first.MaxSlots))
+	})
+	return places[:min(len(places), fewReservations)]
 }

@@ -17,17 +17,17 @@ type Payback struct {
 
 // Payback compares a trial that makes a purchase on a plan with one that does not.
 func (p *Problem) Payback(with, without *Trial, plan history.Plan) Payback {
-	rates, slots := p.Location.Prices.Rates(p.Edition), float64(with.Purchase)
+	rates, slots := p.Simulator.Tariff.Prices.Rates(p.Edition), float64(with.Purchase)
 	fee, most := pricing.Monthly(slots, rates.Of(plan)), pricing.Monthly(slots, rates.PayAsYouGo)
 	return Payback{
 		with: with, fee: fee, most: most, avoided: min(fee+without.Bill.Total()-with.Bill.Total(), most),
-		owned: max(0, 1-slots/float64(max(1, with.Setup.Pool(p.Edition).Baseline()))),
+		owned: max(0, 1-slots/float64(max(1, with.Scenario.Pool(p.Edition).Baseline()))),
 	}
 }
 
 // covered returns the average slots that the purchase takes off the autoscaler, with every job scaled by a factor.
 func (b Payback) covered(load float64) (slots float64) {
-	for i, r := range b.with.Setup.Reservations {
+	for i, r := range b.with.Scenario.Reservations {
 		served, baseline := b.with.Outcome.Reservations[i].Served, float64(r.Baseline)
 		slots += load * (served.Above(b.owned*baseline/load) - served.Above(baseline/load))
 	}

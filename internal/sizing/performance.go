@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
 // FasterPercent is the cut in total job time that a raise must bring.
@@ -14,16 +15,13 @@ const FasterPercent = 5
 
 // Raises returns, by reservation, a trial with the smallest larger maximum that cuts its total
 // job time by FasterPercent. A reservation that has none is absent. It also returns what it tried.
-func (l *Location) Raises(ctx context.Context, from *Trial, among []int) (map[int]*Trial, []*Trial, error) {
+func (sim *Simulator) Raises(ctx context.Context, from *Trial, among []int) (map[int]*Trial, []*Trial, error) {
 	goal := func(i int) float64 { return from.Outcome.Reservations[i].Seconds * (1 - FasterPercent/100.0) }
-	sizes, brackets := from.Setup.Sizes(), map[int]*bracket{}
+	sizes, brackets := from.Scenario.Sizes(), map[int]*bracket{}
 	// A live size need not be a whole step, but the increase must be.
-	whole := func(i int) int64 { return history.CeilTo(from.Setup.Reservations[i].MaxSlots, capacity.Step) }
+	whole := func(i int) int64 { return history.CeilTo(from.Scenario.Reservations[i].MaxSlots, capacity.Step) }
 	for _, i := range among {
-		most := ampleSlots(from, i)
-		if !capacity.HasBaselines(from.Setup.Reservations[i].Edition) {
-			most = min(most, capacity.StandardMaxSlots)
-		}
+		most := min(ampleSlots(from, i), scenario.MostSlots(from.Scenario.EditionOf(i)))
 		room := capacity.RoundUp(float64(most - sizes[i].Max))
 		if room > 0 && from.Outcome.Reservations[i].UnthrottledSeconds < goal(i) {
 			brackets[i] = new(bracketAbove(whole(i), whole(i)+room, FasterPercent))
@@ -33,9 +31,9 @@ func (l *Location) Raises(ctx context.Context, from *Trial, among []int) (map[in
 	var tried []*Trial
 	for len(brackets) > 0 {
 		for i, b := range brackets {
-			sizes[i].Max = b.probe - whole(i) + from.Setup.Reservations[i].MaxSlots
+			sizes[i].Max = b.probe - whole(i) + from.Scenario.Reservations[i].MaxSlots
 		}
-		trial, err := l.Try(ctx, from.Setup.Resized(sizes))
+		trial, err := sim.Try(ctx, from.Scenario.Resized(sizes))
 		if err != nil {
 			return nil, nil, err
 		}

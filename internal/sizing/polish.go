@@ -48,7 +48,7 @@ func (s *search) moves(yield func([]shift) bool) {
 }
 
 func (s *search) moved(from *candidate, move []shift) []scenario.Size {
-	sizes := from.Setup.Sizes()
+	sizes := from.Scenario.Sizes()
 	for _, m := range move {
 		sizes[m.reservation].Baseline += m.baseline * capacity.Step
 		sizes[m.reservation].Max += m.maxSlots * capacity.Step
@@ -59,7 +59,7 @@ func (s *search) moved(from *candidate, move []shift) []scenario.Size {
 // polish takes single steps while they pay. In a small pool one step is much of the
 // bill and replays are quick; in a large one it is neither, and the effort runs out.
 func (s *search) polish(ctx context.Context) {
-	if s.err != nil || newEffort(s.problem.Location.Evaluator).of(s.best.Setup) > polishEffort/leastSteps {
+	if s.err != nil || newEffort(s.problem.Simulator.Evaluator).of(s.best.Scenario) > polishEffort/leastSteps {
 		return
 	}
 	limit := s.effort.spent + polishEffort
@@ -73,9 +73,9 @@ func (s *search) polish(ctx context.Context) {
 func (s *search) descend(ctx context.Context, limit int64) {
 	for s.err == nil && s.effort.spent < limit {
 		start := s.best
-		s.step(ctx, limit)
+		s.shiftEach(ctx, limit)
 		if s.best == start {
-			s.stepAndFit(ctx, limit, s.bestSoFar)
+			s.shiftAndFit(ctx, limit, s.bestSoFar)
 		}
 		if s.best == start {
 			return
@@ -99,7 +99,7 @@ func (s *search) restart(ctx context.Context, limit int64) {
 		}
 		best := s.best
 		used[baselinesOf(runnerUp)] = true
-		s.stepAndFit(ctx, limit, func() *candidate { return runnerUp })
+		s.shiftAndFit(ctx, limit, func() *candidate { return runnerUp })
 		if s.best != best {
 			s.descend(ctx, limit)
 		}
@@ -107,7 +107,7 @@ func (s *search) restart(ctx context.Context, limit int64) {
 }
 
 func baselinesOf(c *candidate) string {
-	sizes := c.Setup.Sizes()
+	sizes := c.Scenario.Sizes()
 	for i := range sizes {
 		sizes[i].Max = 0
 	}
@@ -122,7 +122,7 @@ func (s *search) affordable(limit int64, from func() *candidate) iter.Seq[[]scen
 				return
 			}
 			sizes := s.moved(from(), move)
-			if slices.Equal(sizes, from().Setup.Sizes()) {
+			if slices.Equal(sizes, from().Scenario.Sizes()) {
 				continue
 			}
 			if s.judged[keyOf(sizes)] == nil && s.effort.spent+s.effort.of(s.base.Resized(sizes)) >= limit {
@@ -136,8 +136,8 @@ func (s *search) affordable(limit int64, from func() *candidate) iter.Seq[[]scen
 
 func (s *search) bestSoFar() *candidate { return s.best }
 
-// step tries each move as it is.
-func (s *search) step(ctx context.Context, limit int64) {
+// shiftEach tries each move as it is.
+func (s *search) shiftEach(ctx context.Context, limit int64) {
 	var batch [][]scenario.Size
 	for sizes := range s.affordable(limit, s.bestSoFar) {
 		batch = append(batch, sizes)
@@ -149,9 +149,9 @@ func (s *search) step(ctx context.Context, limit int64) {
 	s.judgeAll(ctx, batch...)
 }
 
-// stepAndFit fits the maximums after each move, which finds the changes that
+// shiftAndFit fits the maximums after each move, which finds the changes that
 // pay only together, such as a lower baseline with higher maximums all round.
-func (s *search) stepAndFit(ctx context.Context, limit int64, from func() *candidate) {
+func (s *search) shiftAndFit(ctx context.Context, limit int64, from func() *candidate) {
 	for sizes := range s.affordable(limit, from) {
 		s.fit(ctx, sizes, baselinesStay)
 	}

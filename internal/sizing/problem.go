@@ -10,40 +10,33 @@ import (
 
 // Problem is some reservations to size.
 type Problem struct {
-	Location *Location
+	Simulator *Simulator
 	// Base has the sizes at the window's end. A search for sizes changes nothing else in it.
 	Base           scenario.Scenario
 	Reservations   []Reservation // as in Base
 	ProjectTargets map[string]Target
-	// AssignmentsBeforeMove are those of Base while the work that moves in is where it ran. They are nil if none does.
-	AssignmentsBeforeMove []int
+	Contingencies  []scenario.Contingency
 
 	Edition history.Edition // of the reservations that are sized
 	Pending []history.CommitmentChange
-	Lapsing int64 // of the active slots, those that end soon and do not renew
 	// MaybeCommitted is the baseline that unknown commitments may cover already, and that is never bought.
 	MaybeCommitted int64
 	Trend          Trend
 
-	Alone             bool   // other data sources may resize the neighbors of the free reservation
 	Quota             *int64 // on the summed maximums of Base
 	MinSavingsPercent float64
 }
 
 // Reservation is what a search must know of one reservation.
 type Reservation struct {
-	Free    bool           // the search may change it
-	Live    *scenario.Size // nil if there are no settings to keep
-	Largest *scenario.Size // the highest maximum that it has had; nil if it is new
-	Target  Target
-	Bounds  Bounds
+	Free      bool                // the search may change it
+	Live      *scenario.Size      // nil if there are no settings to keep
+	Yardstick *scenario.Yardstick // nil if it is new, or of another edition
+	Target    Target
+	Bounds    Bounds
 	// Open is the most slots that were once open to it. Without a target, its maximum stays within that.
 	// Zero sets no such limit.
 	Open int64
-	// TakenIn is the workloads that move into it. They must be no slower than they really were.
-	TakenIn []int
-	// HiddenShare is how much more load than the history shows it may have had.
-	HiddenShare float64
 
 	OutOfBounds bool // Live may not be kept
 	Raised      bool // since the window's end, so Live is not undercut
@@ -62,8 +55,9 @@ func (t Target) Given() bool { return t != Target{} }
 // Nearest returns the size nearest to another that the bounds and the service allow. The baseline is
 // whole steps unless it is at its floor, and the maximum is always whole steps above the baseline.
 func (b Bounds) Nearest(size scenario.Size, edition history.Edition, mode history.ScalingMode) scenario.Size {
+	b.Ceiling = min(b.Ceiling, scenario.MostSlots(edition))
 	if !capacity.HasBaselines(edition) {
-		b.Ceiling, b.BaselineFloor, size.Baseline = min(b.Ceiling, capacity.StandardMaxSlots), 0, 0
+		b.BaselineFloor, size.Baseline = 0, 0
 	}
 	leastAbove := func(baseline int64) int64 {
 		return history.CeilTo(max(headroom(mode), b.Floor-baseline, capacity.Step-baseline), capacity.Step)
@@ -100,7 +94,7 @@ func headroom(mode history.ScalingMode) int64 {
 func (p *Problem) Targeted(reservation int) bool {
 	r := &p.Reservations[reservation]
 	return r.Free && (r.Target.Given() || slices.ContainsFunc(p.Base.WorkloadsIn(reservation), func(workload int) bool {
-		return p.ProjectTargets[p.Location.Workloads[workload].Project].Given()
+		return p.ProjectTargets[p.Base.Work.Workloads[workload].Project].Given()
 	}))
 }
 
@@ -128,35 +122,26 @@ func (p *Problem) Free() (free []int) {
 	return free
 }
 
-// sized returns the base setup, with another size for each reservation that is given one.
-func (p *Problem) sized(choose func(Reservation) *scenario.Size) scenario.Scenario {
+// Current returns the free reservations at their live sizes, beside the others at the window's end.
+func (p *Problem) Current() scenario.Scenario {
 	sizes := p.Base.Sizes()
-	for i, r := range p.Reservations {
-		if size := choose(r); size != nil {
-			sizes[i] = *size
+	for _, i := range p.Free() {
+		if live := p.Reservations[i].Live; live != nil {
+			sizes[i] = *live
 		}
 	}
 	return p.Base.Resized(sizes)
 }
 
-// Current returns the free reservations at their live sizes, beside the others at the window's end.
-func (p *Problem) Current() scenario.Scenario {
-	return p.sized(func(r Reservation) *scenario.Size {
-		if r.Free {
-			return r.Live
+// start returns the sizes from which a search begins, which are likely to keep the rules.
+func (p *Problem) start() []scenario.Size {
+	sizes := p.Base.Sizes()
+	for _, i := range p.Free() {
+		if yardstick := p.Reservations[i].Yardstick; yardstick != nil {
+			sizes[i].Max = max(sizes[i].Max, yardstick.Max)
 		}
-		return nil
-	})
-}
-
-// largest returns the free reservations at their largest sizes, beside the others at the window's end.
-func (p *Problem) largest() scenario.Scenario {
-	return p.sized(func(r Reservation) *scenario.Size {
-		if r.Free {
-			return r.Largest
-		}
-		return nil
-	})
+	}
+	return sizes
 }
 
 func (p *Problem) clone() *Problem {

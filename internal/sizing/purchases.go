@@ -3,8 +3,6 @@ package sizing
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
@@ -26,19 +24,14 @@ func (s *search) runFromFitted(ctx context.Context, start []scenario.Size) error
 // purchases finds the best use of each plan, starting from the cheapest sizes without one. Their sizes
 // then compete without the purchase too, so that no plan beats buying nothing by more than its discount.
 func (a *adviser) purchases(ctx context.Context, without *search, plans []history.Plan) ([]*Trial, error) {
-	trials := make([]*Trial, len(plans))
-	group, groupCtx := errgroup.WithContext(ctx)
-	for k, plan := range plans {
-		group.Go(func() (err error) {
-			trials[k], err = a.purchase(groupCtx, plan, without.best.Setup.Sizes())
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	trials, err := eachAtOnce(ctx, plans, func(ctx context.Context, plan history.Plan) (*Trial, error) {
+		return a.purchase(ctx, plan, without.best.Scenario.Sizes())
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, t := range trials {
-		without.judge(ctx, without.allowed(t.Setup.Sizes()))
+		without.judge(ctx, without.allowed(t.Scenario.Sizes()))
 	}
 	return trials, without.err
 }
@@ -92,23 +85,23 @@ func (p *Problem) lastingBeyond(covered, further float64, plan history.Plan) flo
 }
 
 // coveredSlots returns the slots that are paid for already, by commitments of either kind.
-func (p *Problem) coveredSlots(setup scenario.Scenario) float64 {
-	prices := p.Location.Prices
-	return float64(pricing.Slots(setup.Commitments[p.Edition])) + prices.Spend.Covers()/prices.Rates(p.Edition).PayAsYouGo
+func (p *Problem) coveredSlots(sc scenario.Scenario) float64 {
+	prices := p.Simulator.Tariff.Prices
+	return float64(sc.Committed(p.Edition)) + prices.Spend.Covers()/prices.Rates(p.Edition).PayAsYouGo
 }
 
 // WithoutGrowth returns a trial of the same settings at no more than the window's load.
 func (p *Problem) WithoutGrowth(ctx context.Context, t *Trial) (*Trial, error) {
-	if !t.Setup.Grows() {
+	if !t.Scenario.Grows() {
 		return t, nil
 	}
-	return p.Location.Try(ctx, t.Setup.WithoutGrowth())
+	return p.Simulator.Try(ctx, t.Scenario.WithoutGrowth())
 }
 
 // thatPay returns, by plan, the purchases that cost less than buying nothing. Pending
 // commitments change the bill whatever is bought, so with those every trial stays.
 func (p *Problem) thatPay(purchases []*Trial, advice *Advice) map[history.Plan]*Trial {
-	rates, without := p.Location.Prices.Rates(p.Edition), min(advice.Chosen.Bill.Total(), advice.Cheapest.Bill.Total())
+	rates, without := p.Simulator.Tariff.Prices.Rates(p.Edition), min(advice.Chosen.Bill.Total(), advice.Cheapest.Bill.Total())
 	byPlan := map[history.Plan]*Trial{}
 	for k, t := range purchases {
 		pays := t.Purchase > 0 && rates.Of(Plans[k]) < rates.PayAsYouGo && t.Bill.Total() < without
@@ -122,12 +115,18 @@ func (p *Problem) thatPay(purchases []*Trial, advice *Advice) map[history.Plan]*
 // SpendCommitment returns the best further spend commitment of a term for a trial that
 // has no growth, and what it saves a month. A falling load cuts it, as it does a purchase of slots.
 func (p *Problem) SpendCommitment(t *Trial, plan history.Plan) (_ pricing.SpendCommitment, savings float64) {
-	hourly := p.Location.HourlyCost(t)
-	for hour := range hourly {
-		hourly[hour] = max(0, hourly[hour]-p.Location.Prices.Spend.Covers())
-	}
+	hourly := p.uncoveredHourly(t)
 	best := pricing.BestSpendCommitment(hourly, pricing.SpendDiscountPercent(plan))
-	covered := p.coveredSlots(t.Setup) * p.Location.Prices.Rates(p.Edition).PayAsYouGo
+	covered := p.coveredSlots(t.Scenario) * p.Simulator.Tariff.Prices.Rates(p.Edition).PayAsYouGo
 	best.HourlyAmount = p.lastingBeyond(covered, best.Covers(), plan) * (1 - best.DiscountPercent/100)
 	return best, -best.Bill(hourly).Net()
+}
+
+// uncoveredHourly returns the pay-as-you-go cost of each hour of a trial that no spend commitment covers.
+func (p *Problem) uncoveredHourly(t *Trial) []float64 {
+	hourly := p.Simulator.Tariff.Hourly(t.Bill.Pools)
+	for hour := range hourly {
+		hourly[hour] = max(0, hourly[hour]-p.Simulator.Tariff.Prices.Spend.Covers())
+	}
+	return hourly
 }

@@ -11,7 +11,7 @@ import (
 // rule is met by keeping any one of its limits. The first is the one that the user would name.
 type rule struct {
 	JobClass
-	limits []reading
+	limits []speeds
 	// relative adds the limit of ClassAllowance times the slowdown of the job class's whole reservation.
 	relative bool
 }
@@ -58,7 +58,7 @@ func (r rule) closest(best *replay.Outcome) rule {
 	return r
 }
 
-// rules are everything that a setup must keep.
+// rules are everything that a scenario must keep.
 type rules []rule
 
 // excesses returns, by reservation and then for on-demand work, how far an outcome is from the rules.
@@ -68,7 +68,7 @@ func (all rules) excesses(outcome *replay.Outcome) []float64 {
 	excesses := slices.Repeat([]float64{math.Inf(-1)}, onDemand+1)
 	for _, r := range all {
 		excess := r.excess(outcome)
-		if excess <= 0 && r.Kind == CrowdedJobs {
+		if excess <= 0 && (r.Kind == CrowdedJobs || r.Kind == LongestQuery) {
 			continue // How easily it is kept says nothing of how far the size can fall.
 		}
 		for _, place := range r.Places {

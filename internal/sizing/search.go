@@ -11,7 +11,6 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/progress"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
@@ -19,15 +18,13 @@ import (
 // search looks for the cheapest sizes of some reservations. After an error
 // it tries nothing more, so its steps need not check for one.
 type search struct {
-	problem *Problem
-	base    scenario.Scenario // everything but the sizes
-	plan    history.Plan      // on which baselines beyond the commitments are bought
-	free    []int
-	bounds  []Bounds
-	rules   rules
-	worst   rules // for the worst case; nil where there is none
-	// beforeMove is the neighbors' rules while the work that moves in is still where it ran. It may be nil.
-	beforeMove rules
+	problem       *Problem
+	base          scenario.Scenario // everything but the sizes
+	plan          history.Plan      // on which baselines beyond the commitments are bought
+	free          []int
+	bounds        []Bounds
+	rules         rules
+	contingencies []contingency
 
 	// onlyRaisesFluid leaves the maximum of a fluid reservation that keeps its rules, since a cut would barely save.
 	onlyRaisesFluid bool
@@ -42,15 +39,17 @@ type search struct {
 // candidate is a trial, judged.
 type candidate struct {
 	*Trial
-	excesses  []float64 // as rules.excesses gives them
-	violation float64
-	overQuota bool
+	excesses     []float64 // as rules.excesses gives them
+	violation    float64
+	alsoReplayed []scenario.Scenario
+	overQuota    bool
+	detour       bool // it adds baseline to get round a bound
 }
 
 func (p *Problem) newSearch(base scenario.Scenario, plan history.Plan, all rules) *search {
 	return &search{
 		problem: p, base: base, plan: plan, rules: all,
-		free: p.Free(), bounds: p.bounds(), effort: newEffort(p.Location.Evaluator),
+		free: p.Free(), bounds: p.bounds(), effort: newEffort(p.Simulator.Evaluator),
 		judged: map[string]*candidate{},
 	}
 }
@@ -99,12 +98,9 @@ func (s *search) judgeAll(ctx context.Context, batch ...[]scenario.Size) []*cand
 	for k, c := range candidates {
 		if key := keyOf(batch[k]); s.judged[key] == nil {
 			s.judged[key], s.tried = c, append(s.tried, c)
-			s.effort.add(c.Setup)
-			if s.worst != nil {
-				s.effort.add(s.problem.worstCase(s.base.Resized(batch[k])))
-			}
-			if s.beforeMove != nil {
-				s.effort.add(s.problem.beforeMove(s.base.Resized(batch[k])))
+			s.effort.add(c.Scenario)
+			for _, also := range c.alsoReplayed {
+				s.effort.add(also)
 			}
 		}
 		if s.best == nil || c.betterThan(s.best) {
@@ -123,17 +119,14 @@ func keyOf(sizes []scenario.Size) string {
 	return string(key)
 }
 
-func (s *search) assess(ctx context.Context, setup scenario.Scenario) (*candidate, error) {
-	trial, err := s.problem.tryBuying(ctx, setup, s.plan)
+func (s *search) assess(ctx context.Context, sc scenario.Scenario) (*candidate, error) {
+	trial, err := s.problem.tryBuying(ctx, sc, s.plan)
 	if err != nil {
 		return nil, err
 	}
 	c := &candidate{Trial: trial, excesses: s.rules.excesses(trial.Outcome)}
-	c.overQuota = s.problem.Quota != nil && setup.Total().Max > *s.problem.Quota
-	if err := s.judgeWorstCase(ctx, setup, c); err != nil {
-		return nil, err
-	}
-	if err := s.judgeBeforeMove(ctx, setup, c); err != nil {
+	c.overQuota = s.problem.Quota != nil && sc.Total().Max > *s.problem.Quota
+	if err := cmp.Or(s.judgeContingencies(ctx, sc, c), s.judgeBaselines(ctx, c)); err != nil {
 		return nil, err
 	}
 	for _, excess := range c.excesses {
@@ -142,29 +135,61 @@ func (s *search) assess(ctx context.Context, setup scenario.Scenario) (*candidat
 	return c, nil
 }
 
-// tryBuying tries a setup with the baseline beyond its commitments bought on a plan, if there is one.
-func (p *Problem) tryBuying(ctx context.Context, setup scenario.Scenario, plan history.Plan) (*Trial, error) {
+// judgeBaselines marks a candidate that adds uncommitted baseline without lowering the bill. Without
+// a target, that could only be a way round a cap or a ceiling, by slots that a neighbor then borrows.
+func (s *search) judgeBaselines(ctx context.Context, c *candidate) error {
+	p, sizes := s.problem, c.Scenario.Sizes()
+	allowed := max(c.Scenario.Committed(p.Edition), p.Current().Pool(p.Edition).Baseline())
+	added := c.Scenario.Pool(p.Edition).Baseline() - allowed
+	if added <= 0 || slices.ContainsFunc(s.free, p.Targeted) {
+		return nil
+	}
+	for _, i := range s.free {
+		least := s.nearest(i, scenario.Size{}).Baseline
+		if live := p.Reservations[i].Live; live != nil {
+			least = max(least, live.Baseline)
+		}
+		if cut := min(added, sizes[i].Baseline-least); cut > 0 && !s.cannotAutoscale(i) {
+			sizes[i].Baseline, added = sizes[i].Baseline-cut, added-cut
+		}
+	}
+	if slices.Equal(sizes, c.Scenario.Sizes()) {
+		return nil
+	}
+	without, err := p.Simulator.Try(ctx, c.Scenario.Resized(sizes))
+	if err == nil {
+		c.detour = compareRoughly(c.Bill.Total(), without.Bill.Total()) >= 0
+		c.alsoReplayed = append(c.alsoReplayed, without.Scenario)
+	}
+	return err
+}
+
+// tryBuying tries a scenario with the baseline beyond its commitments bought on a plan, if there is one.
+func (p *Problem) tryBuying(ctx context.Context, sc scenario.Scenario, plan history.Plan) (*Trial, error) {
 	var purchase int64
 	if plan != history.NoPlan {
-		uncovered := setup.Pool(p.Edition).Baseline() - pricing.Slots(setup.Commitments[p.Edition]) - p.MaybeCommitted
+		uncovered := sc.Pool(p.Edition).Baseline() - sc.Committed(p.Edition) - p.MaybeCommitted
 		purchase = history.FloorTo(max(0, uncovered), capacity.Step)
 	}
 	if purchase > 0 {
-		setup = setup.Buying(p.Edition, history.CommitmentChange{Slots: purchase, Plan: plan})
+		sc = sc.Buying(p.Edition, history.CommitmentChange{Slots: purchase, Plan: plan})
 	}
-	trial, err := p.Location.Try(ctx, setup)
+	trial, err := p.Simulator.Try(ctx, sc)
 	if err == nil {
 		trial.Purchase = purchase
 	}
 	return trial, err
 }
 
-// betterThan orders by the quota, the rules, cost, baseline and maximum.
+// betterThan orders by the quota, detours, the rules, cost, baseline and maximum.
 func (c *candidate) betterThan(other *candidate) bool {
 	if c.overQuota != other.overQuota {
 		return other.overQuota
 	}
-	size, otherSize := c.Setup.Total(), other.Setup.Total()
+	if c.detour != other.detour {
+		return other.detour
+	}
+	size, otherSize := c.Scenario.Total(), other.Scenario.Total()
 	return cmp.Or(
 		compareRoughly(c.violation, other.violation), compareRoughly(c.Bill.Total(), other.Bill.Total()),
 		cmp.Compare(size.Baseline, otherSize.Baseline), cmp.Compare(size.Max, otherSize.Max),

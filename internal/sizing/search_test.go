@@ -28,20 +28,20 @@ func TestNoProjectIsTheVictim(t *testing.T) {
 	steady, wide := during(0, 24, 50), during(0, 1, 1000)
 	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{steady, steady, wide}})
 	// At 600 the pool would lose one hour in 49. The wide project keeps its 10% only with 950 slots of its own.
-	expect(t, "the maximum", float64(advise(t, p).Chosen.Setup.Total().Max), 1050)
+	expect(t, "the maximum", float64(advise(t, p).Chosen.Scenario.Total().Max), 1050)
 
 	p.ProjectTargets = map[string]Target{"project-2": {SlowdownPercent: new(400.0)}}
 	// Its first hour is also a day, with three jobs: 30% of one job's time is 10% of that day's.
-	expect(t, "the maximum with its own target", float64(advise(t, p).Chosen.Setup.Total().Max), 900)
+	expect(t, "the maximum with its own target", float64(advise(t, p).Chosen.Scenario.Total().Max), 900)
 }
 
 func TestNoDayIsTheVictim(t *testing.T) {
 	load := during(0, 24, 500)
 	load[23] = 1000
 	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{load}})
-	expect(t, "the maximum", float64(advise(t, p).Chosen.Setup.Total().Max), 950)
+	expect(t, "the maximum", float64(advise(t, p).Chosen.Scenario.Total().Max), 950)
 	p.Reservations[0].Target.SlowdownPercent = new(20.0)
-	expect(t, "the maximum at twice 20%", float64(advise(t, p).Chosen.Setup.Total().Max), 750)
+	expect(t, "the maximum at twice 20%", float64(advise(t, p).Chosen.Scenario.Total().Max), 750)
 }
 
 func TestGrowthIsJudgedAgainstTodaysLoad(t *testing.T) {
@@ -66,7 +66,7 @@ func TestALargePoolIsSizedInFewReplays(t *testing.T) {
 		team{scenario.Size{Baseline: 300, Max: 4000}, true, [][]float64{during(0, 6, 1500)}},
 		team{scenario.Size{Baseline: 200, Max: 3000}, true, [][]float64{during(8, 18, 700)}},
 		team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(9, 17, 300)}})
-	evaluator, _ := p.Location.Evaluator.(*hourlyDemand)
+	evaluator, _ := p.Simulator.Evaluator.(*hourlyDemand)
 	evaluator.effort = polishEffort
 	advise(t, p)
 	if evaluator.runs.Load() > 70 {
@@ -150,9 +150,9 @@ func TestTheSearchIsWithinTwoPercentOfExhaustiveSearch(t *testing.T) {
 			history.ThreeYear: math.Inf(1),
 		}
 		at := map[history.Plan][]scenario.Size{}
-		rates := p.Location.Prices.Enterprise
+		rates := p.Simulator.Tariff.Prices.Enterprise
 		everySize(sizes, 0, p.bounds(), func() {
-			trial := must(p.Location.Try(t.Context(), p.Base.Resized(sizes)))
+			trial := must(p.Simulator.Try(t.Context(), p.Base.Resized(sizes)))
 			for plan, cheapest := range least {
 				cost := trial.Bill.Total() - trial.Bill.Baseline*(1-rates.Of(plan)/rates.PayAsYouGo)
 				if cost < cheapest && len(all.broken(trial.Outcome, p.Free())) == 0 {
@@ -168,7 +168,7 @@ func TestTheSearchIsWithinTwoPercentOfExhaustiveSearch(t *testing.T) {
 			}
 			if got.Bill.Total() > 1.02*cheapest || len(all.broken(got.Outcome, p.Free())) > 0 {
 				t.Errorf("seed %d, %s: %v costs %.0f, and exhaustive search finds %v for %.0f",
-					seed, plan, got.Setup.Sizes(), got.Bill.Total(), at[plan], cheapest)
+					seed, plan, got.Scenario.Sizes(), got.Bill.Total(), at[plan], cheapest)
 			}
 			discount := pricing.Monthly(float64(got.Purchase), rates.PayAsYouGo-rates.Of(plan))
 			if advice.Cheapest.Bill.Total()-got.Bill.Total() > discount+0.01 {

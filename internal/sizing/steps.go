@@ -7,10 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
 
-// StepKind is the kind of change that a step makes.
+// StepKind is the kind of change that a step is mainly about.
 type StepKind uint8
 
 // The kinds of step.
@@ -20,210 +21,218 @@ const (
 	ShareIdleSlots
 	Move
 	Merge
+	Route
 	ChangeEdition
 )
 
-// Step is one of the changes between two setups, which a user can make on its own.
+// Step is one of the changes on the way from today's scenario to the best, which a user can make on its own.
 type Step struct {
-	Kind         StepKind
-	Reservations []int // those that it changes; of a merge, the one that it empties
-	Workloads    []int // those that it moves
-	To           int   // their new place
-
+	Kind          StepKind
 	Before, After *Trial
 }
 
 // Savings returns what the step saves a month, on top of those before it.
 func (s Step) Savings() float64 { return s.Before.Bill.Total() - s.After.Bill.Total() }
 
-// Steps splits the way from today's setup to another into steps. It takes the largest saving first, among the steps
-// that break no rule that the ones before them kept. It also returns where they end, which omits a needless last cut.
-func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []scenario.Size) (_ []Step, end *Trial, _ error) {
-	b, _, err := p.benchmarksFrom(ctx, recommended)
+// edit is a step that has not been given its turn yet.
+type edit struct {
+	kind  StepKind
+	apply func(scenario.Scenario) scenario.Scenario
+	saves float64 // when it was last replayed
+}
+
+// Steps splits the way from today's scenario to another into steps. The recommended sizes come first, unless they are
+// for work that has yet to move. Then it takes the largest saving, among the steps that break no rule which the ones
+// before them kept. A change that saves nothing is joined to the one that needs it.
+func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []scenario.Size) (steps []Step, err error) {
+	b, start, err := p.benchmarksFrom(ctx, recommended)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	r := route{p.Location, b, best.Setup}
-	left, taken, at := p.differences(today.Setup, best.Setup), []Step{}, today
-	// A step seldom saves more for coming later, so what it last saved bounds it, and few need another replay.
-	bound := slices.Repeat([]float64{math.Inf(1)}, len(left))
-	for len(left) > 0 {
-		next, err := r.next(ctx, at, left, bound)
-		if err != nil {
-			return nil, nil, err
+	w, at := way{p.Simulator, b, best.Scenario}, today
+	if slices.Equal(start.Scenario.Places, today.Scenario.Places) && !slices.Equal(recommended, today.Scenario.Sizes()) {
+		steps, at = append(steps, Step{Resize, today, start}), start
+	}
+	first := len(steps)
+	for _, left := range w.edits(today.Scenario) {
+		for len(left) > 0 {
+			next, after, err := w.next(ctx, at, left)
+			if err != nil {
+				return nil, err
+			}
+			steps, at, left = append(steps, Step{left[next].kind, at, after}), after, slices.Delete(left, next, next+1)
 		}
-		step := left[next]
-		left, bound, at = slices.Delete(left, next, next+1), slices.Delete(bound, next, next+1), step.After
-		if !slices.Equal(step.Before.Setup.Reservations, at.Setup.Reservations) || len(step.Workloads) > 0 {
-			taken = append(taken, step)
-		}
 	}
-	if !slices.Equal(at.Setup.Reservations, best.Setup.Reservations) {
-		taken = append(taken, Step{Kind: Resize, Before: at, After: best})
+	last, err := p.Simulator.Try(ctx, at.Scenario.Resized(best.Scenario.Sizes()))
+	if err != nil {
+		return nil, err
 	}
-	if last := len(taken) - 1; last > 0 && p.isNeedlessCut(taken[last], r) {
-		return taken[:last], taken[last].Before, nil
+	if step := (Step{Resize, at, last}); !slices.Equal(at.Scenario.Sizes(), last.Scenario.Sizes()) && p.isNeeded(step, w) {
+		steps = append(steps, step)
 	}
-	return taken, best, nil
+	return append(steps[:first], joined(steps[first:])...), nil
 }
 
-// isNeedlessCut reports whether a step only lowers maximums, for a gain that the steps before it have made trifling.
-func (p *Problem) isNeedlessCut(s Step, r route) bool {
-	lowersMaximum := func(from, to scenario.Size) bool { return from.Baseline == to.Baseline && from.Max >= to.Max }
-	trifling := s.Kind == Resize && s.Savings() < leastGain*s.Before.Bill.Total() &&
-		slices.EqualFunc(s.Before.Setup.Sizes(), s.After.Setup.Sizes(), lowersMaximum)
-	forced := slices.ContainsFunc(p.Reservations, func(r Reservation) bool { return r.OutOfBounds }) ||
-		p.Quota != nil && s.Before.Setup.Total().Max > *p.Quota || r.violation(s.Before) > r.violation(s.After)
-	return trifling && !forced
+// isNeeded reports whether a last resize saves enough for a step, or is what keeps the rules and the bounds.
+func (p *Problem) isNeeded(s Step, w way) bool {
+	outOfBounds := slices.ContainsFunc(p.Free(), func(i int) bool {
+		return p.Reservations[i].OutOfBounds && !p.Reservations[i].Bounds.contain(s.Before.Scenario.Sizes()[i])
+	})
+	return s.Savings() >= leastGain*s.Before.Bill.Total() || outOfBounds ||
+		p.Quota != nil && s.Before.Scenario.Total().Max > *p.Quota || w.violation(s.Before) > w.violation(s.After)
 }
 
-// differences returns the steps between two setups, in no order and not yet replayed.
-func (p *Problem) differences(from, to scenario.Scenario) []Step {
-	steps := []Step{{Kind: Resize}}
-	fluid, sharing := Step{Kind: ScaleFluidly}, Step{Kind: ShareIdleSlots}
-	for i, after := range to.Reservations {
-		before := from.Reservations[i]
-		if after.Fluid != before.Fluid {
-			fluid.Reservations = append(fluid.Reservations, i)
+// joined returns some steps with each that saves nothing joined to the next or, at the end, to the one before.
+func joined(steps []Step) (all []Step) {
+	for _, step := range steps {
+		if last := len(all) - 1; last >= 0 && all[last].Savings() < 1 {
+			step.Before, all = all[last].Before, all[:last]
 		}
-		if after.Edition != before.Edition {
-			steps = append(steps, Step{Kind: ChangeEdition, Reservations: []int{i}})
-		} else if after.IgnoreIdle != before.IgnoreIdle {
-			sharing.Reservations = append(sharing.Reservations, i)
-		}
+		all = append(all, step)
 	}
-	for _, step := range []Step{fluid, sharing} {
-		if len(step.Reservations) > 0 {
-			steps = append(steps, step)
-		}
+	for last := len(all) - 1; last > 0 && all[last].Savings() < 1; last-- {
+		all[last-1].After, all = all[last].After, all[:last]
 	}
-	return append(steps, p.movesBetween(from, to)...)
+	return all
 }
 
-// movesBetween returns a step for each merge and each moved project or,
-// where those are many, each place that they go to.
-func (p *Problem) movesBetween(from, to scenario.Scenario) (steps []Step) {
-	type destination struct {
-		place   int
-		project string
-	}
-	merges, moves := map[int][]int{}, map[destination][]int{}
-	for workload, place := range to.Places {
-		origin := from.Places[workload]
-		switch {
-		case origin == place:
-		case origin >= 0 && place >= 0 && len(to.WorkloadsIn(origin)) == 0 &&
-			(merges[origin] == nil || to.Places[merges[origin][0]] == place):
-			merges[origin] = append(merges[origin], workload)
-		default:
-			key := destination{place, p.Location.Workloads[workload].Project}
-			moves[key] = append(moves[key], workload)
-		}
-	}
-	for _, origin := range slices.Sorted(maps.Keys(merges)) {
-		workloads := merges[origin]
-		steps = append(steps, Step{
-			Kind: Merge, Reservations: []int{origin}, Workloads: workloads, To: to.Places[workloads[0]],
-		})
-	}
-	byPlace := func(a, b destination) int {
-		return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(a.project, b.project))
-	}
-	for k, key := range slices.SortedFunc(maps.Keys(moves), byPlace) {
-		if last := len(steps) - 1; len(moves) > fewProjects && k > 0 && steps[last].To == key.place {
-			steps[last].Workloads = append(steps[last].Workloads, moves[key]...)
-		} else {
-			steps = append(steps, Step{Kind: Move, Workloads: moves[key], To: key.place})
-		}
-	}
-	return steps
-}
-
-// route takes steps towards a setup.
-type route struct {
-	location   *Location
+// way leads towards a goal.
+type way struct {
+	simulator  *Simulator
 	benchmarks *benchmarks
 	goal       scenario.Scenario
 }
 
-// next replays the steps that may save the most, and returns the one to take. It updates their trials and bounds.
-func (r route) next(ctx context.Context, at *Trial, steps []Step, bound []float64) (int, error) {
-	order := make([]int, len(steps))
-	for k := range order {
-		order[k] = k
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(bound[b], bound[a]) })
-	chosen, leastHarmful, leastHarm, violation := -1, -1, math.Inf(1), r.violation(at)
-	for _, k := range order {
-		if chosen >= 0 && bound[k] <= bound[chosen] {
-			break
-		}
-		after, err := r.location.Try(ctx, r.take(at.Setup, steps[k]))
-		if err != nil {
-			return 0, err
-		}
-		steps[k].Before, steps[k].After = at, after
-		bound[k] = steps[k].Savings()
-		harm := r.violation(after) - violation
-		if harm <= 1e-6 && (chosen < 0 || bound[k] > bound[chosen]) {
-			chosen = k
-		}
-		if leastHarmful < 0 || harm < leastHarm {
-			leastHarmful, leastHarm = k, harm
+// edits returns those that lead from a scenario to the goal, apart from sizes, in two groups. Changes of edition
+// come last, because the reservations that they create have other names than those that earlier steps use.
+func (w way) edits(from scenario.Scenario) [2][]edit {
+	var first, last []edit
+	add := func(to *[]edit, kind StepKind, apply func(scenario.Scenario) scenario.Scenario) {
+		if d := apply(from).Since(from); len(d.Reservations)+len(d.Assigned)+len(d.Routes) > 0 {
+			*to = append(*to, edit{kind, apply, math.Inf(1)})
 		}
 	}
-	if chosen < 0 {
-		return leastHarmful, nil
+	copying := func(setting func(into, goal *scenario.Reservation)) func(scenario.Scenario) scenario.Scenario {
+		return func(sc scenario.Scenario) scenario.Scenario {
+			for i, goal := range w.goal.Reservations {
+				if !sc.Reservations[i].Absent {
+					sc = sc.Edited(i, func(r *scenario.Reservation) { setting(r, &goal) })
+				}
+			}
+			return sc
+		}
 	}
-	return chosen, nil
+	add(&first, ScaleFluidly, copying(func(r, goal *scenario.Reservation) { r.Fluid = goal.Fluid }))
+	add(&first, ShareIdleSlots, copying(func(r, goal *scenario.Reservation) {
+		r.IgnoreIdle = r.IgnoreIdle && (goal.IgnoreIdle || goal.Edition != r.Edition)
+	}))
+	difference := w.goal.Since(from)
+	for _, place := range w.goal.AllPlaces() {
+		for _, projects := range w.moves(difference, place) {
+			kind := Move
+			if places := from.PlacesOf(projects[0]); place >= 0 && len(places) > 0 && w.isEmptied(places[0]) {
+				kind = Merge
+			}
+			add(&first, kind, func(sc scenario.Scenario) scenario.Scenario { return w.sized(sc.Moving(projects, place), place) })
+		}
+		routes := slices.DeleteFunc(slices.Clone(difference.Routes), func(route int) bool {
+			return w.goal.Rules.Routes[route] != w.goal.Name(place)
+		})
+		if len(routes) > 0 {
+			add(&first, Route, func(sc scenario.Scenario) scenario.Scenario { return w.sized(sc.Routing(routes, place), place) })
+		}
+		if w.goal.EditionOf(place) != from.EditionOf(place) {
+			add(&last, ChangeEdition, func(sc scenario.Scenario) scenario.Scenario {
+				return sc.Edited(place, func(r *scenario.Reservation) { *r = w.goal.Reservations[place] })
+			})
+		}
+	}
+	return [2][]edit{first, last}
 }
 
-func (r route) violation(t *Trial) (sum float64) {
-	for _, excess := range r.benchmarks.rulesFor(t.Setup).centrally().excesses(t.Outcome) {
+func (w way) isEmptied(place int) bool { return place >= 0 && w.goal.Reservations[place].MaxSlots == 0 }
+
+// moves returns the projects that move to a place: those of each emptied
+// reservation together, and the others one by one unless they are many.
+func (w way) moves(difference scenario.Difference, to int) (groups [][]string) {
+	var others []string
+	byOrigin := map[int][]string{}
+	for _, a := range difference.Assigned {
+		id, _ := a.Project()
+		if a.Reservation != w.goal.Name(to) || a.JobType != history.QueryJobs {
+			continue
+		}
+		if origin := difference.Before.AssignedPlace(id); w.isEmptied(origin) {
+			byOrigin[origin] = append(byOrigin[origin], id)
+		} else {
+			others = append(others, id)
+		}
+	}
+	for _, origin := range slices.Sorted(maps.Keys(byOrigin)) {
+		groups = append(groups, byOrigin[origin])
+	}
+	if len(others) > fewProjects {
+		return append(groups, others)
+	}
+	return slices.AppendSeq(groups, slices.Chunk(others, 1))
+}
+
+// sized returns a scenario in which work has moved to a place, with the sizes that this brings.
+func (w way) sized(sc scenario.Scenario, to int) scenario.Scenario {
+	for i := range sc.Reservations {
+		if w.isEmptied(i) && len(sc.WorkloadsIn(i))+len(sc.Rules.To(sc.Name(i))) == 0 {
+			sc = sc.WithSize(i, scenario.Size{})
+		}
+	}
+	switch {
+	case to == scenario.OnDemand:
+	case sc.Reservations[to].Absent:
+		sc = sc.Edited(to, func(r *scenario.Reservation) { *r = w.goal.Reservations[to] })
+	case sc.Reservations[to].MaxSlots < w.goal.Reservations[to].MaxSlots:
+		sc = sc.WithSize(to, w.goal.Sizes()[to])
+	}
+	return sc
+}
+
+// raised returns a scenario with the maximums that the goal raises.
+func (w way) raised(sc scenario.Scenario) scenario.Scenario {
+	for i, goal := range w.goal.Sizes() {
+		if r := sc.Reservations[i]; !r.Absent && r.MaxSlots < goal.Max {
+			sc = sc.WithSize(i, goal)
+		}
+	}
+	return sc
+}
+
+// next replays the edits that may save the most, and returns the one to take with its trial. An edit
+// seldom saves more for coming later, so what it last saved bounds it, and few need another replay.
+func (w way) next(ctx context.Context, at *Trial, edits []edit) (chosen int, best *Trial, _ error) {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(b.saves, a.saves) })
+	allowed, leastHarm := w.violation(at)+1e-6, math.Inf(1)
+	for k := 0; k < len(edits) && (leastHarm > 0 || edits[k].saves > edits[chosen].saves); k++ {
+		after, err := w.simulator.Try(ctx, edits[k].apply(at.Scenario))
+		if err == nil && w.violation(after) > allowed {
+			after, err = w.simulator.Try(ctx, w.raised(after.Scenario))
+		}
+		if err != nil {
+			return 0, nil, err
+		}
+		edits[k].saves = at.Bill.Total() - after.Bill.Total()
+		harm := max(0, w.violation(after)-allowed)
+		if best == nil || harm < leastHarm || harm == leastHarm && edits[k].saves > edits[chosen].saves {
+			chosen, best, leastHarm = k, after, harm
+		}
+	}
+	return chosen, best, nil
+}
+
+// violation returns how far a trial is from the rules, which is without end if it would fail jobs.
+func (w way) violation(t *Trial) (sum float64) {
+	if len(t.Scenario.Failures(w.benchmarks.base, scenario.AtTheLimits)) > 0 {
+		return math.MaxFloat32
+	}
+	for _, excess := range w.benchmarks.rulesFor(t.Scenario).centrally().excesses(t.Outcome) {
 		sum += max(0, excess)
 	}
 	return sum
-}
-
-// take returns a setup after a step. A step brings the sizes that it needs with it.
-func (r route) take(setup scenario.Scenario, step Step) scenario.Scenario {
-	goalSize := func(i int) scenario.Size { return scenario.SizeOf(r.goal.Reservations[i].Settings) }
-	switch step.Kind {
-	case Resize:
-		for i := range setup.Reservations {
-			// A reservation that is yet to be emptied, filled or given another edition is resized by that step.
-			emptied := goalSize(i).Max == 0 || len(setup.WorkloadsIn(i)) == 0
-			if !emptied && setup.Reservations[i].Edition == r.goal.Reservations[i].Edition {
-				setup = setup.WithSize(i, goalSize(i))
-			}
-		}
-	case Move, Merge:
-		setup = setup.Assigning(step.Workloads, step.To)
-		for i := range setup.Reservations {
-			if goalSize(i).Max == 0 && len(setup.WorkloadsIn(i)) == 0 {
-				setup = setup.WithSize(i, scenario.Size{})
-			}
-		}
-		if step.To != scenario.OnDemand && setup.Reservations[step.To].MaxSlots < goalSize(step.To).Max {
-			setup = setup.WithSize(step.To, goalSize(step.To))
-		}
-	default:
-		for _, i := range step.Reservations {
-			setup = setup.Edited(i, func(edited *scenario.Reservation) { r.copySetting(step.Kind, i, edited) })
-		}
-	}
-	return setup
-}
-
-func (r route) copySetting(kind StepKind, reservation int, into *scenario.Reservation) {
-	goal := r.goal.Reservations[reservation]
-	switch kind {
-	case ScaleFluidly:
-		into.Fluid = goal.Fluid
-	case ShareIdleSlots:
-		into.IgnoreIdle = goal.IgnoreIdle
-	default:
-		goal.Fluid = into.Fluid
-		*into = goal
-	}
 }

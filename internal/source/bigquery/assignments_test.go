@@ -45,7 +45,8 @@ func TestAnAssignmentIsReadOrHoldsItsReservation(t *testing.T) {
 		recorded.Capacity.Reservations[1].Assignments = beta("")
 		inventory := inventoryOf(t, configFor(serve(t, recorded, fake.Options{Prepared: true, EditAssignment: c.edit})))
 		etl := inventory.Reservation("etl")
-		if !slices.Equal(etl.Assignments, c.want) || finding.AnyHolds(etl.Findings) != c.holds || etl.ProjectCaps != nil ||
+		holds := slices.ContainsFunc(etl.Findings, func(f finding.Finding) bool { return f.Gravity == finding.Holds })
+		if !slices.Equal(etl.Assignments, c.want) || holds != c.holds || etl.ProjectCaps != nil ||
 			len(inventory.Reservation("bi").Findings) > 0 {
 			t.Errorf("%s: the reservation is %+v", name, etl)
 		}

@@ -1,0 +1,166 @@
+package estimate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
+)
+
+// commitments are the purchases and renewals that a pool could make, and those that are advised.
+type commitments struct {
+	options        map[string]result.Option
+	spend          map[string]result.SpendCommitment
+	renewals       map[string]result.Renewal
+	purchase       *result.Purchase
+	longTermChange float64 // of the monthly bill at the end of the steps, once every renewal is made as advised
+	chart          []result.CommitmentCost
+	findings       []finding.Finding
+}
+
+func commitmentsOf(ctx context.Context, s *solution, w way) (c commitments, err error) {
+	p, chosen := s.problem, s.advice.Chosen
+	// Expected growth raises no commitment.
+	ungrown, err := p.WithoutGrowth(ctx, chosen)
+	if err != nil {
+		return c, err
+	}
+	futures := sizing.Futures{Today: p.CommitmentCurve(chosen)}
+	futures.Ungrown = futures.Today
+	if ungrown != chosen {
+		futures.Ungrown = p.CommitmentCurve(ungrown)
+	}
+	if slices.ContainsFunc(w.steps, func(step sizing.Step) bool { return step.Kind != sizing.Resize }) {
+		futures.AfterSteps = w.problem.CommitmentCurve(w.end)
+	}
+	// Where no purchase pays, a plan's option is the recommendation itself.
+	c.options = map[string]result.Option{string(history.NoPlan): optionOf(s, chosen, history.NoPlan)}
+	c.spend = map[string]result.SpendCommitment{}
+	var offers []sizing.Purchase
+	for _, plan := range sizing.Plans {
+		option := optionOf(s, cmp.Or(s.advice.Purchases[plan], chosen), plan)
+		if c.options[string(plan)] = option; option.MonthlySavings != nil {
+			offers = append(offers, sizing.Purchase{Plan: plan, Slots: option.AdditionalCommitmentSlots, MonthlySavings: option.MonthlySavings.AsIs})
+		}
+		if spend, savings := p.SpendCommitment(ungrown, plan); savings >= 1 && !s.noPurchase() && p.MaybeCommitted == 0 {
+			offers = append(offers, sizing.Purchase{Plan: plan, Spend: spend, MonthlySavings: savings})
+			c.spend[string(plan)] = result.SpendCommitment{
+				HourlyAmount: result.Money(spend.HourlyAmount), DiscountPercent: spend.DiscountPercent,
+				MonthlyCost: result.Money(chosen.Bill.Total() - savings), MonthlySavings: result.Money(savings),
+				TermCost: termCost(spend.HourlyAmount*pricing.HoursPerMonth, plan),
+			}
+		}
+	}
+	if c.renewals, c.longTermChange, err = renewalsOf(ctx, s, futures); err != nil {
+		return c, err
+	}
+	mayBuy := true // Nothing more is bought while a commitment is due, or has slots that do not pay.
+	for _, name := range sortedKeys(c.renewals) {
+		renewal := c.renewals[name]
+		c.findings = append(c.findings, renewalFindings(name, renewal, s.loaded.tariff.Prices.Currency)...)
+		mayBuy = mayBuy && !renewal.DueSoon && renewal.BestPlan != nil && renewal.Choices[*renewal.BestPlan].SlotCount == renewal.SlotCount
+	}
+	if mayBuy {
+		c.purchase, err = purchaseOf(ctx, s, futures, offers)
+	}
+	if err == nil && s.query.ForReport && capacity.HasBaselines(p.Edition) && len(s.advice.Tried) > 0 {
+		c.chart, err = commitmentChart(ctx, s, futures.Today)
+	}
+	return c, err
+}
+
+func purchaseOf(ctx context.Context, s *solution, futures sizing.Futures, offers []sizing.Purchase) (*result.Purchase, error) {
+	best, err := futures.Purchase(ctx, offers)
+	if best == nil {
+		return nil, err
+	}
+	price := s.loaded.tariff.Prices.Rates(s.problem.Edition).Of(best.Plan)
+	return &result.Purchase{
+		Plan: string(best.Plan), SlotCount: best.Slots, HourlyAmount: result.Money(best.Spend.HourlyAmount),
+		MonthlySavings: result.Money(best.MonthlySavings),
+		TermCost:       termCost(pricing.Monthly(float64(best.Slots), price)+best.Spend.HourlyAmount*pricing.HoursPerMonth, best.Plan),
+	}, nil
+}
+
+// renewalsOf fills the commitments that last longest first, since the others renew beside them. Those that end soon come
+// last, because the rest are paid for whatever becomes of them. It also returns what the advice does to the final bill.
+func renewalsOf(ctx context.Context, s *solution, futures sizing.Futures) (_ map[string]result.Renewal, change float64, _ error) {
+	l, renewals := s.loaded, map[string]result.Renewal{}
+	dueSoon := func(c *history.Commitment) bool { return c.End-l.Location.Window().End <= scenario.RenewalNotice }
+	active := where(l.Pool.Owned.Commitments, func(c *history.Commitment) bool { return c.State == history.Active && !l.OnDemand })
+	lastsUntil := func(c *history.Commitment) int64 { return c.End + usage.RenewalPlan(c).Seconds() }
+	slices.SortStableFunc(active, func(a, b *history.Commitment) int { return cmp.Compare(lastsUntil(b), lastsUntil(a)) })
+	active = slices.Concat(where(active, func(c *history.Commitment) bool { return !dueSoon(c) }), where(active, dueSoon))
+
+	rates, staying, advised := l.tariff.Prices.Rates(l.Pool.Edition), slices.Clone(s.problem.Pending), slices.Clone(s.problem.Pending)
+	for _, c := range active {
+		kept := history.CommitmentChange{Slots: c.Slots, Plan: c.Plan}
+		renewal := result.Renewal{
+			EndTime: history.Format(c.End), RenewalPlan: string(usage.RenewalPlan(c)), SlotCount: c.Slots, RenewSlots: c.Slots,
+			Choices: map[string]result.RenewalChoice{}, DueSoon: dueSoon(c),
+		}
+		advised = append(advised, kept)
+		if c.End != 0 && !s.noPurchase() {
+			weighed, err := futures.Renewal(ctx, c, staying)
+			if err != nil {
+				return nil, 0, err
+			}
+			for plan, choice := range weighed.Choices {
+				renewal.Choices[string(plan)] = result.RenewalChoice{
+					SlotCount: choice.Slots, MonthlyCost: result.Money(choice.Cost), MonthlySavings: result.Money(weighed.Unattended - choice.Cost),
+					TermCost: termCost(pricing.Monthly(float64(choice.Slots), rates.Of(plan)), plan),
+				}
+			}
+			renewal.RenewSlots, renewal.BestPlan = weighed.Choices[likelyPlan(c)].Slots, new(string(weighed.Best))
+			advised[len(advised)-1] = history.CommitmentChange{Slots: weighed.Choices[weighed.Best].Slots, Plan: weighed.Best}
+		}
+		if staying = append(staying, kept); c.End != 0 {
+			renewals[c.Name] = renewal
+		}
+	}
+	if len(renewals) == 0 || s.noPurchase() {
+		return renewals, 0, nil
+	}
+	change, err := futures.Final().Change(ctx, advised...)
+	return renewals, change, err
+}
+
+// likelyPlan returns the term for which a commitment renews, or would if it were not set to lapse.
+func likelyPlan(c *history.Commitment) history.Plan {
+	if plan := usage.RenewalPlan(c); plan == history.ThreeYear || plan == history.NoPlan && c.Plan == history.ThreeYear {
+		return history.ThreeYear
+	}
+	return history.Annual
+}
+
+func renewalFindings(name string, renewal result.Renewal, currency string) (findings []finding.Finding) {
+	if !renewal.DueSoon || renewal.BestPlan == nil {
+		return nil
+	}
+	best := renewal.Choices[*renewal.BestPlan]
+	choice := fmt.Sprintf("renew %d of its %d slots on the %s plan", best.SlotCount, renewal.SlotCount, *renewal.BestPlan)
+	if best.SlotCount == 0 {
+		choice = "let it lapse"
+	}
+	if renewal.RenewSlots < renewal.SlotCount && renewal.RenewalPlan != string(history.NoPlan) {
+		findings = append(findings, finding.RenewalTooLarge(name, renewal.EndTime, choice))
+	}
+	return append(findings, finding.CommitmentEnding(name, renewal.EndTime, choice, best.MonthlySavings, currency))
+}
+
+func loadTrendOf(trend sizing.Trend) *result.LoadTrend {
+	if trend.Days == 0 {
+		return nil
+	}
+	monthly := usage.Percent(trend.PerDay*pricing.HoursPerMonth/24, cmp.Or(trend.Today, 1))
+	return &result.LoadTrend{Days: trend.Days, MonthlyChangePercent: result.Round(monthly), Falling: trend.Falling}
+}
