@@ -102,7 +102,7 @@ func TestASpendCommitmentIsAnHourlyFee(t *testing.T) {
 	spend := pricing.Contract{Spend: pricing.SpendCommitment{HourlyAmount: 16, DiscountPercent: 20}}
 	e := New(Config{Source: h.Source(), Prices: spend})
 	const want = (16 + 10.0/2) * 730
-	u := must(e.Utilization(t.Context(), enterprise))
+	u := must(e.Utilization(t.Context(), UtilizationQuery{Scope: enterprise}))
 	expect(t, "the utilization's cost", *u.MonthlyCost, want)
 	expect(t, "its project's", *u.ByProject["etl-prod"].MonthlyCost, want)
 	none := must(e.Recommendation(t.Context(), asking(etl, slowdown(0)))).Options["NONE"]

@@ -45,7 +45,7 @@ func remembered[Query, Result any](
 		defer heavy.Release(1)
 		return compute(l)
 	}
-	if e.config.Cache == nil {
+	if e.config.Cache == nil || q.details.Users { // No address is written to the cache.
 		return answer()
 	}
 	build, err := cache.Build()

@@ -12,7 +12,7 @@ import (
 
 func utilization(t *testing.T, h *sketch.History, scope Scope) *result.Utilization {
 	t.Helper()
-	return must(estimatorOf(h).Utilization(t.Context(), scope))
+	return must(estimatorOf(h).Utilization(t.Context(), UtilizationQuery{Scope: scope}))
 }
 
 func TestUtilizationOfAReservation(t *testing.T) {
@@ -82,7 +82,8 @@ func TestTheReportedBill(t *testing.T) {
 			e := estimatorOf(week(sketch.Alone(0, 2000)).Run(flat("etl", 500)).Report("etl", func(int64) history.BilledMinute {
 				return history.BilledMinute{SlotSeconds: c.slots * history.Minute, Exact: c.exact}
 			}))
-			u, m := must(e.Utilization(t.Context(), etl)), must(e.Model(t.Context(), ModelQuery{Scope: etl}))
+			u := must(e.Utilization(t.Context(), UtilizationQuery{Scope: etl}))
+			m := must(e.Model(t.Context(), ModelQuery{Scope: etl}))
 			expect(t, "the utilization's cost", *u.MonthlyCost, c.usage*payAsYouGo)
 			expect(t, "the model's cost", *m.Current.MonthlyCost, c.model*payAsYouGo)
 			if has(u.Findings, "bill_mismatch") != c.mismatch || has(m.Findings, "bill_mismatch") != c.mismatch {
@@ -92,18 +93,10 @@ func TestTheReportedBill(t *testing.T) {
 	}
 }
 
-func TestAProjectPaysForTheSlotsThatItCausedToBeHeld(t *testing.T) {
-	// Both use 20 slots on average. The spike makes 1,000 slots be held for a minute in every five.
-	h := week(sketch.Alone(0, 1000)).Reserve("idle", sketch.Alone(100, 100)).Commit("c", 200, -history.Day).
+func TestAProjectHasItsShareOfThePeaksAndItsDurations(t *testing.T) {
+	u := utilization(t, week(sketch.Alone(0, 1000)).
 		Run(sketch.Jobs{In: "etl", Project: "spiky", Every: 300, Seconds: 6, Slots: 1000}).
-		Run(sketch.Jobs{In: "etl", Project: "steady", At: 100, Every: 300, Seconds: 120, Slots: 50})
-	u := utilization(t, h, enterprise)
-	expect(t, "the spiky project", *u.ByProject["spiky"].MonthlyCost, 200*payAsYouGo+50*annual)
-	expect(t, "the steady project", *u.ByProject["steady"].MonthlyCost, 20*payAsYouGo+50*annual)
-	expect(t, "the baseline without jobs", *u.ByProject[result.Unused].MonthlyCost, 100*annual)
-	expect(t, "the total", *u.MonthlyCost, 220*payAsYouGo+200*annual)
-
-	u = utilization(t, h, etl)
+		Run(sketch.Jobs{In: "etl", Project: "steady", At: 100, Every: 300, Seconds: 120, Slots: 50}), etl)
 	expect(t, "its share of the peaks", u.ByProject["spiky"].PeakSharePercent, 100)
 	expect(t, "the other's P95", *u.ByProject["steady"].P95Seconds, 120)
 	if u.ByProject["spiky"].PipelineMinutes != nil {
@@ -196,11 +189,13 @@ func TestAnUnknownPriceIsNullUntilItIsGiven(t *testing.T) {
 	}
 	contract := pricing.Contract{Currency: "ILS", Enterprise: pricing.Rates{PayAsYouGo: 0.25}}
 	priced := New(Config{Source: h.Source(), Prices: contract})
-	expect(t, "cost", *must(priced.Utilization(t.Context(), etl)).MonthlyCost, 100*0.25*730)
+	u = must(priced.Utilization(t.Context(), UtilizationQuery{Scope: etl}))
+	expect(t, "cost", *u.MonthlyCost, 100*0.25*730)
 }
 
 func TestAnUnknownReservationNamesThoseThatExist(t *testing.T) {
-	_, err := estimatorOf(week(sketch.Alone(0, 500))).Utilization(t.Context(), Scope{Reservation: "elt", Days: 7})
+	query := UtilizationQuery{Scope: Scope{Reservation: "elt", Days: 7}}
+	_, err := estimatorOf(week(sketch.Alone(0, 500))).Utilization(t.Context(), query)
 	expectArgumentError(t, err, "reservation", `"elt"`, `"etl"`)
 }
 

@@ -35,10 +35,15 @@ func (s Scope) daysBefore(end int64) history.Period {
 	return history.Period{Start: end - s.Days*history.Day, End: end}
 }
 
+// retainedSince returns the first whole day that BigQuery still holds.
+func retainedSince(now time.Time) int64 {
+	return history.CeilTo(now.Unix()-history.RetentionDays*history.Day, history.Day)
+}
+
 // livePeriod returns the part of the period asked for that BigQuery still holds.
 func (s Scope) livePeriod(end int64, now time.Time) (history.Period, error) {
 	period := s.daysBefore(end)
-	period.Start = max(period.Start, history.CeilTo(now.Unix()-history.RetentionDays*history.Day, history.Day))
+	period.Start = max(period.Start, retainedSince(now))
 	if period.Seconds() == 0 {
 		return period, &ArgumentError{"end_time", fmt.Sprintf(
 			"BigQuery keeps %d days of job history, and %s is before them. "+

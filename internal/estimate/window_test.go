@@ -63,7 +63,7 @@ func TestWindows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := New(Config{Source: c.history.Source(), Now: time.Unix(sketch.Start+sketch.Week+12*hour, 0)})
-			u := must(e.Utilization(t.Context(), c.scope))
+			u := must(e.Utilization(t.Context(), UtilizationQuery{Scope: c.scope}))
 			if u.WindowStart != history.Format(sketch.Start+c.start) || u.WindowEnd != history.Format(sketch.Start+c.end) {
 				t.Errorf("got %s to %s", u.WindowStart, u.WindowEnd)
 			}
@@ -86,10 +86,10 @@ func TestAnExcludedBackfillCountsForNothing(t *testing.T) {
 
 func TestWindowsWithNothingInThemAreRefused(t *testing.T) {
 	e := estimatorOf(week(sketch.Alone(0, 500)).Run(hourly("etl", 100)))
-	_, err := e.Utilization(t.Context(), Scope{Reservation: "etl", Days: 7, EndTime: sketch.Start - history.Day})
+	_, err := e.Utilization(t.Context(), UtilizationQuery{Scope: Scope{Reservation: "etl", Days: 7, EndTime: sketch.Start - history.Day}})
 	expectArgumentError(t, err, "end_time", "2026-03-02T00:00:00Z")
 	always := history.Period{Start: 0, End: 1 << 40}
-	_, err = e.Utilization(t.Context(), Scope{Reservation: "etl", Days: 7, Exclude: []history.Period{always}})
+	_, err = e.Utilization(t.Context(), UtilizationQuery{Scope: Scope{Reservation: "etl", Days: 7, Exclude: []history.Period{always}}})
 	expectArgumentError(t, err, "exclude")
 	_, err = Scope{EndTime: 2000}.liveEnd(time.Unix(1000, 0))
 	expectArgumentError(t, err, "end_time", "future")

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/billing"
@@ -17,6 +18,7 @@ func Cost(s *usage.Scope, tariff billing.Tariff) (monthly float64, known bool) {
 // bill is what a scope cost a month.
 type bill struct {
 	total     float64
+	onDemand  float64
 	known     bool
 	pools     []billing.Pool     // those in which the scope has slots
 	statement *billing.Statement // of those, and of any other that draws on the same spend commitment
@@ -32,19 +34,23 @@ func billOf(s *usage.Scope, tariff billing.Tariff) (b bill) {
 	case len(s.Limits()) > 0:
 		b.pools = billing.Observed(s.Pool)
 	}
-	billed := b.pools
-	if tariff.Prices.Spend.HourlyAmount > 0 && len(billed) > 0 {
-		billed = billing.Observed(s.Location.Pools...)
+	switch {
+	case len(b.pools) == 0:
+		b.statement = &billing.Statement{}
+	case tariff.Prices.Spend.HourlyAmount > 0:
+		b.statement = tariff.Bill(billing.Observed(s.Location.Pools...), 0)
+	default:
+		b.statement = tariff.Bill(b.pools, 0)
 	}
-	b.statement = tariff.Bill(billed, 0)
 	onDemand := s.Streams.In(history.OnDemand).Work()
-	b.total, b.known = tariff.OnDemand(onDemand)
+	b.onDemand, b.known = tariff.OnDemand(onDemand)
+	b.total = b.onDemand
 	if len(b.pools) == 0 {
 		allOnDemand := s.Location.Inventory.Reservation(s.Reservation) == nil && onDemand == s.Streams.Work()
 		b.known = b.known && (s.OnDemand || s.Edition == "" && allOnDemand)
 		return b
 	}
-	b.total += slotCost(s, b)
+	b.total += b.slotCost(s, b.statement)
 	b.known = (b.known || onDemand.Jobs == 0) && !slices.ContainsFunc(b.pools, func(p billing.Pool) bool {
 		owns := !s.WholeLocation() || len(p.Reservations) > 0 || len(s.Location.Pool(p.Edition).Owned.Commitments) > 0
 		return owns && tariff.Prices.Rates(p.Edition).PayAsYouGo == 0
@@ -57,48 +63,43 @@ func billOf(s *usage.Scope, tariff billing.Tariff) (b bill) {
 	return b
 }
 
-func slotCost(s *usage.Scope, b bill) (cost float64) {
+// slotCost returns the scope's part of a statement.
+func (b bill) slotCost(s *usage.Scope, statement *billing.Statement) (cost float64) {
 	if s.Reservation != "" {
-		return b.statement.Of(s.Reservation)
+		return statement.Of(s.Reservation)
 	}
-	if b.statement.PayAsYouGo() == 0 {
-		cost = b.statement.Spend.Net()
+	if statement.PayAsYouGo() == 0 {
+		cost = statement.Spend.Net()
 	}
 	for _, p := range b.pools {
-		cost += b.statement.WithSpend(b.statement.Editions[p.Edition])
+		cost += statement.WithSpend(statement.Editions[p.Edition])
 	}
 	return cost
 }
 
-// costs are a scope's bill, and who it is for.
+// costs are a scope's bill, and who and what it is for.
 type costs struct {
 	bill
-	byProject map[string]float64 // with billing.Unused
+	chargeback       *billing.Chargeback
+	projects, groups *ledger // groups is nil without any
+	days             *days
 }
 
-func costsOf(h History) costs {
-	s, c := h.Scope, costs{bill: billOf(h.Scope, h.Tariff), byProject: map[string]float64{}}
-	chargeback := h.Tariff.Chargeback(c.statement, c.pools, func(name string) usage.Demand {
+func costsOf(h History) *costs {
+	s, c := h.Scope, &costs{bill: billOf(h.Scope, h.Tariff)}
+	c.chargeback = h.Tariff.Chargeback(c.statement, c.pools, func(name string) usage.Demand {
 		return usage.Demand{Load: s.Location.Reservation(name).Load, Growth: 1}
 	})
 	if s.Single() != nil {
-		chargeback = chargeback.Only(s.Reservation, c.statement)
+		c.chargeback = c.chargeback.Only(s.Reservation, c.statement)
 	}
-	parts, in, onDemand := make([]billing.Part, len(h.Work.Workloads)), h.inScope(), s.Streams.In(history.OnDemand).Work()
-	for k, w := range h.Work.Workloads {
-		parts[k] = billing.Part{Reservation: w.Reservation, SlotMs: w.SlotMs, Scale: 1}
+	c.projects = projectLedger(h).charged(h, c.chargeback)
+	if h.Groups != nil {
+		c.groups = groupLedger(h).charged(h, c.chargeback)
 	}
-	paid, unused := chargeback.Share(h.Work, parts, func(job int) int { return int(h.Work.Of[job]) })
-	for k, w := range h.Work.Workloads {
-		if in[k] && w.Reservation == history.OnDemand {
-			paid[k].Used = h.Tariff.OnDemandShare(w.ProjectTotals, onDemand)
-		}
-		if in[k] {
-			c.byProject[w.Project] += paid[k].Total()
-		}
-	}
-	if unused > 0 {
-		c.byProject[billing.Unused] = unused
-	}
+	c.days = daysOf(h, c)
 	return c
 }
+
+// finest returns the ledger by group, or else that by project.
+func (c *costs) finest() *ledger { return cmp.Or(c.groups, c.projects) }

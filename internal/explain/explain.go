@@ -19,29 +19,57 @@ type History struct {
 	Tariff       billing.Tariff
 	Work         *scenario.Work // may hold more streams than the scope's, for pipelines that cross reservations
 	Dependencies func() *pipeline.Dependencies
+
+	GroupBy  history.GroupBy
+	Groups   *history.Groups // nil without GroupBy; the work's jobs must have the same details
+	Previous *History        // the window to compare with, or nil; its cost must be known, and it lists the same groups
+	Charted  bool            // adds what only a chart shows; Previous must have the same
 }
 
 // Utilization describes a history, except for result.Common. It returns nil if the context ends first.
 func Utilization(ctx context.Context, h History) *result.Utilization {
-	s, window := h.Scope, h.Scope.Location.Window()
+	s := h.Scope
 	dependencies := start(h.Dependencies) // This is the longest step, so it starts first.
-	costs := start(func() costs { return costsOf(h) })
+	current := start(func() *costs { return costsOf(h) })
+	previous := start(func() *costs {
+		if h.Previous == nil {
+			return nil
+		}
+		return costsOf(*h.Previous)
+	})
 	hours := start(func() []result.Interval { return Hours(s) })
 
-	whole := s.Profile().Over(window.Period)
+	whole := s.Profile().Over(s.Location.Window().Period)
 	at := whole.Percentiles(50, 90, 95, 99)
 	u := &result.Utilization{
 		Usage: usageOf(whole, at[0], at[3]), P90Slots: at[1], P95Slots: at[2], SlotHours: slotHours(whole.SlotMs),
-		JobCount: s.Streams.Work().Jobs, JobDurationSeconds: durations(s), Daily: intervals(s, history.Day),
+		JobCount: s.Streams.Work().Jobs, JobDurationSeconds: durations(s), GroupBy: h.GroupBy,
 		PeakPeriods: peakPeriods(h), TopProjects: topProjects(s),
 		Reservations: liveReservations(s), Commitments: liveCommitments(s),
 	}
 	addCapacity(u, s, whole.SlotMs)
+	now, before := current(), previous()
 	if ctx.Err() != nil {
 		return nil
 	}
-	u.ByProject = byProject(h, observeProjects(h), dependencies(), costs())
-	u.MonthlyCost = result.MoneyIf(costs().known, costs().total)
+	u.MonthlyCost, u.OnDemandCost = result.MoneyIf(now.known, now.total), result.Money(now.onDemand)
+	u.Daily = daily(h, now)
+	windows := []*days{now.days}
+	if before != nil {
+		u.PreviousMonthlyCost, u.Causes = new(result.Money(before.total)), causes(h, now, before)
+		windows = append(windows, before.days)
+	}
+	if h.Charted && now.known {
+		u.CostBands = costBands(windows...)
+	}
+	u.ByGroup, u.ByProject = byGroup(h, now, before), byProject(h, now, before)
+	for id, minutes := range dependencies().Observed(s.Location.Window(), h.has()) {
+		if project, listed := u.ByProject[id]; listed {
+			project.Pipelines = result.PipelinesOf(minutes.Average, minutes.Longest)
+			u.ByProject[id] = project
+		}
+	}
+	u.SlowestPipelineRuns = slowestRuns(h, dependencies())
 	u.AllHours = hours()
 	u.Hourly = u.AllHours[max(0, len(u.AllHours)-result.MaxHourly):]
 	return u
@@ -54,23 +82,28 @@ func start[T any](compute func() T) func() T {
 	return value
 }
 
-// inScope says of each of the work's workloads whether it is the scope's.
-func (h History) inScope() []bool {
-	in := make([]bool, len(h.Work.Workloads))
-	for k, w := range h.Work.Workloads {
-		in[k] = h.Scope.Streams.Has(h.Scope.Location.Request.StreamOf(w.Reservation, w.Project))
-	}
-	return in
+// covers reports whether the scope has a project's jobs in a reservation.
+func (h History) covers(reservation, project string) bool {
+	return h.Scope.Streams.Has(h.Scope.Location.Request.StreamOf(reservation, project))
 }
 
-// jobs yields the scope's jobs in the order of their creation, each with its workload.
-func (h History) jobs(yield func(workload int, job *history.Job) bool) {
-	in := h.inScope()
+// jobs yields the scope's jobs in the order of their creation, each with its index in the work.
+func (h History) jobs(yield func(index int, job *history.Job) bool) {
+	covered := make([]bool, len(h.Work.Workloads))
+	for k, w := range h.Work.Workloads {
+		covered[k] = h.covers(w.Reservation, w.Project)
+	}
 	for i, k := range h.Work.Of {
-		if k != scenario.NoWorkload && in[k] && !yield(int(k), &h.Work.Jobs.Jobs[i]) {
+		if k != scenario.NoWorkload && covered[k] && !yield(i, &h.Work.Jobs.Jobs[i]) {
 			return
 		}
 	}
+}
+
+// has returns the test of whether a job is the scope's.
+func (h History) has() func(*history.Job) bool {
+	selection := h.Work.Jobs.Select(h.Scope.Location.Request)
+	return func(job *history.Job) bool { return h.Scope.Streams.Has(selection.StreamOf(job)) }
 }
 
 func slotHours(slotMs int64) float64 { return result.Round(float64(slotMs) / 1000 / history.Hour) }

@@ -16,7 +16,7 @@ func peakPeriods(h History) []result.PeakPeriod {
 		slotMs[k] = map[string]int64{}
 	}
 	first := 0
-	for w, job := range h.jobs {
+	for _, job := range h.jobs {
 		// The jobs come in the order of their creation, and none runs before that.
 		for first < len(periods) && periods[first].End < job.CreatedMs/1000 {
 			first++
@@ -28,7 +28,7 @@ func peakPeriods(h History) []result.PeakPeriod {
 				for _, ms := range job.Timeline.SlotMs[shared.Start-span.Start : shared.End-span.Start] {
 					used += int64(ms)
 				}
-				slotMs[k][h.Work.Workloads[w].Project] += used * h.Work.Sampling.Weight(job)
+				slotMs[k][h.Work.Jobs.Projects[job.Project]] += used * h.Work.Sampling.Weight(job)
 			}
 		}
 	}
@@ -43,8 +43,8 @@ func peakPeriods(h History) []result.PeakPeriod {
 }
 
 // largest returns the project with the most slot time, or nothing if none has any.
-func largest(slotMs map[string]int64) (project string) {
-	var most int64
+func largest[T int64 | float64](slotMs map[string]T) (project string) {
+	var most T
 	for _, id := range slices.Sorted(maps.Keys(slotMs)) {
 		if slotMs[id] > most {
 			project, most = id, slotMs[id]

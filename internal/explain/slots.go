@@ -11,20 +11,27 @@ import (
 // Hours describes each UTC hour that is not wholly excluded.
 func Hours(s *usage.Scope) []result.Interval { return intervals(s, history.Hour) }
 
-// intervals describes each UTC hour or day that is not wholly excluded.
-func intervals(s *usage.Scope, length int64) []result.Interval {
-	window, limits, intervals := s.Location.Window(), s.Limits(), []result.Interval{}
+// periodsOf returns a window's UTC hours or days, except those that are wholly excluded.
+func periodsOf(window history.Window, length int64) (periods []history.Period) {
 	for start := history.FloorTo(window.Start, length); start < window.End; start += length {
-		period := history.Period{Start: start, End: start + length}
-		if spread := s.Profile().Over(period); spread.Seconds > 0 {
-			at := spread.Percentiles(50, 99)
-			intervals = append(intervals, result.Interval{
-				StartTime: history.Format(start), Usage: usageOf(spread, at[0], at[1]),
-				Capacity: capacityOver(limits, window, period, spread.SlotMs), PeakSeconds: s.Peaks().Count(period),
-			})
+		if period := (history.Period{Start: start, End: start + length}); window.SecondsOf(period) > 0 {
+			periods = append(periods, period)
 		}
 	}
-	return intervals
+	return periods
+}
+
+func intervals(s *usage.Scope, length int64) (described []result.Interval) {
+	window, limits := s.Location.Window(), s.Limits()
+	for _, period := range periodsOf(window, length) {
+		spread := s.Profile().Over(period)
+		at := spread.Percentiles(50, 99)
+		described = append(described, result.Interval{
+			StartTime: history.Format(period.Start), Usage: usageOf(spread, at[0], at[1]),
+			Capacity: capacityOver(limits, window, period, spread.SlotMs), PeakSeconds: s.Peaks().Count(period),
+		})
+	}
+	return described
 }
 
 func usageOf(spread usage.Spread, p50, p99 float64) result.Usage {
@@ -58,7 +65,8 @@ func addCapacity(u *result.Utilization, s *usage.Scope, slotMs int64) {
 		u.MaxSlots, u.BaselineSlots = new(int64(0)), new(int64(0))
 	}
 	u.UtilizationPercent = capacityOver(limits, window, window.Period, slotMs).UtilizationPercent
-	u.SaturatedPercent = new(result.Round(usage.Percent(float64(s.Peaks().Count(window.Period)), float64(window.Seconds()))))
+	atPeak := float64(s.Peaks().Count(window.Period))
+	u.SaturatedPercent = new(result.Round(usage.Percent(atPeak, float64(window.Seconds()))))
 	var borrowed, billed float64
 	for _, r := range s.Reservations {
 		borrowed, billed = borrowed+r.Account().Borrowed, billed+r.Account().Autoscaled()

@@ -101,7 +101,7 @@ func (d *dataSource[Model, _, Result]) Read(
 	}
 	resp.State.Raw = state
 	if arguments.shows(described.changed) {
-		resp.Diagnostics.Append(summaryWarning(d.kind, described.common.Subject, texts.Summary))
+		resp.Diagnostics.Append(warning(described.document.Title, report.Indent(texts.Summary)))
 	}
 	resp.Diagnostics.Append(findingWarnings(described.common.Findings)...)
 }

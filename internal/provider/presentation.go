@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/report"
 )
 
@@ -18,11 +20,12 @@ const (
 
 	markdown reportFormat = "markdown"
 	html     reportFormat = "html"
+	csv      reportFormat = "csv"
 )
 
 var (
 	showInPlanChoices = []showInPlan{showAlways, showNever, showChanges}
-	reportFormats     = []reportFormat{markdown, html}
+	reportFormats     = []reportFormat{markdown, html, csv}
 )
 
 // presentation is how the user wants to read a result.
@@ -42,9 +45,13 @@ func presentationArguments() attributes {
 		"show_in_plan": optionalText("When to print `summary` in the plan: "+alternatives(showInPlanChoices, "`")+". It "+
 			"is printed as a warning, since a data source has no other way to show text. The default, `changes`, prints only "+
 			"a recommendation or a proposal that differs from today's settings.", oneOf(showInPlanChoices)),
-		"report_format": optionalText("The format of `report`: `markdown` for a comment on a pull request, or `html` for "+
-			"one self-contained page with charts. By default there is no report.", oneOf(reportFormats)),
+		"report_format": reportFormatArgument("", markdown, html),
 	}
+}
+
+func reportFormatArgument(others string, formats ...reportFormat) schema.Attribute {
+	return optionalText("The format of `report`: `markdown` for a comment on a pull request, or `html` for one "+
+		"self-contained page with charts. "+others+"By default there is no report.", oneOf(formats))
 }
 
 func (p presentation) shows(changed bool) bool {
@@ -52,17 +59,17 @@ func (p presentation) shows(changed bool) bool {
 	return show == showAlways || show == showChanges && changed
 }
 
-func (p presentation) render(document report.Document) (rendered, error) {
-	texts := rendered{Summary: document.Summary()}
+func (p presentation) render(document report.Document) (_ rendered, err error) {
+	var text string
 	switch canonical(p.ReportFormat, reportFormats) {
 	case markdown:
-		texts.Report = new(document.Markdown())
+		text = document.Markdown()
 	case html:
-		page, err := document.HTML()
-		if err != nil {
-			return texts, err
-		}
-		texts.Report = &page
+		text, err = document.HTML()
+	case csv:
+		text, err = document.CSV()
+	default:
+		return rendered{Summary: document.Summary()}, nil
 	}
-	return texts, nil
+	return rendered{Summary: document.Summary(), Report: &text}, err
 }

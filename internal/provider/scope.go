@@ -22,6 +22,8 @@ const (
 	addedProjectsDescription = "With `reservation`, these projects' jobs are added to the reservation's own, wherever " +
 		"they really ran, and the reservation need not exist yet."
 	exactlyOneScope = " Set exactly one of `reservation`, `edition` and `on_demand`. There is no default."
+	atMostOneScope  = " Set at most one of `reservation`, `edition` and `on_demand`. By default the result covers the " +
+		"whole location."
 )
 
 // scopeModel is the arguments of a data source that takes a reservation, an edition or on-demand work.
@@ -31,20 +33,24 @@ type scopeModel struct {
 	OnDemand bool            `tfsdk:"on_demand"`
 }
 
-func scopeArguments() attributes {
+func scopeArguments() attributes { return scopeArgumentsWith(exactlyOneScope) }
+
+func scopeArgumentsWith(rule string) attributes {
 	return attributes{
-		"reservation": optionalText(reservationDescription+exactlyOneScope, reservationNameOrID),
-		"edition":     editionArgument(),
-		"on_demand":   optionalFlag("Set this to `true` to cover the queries that ran in no reservation." + exactlyOneScope),
+		"reservation": optionalText(reservationDescription+rule, reservationNameOrID),
+		"edition":     editionArgumentWith(rule),
+		"on_demand":   optionalFlag("Set this to `true` to cover the queries that ran in no reservation." + rule),
 		"projects": optionalList(types.StringType, "A list of project ids. With `on_demand`, only these projects are "+
 			"covered, and by default every project in the history is. "+addedProjectsDescription,
 			eachText(projectID)),
 	}
 }
 
-func editionArgument() schema.StringAttribute {
+func editionArgument() schema.StringAttribute { return editionArgumentWith(exactlyOneScope) }
+
+func editionArgumentWith(rule string) schema.StringAttribute {
 	return optionalText("Set this to cover every reservation and commitment of one edition: "+
-		alternatives(history.Editions, "`")+", in any letter case."+exactlyOneScope, oneOf(history.Editions))
+		alternatives(history.Editions, "`")+", in any letter case."+rule, oneOf(history.Editions))
 }
 
 func (m scopeModel) query(admin adminProject, problems *diag.Diagnostics) estimate.Scope {
@@ -54,6 +60,9 @@ func (m scopeModel) query(admin adminProject, problems *diag.Diagnostics) estima
 	case m.Edition != "" && len(m.Projects) > 0:
 		problems.Append(invalid(projects, "does not go with edition, which covers whole reservations. Remove it, or use "+
 			"reservation or on_demand."))
+	case m.Reservation == "" && !m.OnDemand && len(m.Projects) > 0:
+		problems.Append(invalid(projects, "needs reservation or on_demand. Remove it, and by_project has every project "+
+			"of the location."))
 	case m.OnDemand && m.Projects != nil && len(m.Projects) == 0:
 		problems.Append(invalid(projects, "is empty. List at least one project, or leave it out to cover every visible "+
 			"project."))
@@ -62,7 +71,7 @@ func (m scopeModel) query(admin adminProject, problems *diag.Diagnostics) estima
 }
 
 // oneScope differs from the library's ExactlyOneOf in that on_demand = false counts as not set.
-type oneScope struct{}
+type oneScope struct{ orNone bool }
 
 func (oneScope) Description(context.Context) string {
 	return `Set exactly one of reservation = "NAME", edition = "ENTERPRISE" (or another edition) and on_demand = true.`
@@ -89,7 +98,7 @@ func (s oneScope) ValidateDataSource(
 	case len(given) > 1:
 		resp.Diagnostics.Append(invalid(path.Root(given[0]),
 			"is set beside %s. Keep exactly one of reservation, edition and on_demand.", strings.Join(given[1:], " and ")))
-	case len(given) == 0 && !anyUnknown:
+	case len(given) == 0 && !anyUnknown && !s.orNone:
 		resp.Diagnostics.AddError("Missing scope", s.Description(ctx))
 	}
 }

@@ -35,9 +35,11 @@ func withArguments(arguments string, mistakes []mistake) []mistake {
 }
 
 func TestScopeMistakesNameTheAttributeAndTheFix(t *testing.T) {
-	expectMistakes(t, "utilization", []mistake{
+	expectMistakes(t, "recommendation", []mistake{
 		{``, `Set exactly one of reservation = "NAME"`},
 		{`on_demand = false`, `Set exactly one of reservation = "NAME"`},
+	})
+	expectMistakes(t, "utilization", []mistake{
 		{`reservation = "etl"; on_demand = true`, "reservation is set beside on_demand. Keep exactly one"},
 		{`reservation = ""`, `reservation is "". Set it to the reservation's bare name`},
 		{`reservation = "US.etl"`, `reservation is "US.etl". Set it to the reservation's bare name`},
@@ -57,7 +59,7 @@ func TestScopeMistakesNameTheAttributeAndTheFix(t *testing.T) {
 		{`exclude = [null]`, "exclude holds a null."},
 		{`accept_findings = ["rarely_ful"]`, `accept_findings[0] is "rarely_ful". Set it to a finding's code`},
 		{`show_in_plan = "yes"`, `show_in_plan is "yes". Set it to "always", "never" or "changes".`},
-		{`report_format = "pdf"`, `report_format is "pdf". Set it to "markdown" or "html".`},
+		{`report_format = "pdf"`, `report_format is "pdf". Set it to "markdown", "html" or "csv".`},
 	}))
 }
 

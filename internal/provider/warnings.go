@@ -11,19 +11,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
-func summaryWarning(kind string, subject result.Subject, summary string) diag.Diagnostic {
-	name := "reservation " + subject.Reservation
-	switch {
-	case subject.WholeLocation:
-		name = "a proposal"
-	case subject.OnDemand:
-		name = "on-demand work"
-	case subject.Reservation == "":
-		name = "edition " + string(subject.Edition)
-	}
-	return warning("Slot "+kind+" for "+name, report.Indent(summary))
-}
-
 // findingWarnings warns of the findings that weaken a result.
 func findingWarnings(findings []result.Finding) (warnings diag.Diagnostics) {
 	for _, f := range findings {

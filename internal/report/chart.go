@@ -25,6 +25,8 @@ type plot struct {
 	x, y   axis
 	layers []layer // back to front
 	labels []label // the more important first
+
+	stacked bool // the legend starts with the layer in front
 }
 
 type point struct{ x, y float64 }
@@ -133,7 +135,11 @@ func (p *plot) legend(width int) (entries []legendEntry, bottom int) {
 	const swatch, space = 24, 6
 	ruler, x := chartdraw.SVG(width, 0), 2
 	bottom = legendHeight
-	for _, l := range p.layers {
+	layers := slices.Clone(p.layers)
+	if p.stacked {
+		slices.Reverse(layers)
+	}
+	for _, l := range layers {
 		if l.name == "" || len(l.paths) == 0 {
 			continue
 		}

@@ -71,7 +71,7 @@ func (t timeline) peakNote(subject result.Subject) string {
 	switch {
 	case t.highest(peakSeconds) < history.Minute:
 		return ""
-	case subject.OnDemand:
+	case subject.OnDemand || subject.WholeLocation:
 		return "At peak means that usage was at or above the whole window's P99."
 	default:
 		return "At peak means that at least 95% of the available slots were in use."

@@ -12,7 +12,9 @@ import (
 
 func TestReadmeChartIsCurrent(t *testing.T) {
 	const path = "../../docs/sample-usage.svg"
-	scope := estimate.Scope{Reservation: sample.Congested, Days: 14, UpdateEvery: estimate.Daily}
+	scope := estimate.UtilizationQuery{
+		Scope: estimate.Scope{Reservation: sample.Congested, Days: 14, UpdateEvery: estimate.Daily},
+	}
 	r, err := estimate.New(estimate.Config{Source: sample.New()}).Utilization(t.Context(), scope)
 	if err != nil {
 		t.Fatal(err)

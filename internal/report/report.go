@@ -1,6 +1,6 @@
-// Package report presents results to people: as plain text, Markdown and HTML.
+// Package report presents results to people: as plain text, Markdown and HTML, and a chargeback as CSV.
 //
-// Each kind of result is put into words once, as a Document. The three renderers
+// Each kind of result is put into words once, as a Document. The renderers
 // know nothing of slots.
 package report
 
@@ -20,6 +20,7 @@ type Document struct {
 
 	// A summary prints these between the headline and the facts. Reports have longer versions among Sections.
 	opening []section
+	records [][]string // the rows of its CSV
 }
 
 // media is a set of renderings.

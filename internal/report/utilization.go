@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,45 +9,89 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
-// A summary shows at most so many projects and notes.
+// A summary shows at most so many projects or groups, and notes.
 const (
 	summaryProjects = 5
 	summaryNotes    = 4
 )
 
-// Utilization presents what a scope used.
+// Utilization presents what a scope used, and what that cost.
 func Utilization(r *result.Utilization) Document {
-	hours := newTimeline(r.AllHours)
 	_, notes := splitFindings(&r.Common)
-	d := Document{Headline: utilizationHeadline(r)}
+	d := Document{Headline: utilizationHeadline(r), records: chargeback(r)}
+	// A summary that explains the bill leaves the slots to the reports.
+	slotsIn := everywhere
+	if explainsBill(r) {
+		slotsIn = inReports
+	}
 	d.Facts = []fact{
 		newFact("Cost", utilizationCost(r)),
-		newFact("Slots used", slotsUsedText(r)),
-		newFact("Capacity", capacityText(r)),
+		causesFact(r),
+		newFact("Slots used", slotsUsedText(r)).only(slotsIn),
+		newFact("Capacity", capacityText(r)).only(slotsIn),
 		newFact("Slot-hours", joined(", ", amount(r.SlotHours)+" used"+borrowedText(r),
-			described(r.BilledSlotHours, amount, "%s billed"))+"."),
-		newFact("Durations", described(r.JobDurationSeconds, durationsText, "%s")),
+			described(r.BilledSlotHours, amount, "%s billed"))+".").only(slotsIn),
+		newFact("Durations", described(r.JobDurationSeconds, durationsText, "%s")).only(slotsIn),
+		slowestRunFact(r).only(slotsIn & inSummary),
 		projectsFact(r.Subject),
 		historyFact(&r.Common),
 		trustFact(&r.Common, nil),
 	}
-	d.Sections = []section{
-		hours.sparklines(), hours.slotsSection(r.Subject, nil), hours.percentSection(r.Subject), hours.weekSection(),
-		projectUsageSection(r, inSummary).limited(summaryProjects, 0), projectUsageSection(r, inReports),
-		peaksSection(r), liveReservationsSection(r), commitmentsSection(r),
-		section{media: inSummary, Title: "Notes", Items: notes}.limited(0, summaryNotes),
+	d.Sections = append(useSections(r),
+		slowestRunsSection(r), peaksSection(r), liveReservationsSection(r), commitmentsSection(r),
+		section{media: inSummary, Title: "Notes", Items: notes}.limited(0, summaryNotes))
+	d = d.completed("utilization", &r.Common)
+	d.Title = Clean("Slot utilization for " + utilizationScope(r.Subject))
+	return d
+}
+
+func utilizationScope(s result.Subject) string {
+	if s.WholeLocation {
+		return "the whole location"
 	}
-	return d.completed("utilization", &r.Common)
+	return scopeName(s)
+}
+
+// explainsBill reports whether the bill was asked about, with groups or a comparison.
+func explainsBill(r *result.Utilization) bool {
+	return r.MonthlyCost != nil && (r.GroupBy.Kind != "" || r.PreviousMonthlyCost != nil)
+}
+
+// inMoney reports whether cost says more than slots do, as it does where some work is not billed for its slots.
+func inMoney(r *result.Utilization) bool {
+	return explainsBill(r) || r.MonthlyCost != nil && (r.Subject.OnDemand || r.Subject.WholeLocation)
+}
+
+// useSections chart the slots and say what they cost, in the order that suits the question.
+func useSections(r *result.Utilization) []section {
+	hours, inBrief := newTimeline(r.AllHours), groupsSection(r, inSummary)
+	if r.GroupBy.Kind == "" {
+		inBrief = projectUsageSection(r, inSummary).limited(summaryProjects, 0)
+	}
+	slots := []section{hours.slotsSection(r.Subject, nil), hours.percentSection(r.Subject), hours.weekSection()}
+	costs := []section{dailyCostSection(r), inBrief, groupsSection(r, inReports), projectUsageSection(r, inReports)}
+	switch {
+	case !inMoney(r):
+		return slices.Concat([]section{hours.sparklines()}, slots, costs)
+	case r.OnDemandCost == *r.MonthlyCost && (r.Subject.OnDemand || r.OnDemandCost > 0):
+		return slices.Concat([]section{causesSection(r), costSparkline(r)}, costs)
+	default:
+		return slices.Concat([]section{causesSection(r), costSparkline(r)}, costs, slots)
+	}
 }
 
 // wasResized reports whether the window had more than one maximum.
 func wasResized(r *result.Utilization) bool { return r.LowestMaxSlots != r.HighestMaxSlots }
 
 func utilizationHeadline(r *result.Utilization) string {
-	name := capitalized(scopeName(r.Subject))
+	name := capitalized(utilizationScope(r.Subject))
 	used := fmt.Sprintf("%s used %s slots on average, and %s at most.", name, amount(r.AverageSlots), amount(r.PeakSlots))
 	full := described(r.SaturatedPercent, share, "was full %s of the time")
 	switch {
+	case r.PreviousMonthlyCost != nil:
+		return changeHeadline(r)
+	case inMoney(r) && *r.MonthlyCost > 0:
+		return costHeadline(r)
 	case r.PeakSlots == 0:
 		return joined(" ", name+" used no slots.", noSlotsText(r))
 	case r.MaxSlots == nil:
@@ -83,13 +126,6 @@ func noSlotsText(r *result.Utilization) string {
 	}
 }
 
-func utilizationCost(r *result.Utilization) string {
-	if r.MonthlyCost == nil {
-		return noPrice
-	}
-	return perMonth(cost(*r.MonthlyCost), r.Currency) + when(wasResized(r), ", averaged over the sizes that it had") + "."
-}
-
 func slotsUsedText(r *result.Utilization) string {
 	text := fmt.Sprintf("Average %s, P50 %s, P90 %s, P95 %s, P99 %s, peak %s.", amount(r.AverageSlots),
 		amount(r.P50Slots), amount(r.P90Slots), amount(r.P95Slots), amount(r.P99Slots), amount(r.PeakSlots))
@@ -112,7 +148,8 @@ func borrowedText(r *result.Utilization) string {
 
 func capacityText(r *result.Utilization) string {
 	if r.MaxSlots == nil {
-		return when(!r.Subject.OnDemand, "Unknown: the history holds no settings for the window's end.")
+		return when(!r.Subject.OnDemand && !r.Subject.WholeLocation,
+			"Unknown: the history holds no settings for the window's end.")
 	}
 	if *r.MaxSlots == 0 {
 		return "" // The headline says so.
@@ -146,33 +183,6 @@ func peaksSection(r *result.Utilization) section {
 		}
 		s.Table.add(from, to, duration(float64(p.PeakSeconds)), amount(p.AverageSlots), amount(p.PeakSlots),
 			p.LargestProject)
-	}
-	return s
-}
-
-// projectUsageSection lists the projects, the costliest first. Reports have more columns than a summary.
-func projectUsageSection(r *result.Utilization, in media) section {
-	s := section{media: in, Title: "Projects"}
-	s.Table = newTable(1, "Project", r.Currency+" a month", "If on demand", "Slot-hours", "Share at peak", "Jobs",
-		"P95 duration", "Pipeline", "Longest run")
-	detailed, hasPipeline := in != inSummary, false
-	costliest := func(x, y string) int {
-		a, b := r.ByProject[x], r.ByProject[y]
-		return cmp.Or(cmp.Compare(orZero(b.MonthlyCost), orZero(a.MonthlyCost)), cmp.Compare(b.SlotHours, a.SlotHours),
-			cmp.Compare(x, y))
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(r.ByProject), costliest) {
-		p := r.ByProject[id]
-		hasPipeline = hasPipeline || p.PipelineMinutes != nil
-		s.Table.add(projectName(id), optional(p.MonthlyCost, cost),
-			when(detailed && !r.Subject.OnDemand, optional(p.OnDemandMonthlyCost, cost)), amount(p.SlotHours),
-			when(detailed && len(r.PeakPeriods) > 0, share(p.PeakSharePercent)), count(p.JobCount),
-			optional(p.P95Seconds, duration), optional(p.PipelineMinutes, minutes),
-			when(detailed, optional(p.LongestPipelineMinutes, minutes)))
-	}
-	note := joined(" ", when(!r.Subject.OnDemand, projectCostNote), pipelineNote(hasPipeline))
-	if detailed && len(r.ByProject) > 0 && note != "" {
-		s.Notes = []string{note}
 	}
 	return s
 }

@@ -32,7 +32,7 @@ type Subject struct {
 	Reservation   string          // empty for an edition and for on-demand work
 	Edition       history.Edition // the scope's, or the one that on-demand work would move to
 	OnDemand      bool
-	WholeLocation bool // a proposal covers every edition and on-demand work
+	WholeLocation bool // every edition and on-demand work, as for a proposal
 	Projects      []string
 	Days          float64 // of history, without excluded periods
 	Jobs          int64

@@ -1,5 +1,7 @@
 package result
 
+import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+
 // MaxHourly bounds Utilization.Hourly, because Terraform slows badly on long lists.
 const MaxHourly = 744
 
@@ -7,37 +9,106 @@ const MaxHourly = 744
 type Utilization struct {
 	Common
 	Usage
-	Capacity                                         // at the window's end; UtilizationPercent is over the whole window
-	P90Slots           float64                       `tfsdk:"p90_slots"`
-	P95Slots           float64                       `tfsdk:"p95_slots"`
-	SlotHours          float64                       `tfsdk:"slot_hours"`
-	SaturatedPercent   *float64                      `tfsdk:"saturated_percent"` // of seconds at peak
-	BorrowedSlotHours  *float64                      `tfsdk:"borrowed_slot_hours"`
-	BilledSlotHours    *float64                      `tfsdk:"billed_slot_hours"` // baseline, commitments and autoscale
-	MonthlyCost        *float64                      `tfsdk:"monthly_cost"`
-	JobCount           int64                         `tfsdk:"job_count"`
-	JobDurationSeconds *Durations                    `tfsdk:"job_duration_seconds"` // nil without finished jobs
-	Hourly             []Interval                    `tfsdk:"hourly"`               // the last MaxHourly of AllHours
-	Daily              []Interval                    `tfsdk:"daily"`
-	PeakPeriods        []PeakPeriod                  `tfsdk:"peak_periods"` // the ten longest, in time order
-	TopProjects        []ProjectUsage                `tfsdk:"top_projects"` // the ten largest, largest first
-	ByProject          map[string]ProjectUtilization `tfsdk:"by_project"`
-	Reservations       map[string]Reservation        `tfsdk:"reservations"`
-	Commitments        map[string]Commitment         `tfsdk:"commitments"`
-	AllHours           []Interval                    `tfsdk:"-"` // wholly excluded hours are absent
+	Capacity                                          // at the window's end; UtilizationPercent is over the whole window
+	P90Slots            float64                       `tfsdk:"p90_slots"`
+	P95Slots            float64                       `tfsdk:"p95_slots"`
+	SlotHours           float64                       `tfsdk:"slot_hours"`
+	SaturatedPercent    *float64                      `tfsdk:"saturated_percent"` // of seconds at peak
+	BorrowedSlotHours   *float64                      `tfsdk:"borrowed_slot_hours"`
+	BilledSlotHours     *float64                      `tfsdk:"billed_slot_hours"` // baseline, commitments and autoscale
+	MonthlyCost         *float64                      `tfsdk:"monthly_cost"`
+	PreviousMonthlyCost *float64                      `tfsdk:"previous_monthly_cost"` // nil without a comparison
+	JobCount            int64                         `tfsdk:"job_count"`
+	JobDurationSeconds  *Durations                    `tfsdk:"job_duration_seconds"` // nil without finished jobs
+	Hourly              []Interval                    `tfsdk:"hourly"`               // the last MaxHourly of AllHours
+	Daily               []Day                         `tfsdk:"daily"`
+	PeakPeriods         []PeakPeriod                  `tfsdk:"peak_periods"` // the ten longest, in time order
+	TopProjects         []ProjectUsage                `tfsdk:"top_projects"` // the ten largest, largest first
+	ByProject           map[string]ProjectUtilization `tfsdk:"by_project"`
+	ByGroup             map[string]Group              `tfsdk:"by_group"`
+	SlowestPipelineRuns []PipelineRun                 `tfsdk:"slowest_pipeline_runs"` // the longest first
+	Reservations        map[string]Reservation        `tfsdk:"reservations"`
+	Commitments         map[string]Commitment         `tfsdk:"commitments"`
+	AllHours            []Interval                    `tfsdk:"-"` // wholly excluded hours are absent
 	// The lowest and highest maximum of the window. They differ if the scope was resized in it.
 	LowestMaxSlots, HighestMaxSlots int64 `tfsdk:"-"`
+
+	GroupBy      history.GroupBy `tfsdk:"-"` // zero without groups
+	OnDemandCost float64         `tfsdk:"-"` // the part of MonthlyCost that was billed on demand
+	CostBands    []CostBand      `tfsdk:"-"` // by group, or else by project; only for a report
+	Causes       []Cause         `tfsdk:"-"` // of the change since the previous window, the largest first
 }
 
-// ProjectUtilization is one project's use and cost. The costs add up to the scope's.
-type ProjectUtilization struct {
-	Pipelines
+// Share is the use and cost of a project or a group. The costs add up to the scope's.
+type Share struct {
 	SlotHours           float64  `tfsdk:"slot_hours"`
 	JobCount            int64    `tfsdk:"job_count"`
 	P95Seconds          *float64 `tfsdk:"p95_seconds"`
 	PeakSharePercent    float64  `tfsdk:"peak_share_percent"` // of the slot time in the seconds at peak
 	OnDemandMonthlyCost *float64 `tfsdk:"on_demand_monthly_cost"`
-	MonthlyCost         *float64 `tfsdk:"monthly_cost"` // its use, and the unused slots that it caused to be held
+	MonthlyCost         *float64 `tfsdk:"monthly_cost"`
+	PreviousMonthlyCost *float64 `tfsdk:"previous_monthly_cost"`
+}
+
+// ProjectUtilization is one project's share.
+type ProjectUtilization struct {
+	Share
+	Pipelines
+}
+
+// Group is the share of one query, label value, user or job type.
+type Group struct {
+	Share
+	ExampleJobID *string `tfsdk:"example_job_id"` // of a query
+}
+
+// NoValue is the key of the jobs that are in no group.
+const NoValue = "(none)"
+
+// MaxGroups bounds Utilization.ByGroup. The cheapest beyond it are summed under Others.
+const MaxGroups = 200
+
+// Day is a UTC day, with what was spent on it.
+type Day struct {
+	Interval
+	Cost *float64 `tfsdk:"cost"`
+}
+
+// CostBand is what one group or project, the Others or the Unused slots cost by day.
+// A comparison adds the days of the window before.
+type CostBand struct {
+	Name  string
+	Spent map[int64]float64 // by the first second of the UTC day
+}
+
+// Cause is a group's or a project's part in a change of the bill. That named Unused is the cost of all idle slots.
+type Cause struct {
+	Name                             string
+	Reason                           Reason
+	PreviousMonthlyCost, MonthlyCost float64 // without a share of the idle slots
+	PreviousJobs, Jobs               float64 // in a window as long as this one
+}
+
+// Reason says why some work's cost changed.
+type Reason uint8
+
+// The reasons.
+const (
+	IdleSlots Reason = iota
+	Started
+	Stopped
+	Frequency // it runs more often, or less
+	CostPerJob
+)
+
+// PipelineRun is one run of a pipeline, and what held it up.
+type PipelineRun struct {
+	Project        string   `tfsdk:"project"`
+	StartTime      string   `tfsdk:"start_time"`
+	Minutes        float64  `tfsdk:"minutes"`
+	WaitingMinutes *float64 `tfsdk:"waiting_minutes"` // nil where the history does not show waits
+	SlotsTakenBy   *string  `tfsdk:"slots_taken_by"`  // nil if no other job had slots while it waited
+	TakenPercent   *float64 `tfsdk:"slots_taken_percent"`
 }
 
 // Usage summarises per-second totals.

@@ -15,6 +15,9 @@ const (
 	maxPeakPeriods = 10
 )
 
+// OnDemandFull reports whether on-demand work used nearly all the slots that one project can get.
+func OnDemandFull(slots float64) bool { return atPeak(slots, capacity.OnDemandProjectSlots) }
+
 func atPeak(slots, open float64) bool { return open > 0 && slots >= peakShare*open-1e-9 }
 
 // PoolPeaks returns the seconds in which a whole pool was nearly full.

@@ -91,11 +91,12 @@ func TestWhatJobsCauseAddsUpToTheAutoscalersBill(t *testing.T) {
 			}
 			jobs[i].AddTo(load, &window)
 		}
-		causes, caused := CausesOf(window.Period, load, settings), 0.0
-		for i := range jobs {
-			caused += causes.Of(&jobs[i]) / 1000
-		}
 		epochs := []capacity.Epoch{{Period: window.Period, Pool: capacity.Pool{Reservations: []history.Settings{settings}}}}
+		draw, caused := Draws(window, epochs, []Demand{{Load: load, Growth: 1}})[0], 0.0
+		for i := range jobs {
+			_, slotMs := draw.Of(&jobs[i])
+			caused += slotMs / 1000
+		}
 		if billed := Settle(window, epochs, []Reservation{{Load: load}})[0].Metered; math.Abs(caused-billed) > 1e-4*billed {
 			t.Fatalf("the jobs caused %v slot-seconds of %v", caused, billed)
 		}
