@@ -46,8 +46,8 @@ func Autoscalable(s history.Settings) int64 {
 
 // Baseline returns the summed baselines.
 func (p Pool) Baseline() (slots int64) {
-	for _, reservation := range p.Reservations {
-		slots += reservation.Baseline
+	for i := range p.Reservations {
+		slots += p.Reservations[i].Baseline
 	}
 	return slots
 }
