@@ -24,8 +24,8 @@ type Levels []float64
 // higher. Raising it by whole steps moves no increase in time, so one metered
 // series prices every baseline exactly.
 func (l Levels) SlotSecondsAbove(slots float64) (slotSeconds float64) {
-	for step, seconds := range l {
-		slotSeconds += seconds * max(0, float64(step*Step)-slots)
+	for steps, seconds := range l {
+		slotSeconds += seconds * max(0, float64(steps*Step)-slots)
 	}
 	return slotSeconds
 }

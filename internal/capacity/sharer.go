@@ -93,7 +93,7 @@ func (s *Sharer) Share(claims []Claim) (rationed bool) {
 	return rationed
 }
 
-// Lesser is min without its care for NaN, which costs a third of the time here.
+// Lesser is min without its care for NaN, which the loops over seconds do not need.
 func Lesser(a, b float64) float64 {
 	if a < b {
 		return a

@@ -63,7 +63,7 @@ func (e *Estimator) divide(ctx context.Context, location *usage.Location, j *job
 // replayer prepares some jobs for replays.
 func (e *Estimator) replayer(ctx context.Context, l *loaded, j *jobs, by scenario.Division) (*replay.Replayer, *scenario.Work, error) {
 	in := replay.Input{
-		Request: j.request, Totals: l.Location.Totals, Jobs: j.set, Sampling: j.sampling,
+		Request: j.request, Totals: l.Location.Totals,
 		ReservationFairness: l.Location.Inventory.ReservationFairness,
 		BurstsAccepted:      l.trust.Accepts(finding.NoTimelineCode),
 		NoRunnableAccepted:  l.trust.Accepts(finding.NoRunnableUnitsCode),

@@ -33,12 +33,12 @@ type Evidence struct {
 // IsPipeline reports whether the jobs wait for each other.
 func (e Evidence) IsPipeline() bool { return e.GapMs > 0 }
 
-// gapStepMs divides every gap.
-const gapStepMs = 250
+// gapUnitMs divides every gap.
+const gapUnitMs = 250
 
-// leastGaps has, for each multiple of gapStepMs, the index of the least gap that covers it.
+// leastGaps has, for each multiple of gapUnitMs, the index of the least gap that covers it.
 var leastGaps = func() (indexes []int) {
-	for ms := int64(0); ms <= gapsMs[len(gapsMs)-1]+gapStepMs; ms += gapStepMs {
+	for ms := int64(0); ms <= gapsMs[len(gapsMs)-1]+gapUnitMs; ms += gapUnitMs {
 		index, _ := slices.BinarySearch(gapsMs[:], ms)
 		indexes = append(indexes, index)
 	}
@@ -46,7 +46,7 @@ var leastGaps = func() (indexes []int) {
 }()
 
 func leastGap(ms int64) int {
-	return leastGaps[min((uint64(ms)+gapStepMs-1)/gapStepMs, uint64(len(leastGaps)-1))]
+	return leastGaps[min((uint64(ms)+gapUnitMs-1)/gapUnitMs, uint64(len(leastGaps)-1))]
 }
 
 // tally counts creations by the least gap that covers their distance from an end.

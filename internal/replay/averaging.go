@@ -12,9 +12,9 @@ import (
 // KnownSeconds returns, by workload, the time over which its load is averaged. That is the life of its
 // reservation, so that a young one's days do not pass for a month. But if a project's work from before
 // then is assigned somewhere too, the two make up one load, which must not count twice.
-func (r *Replayer) KnownSeconds(assignments []int) []int64 {
+func (r *Replayer) KnownSeconds(places []int) []int64 {
 	window := r.central.window.Seconds()
-	seconds := make([]int64, len(assignments))
+	seconds := make([]int64, len(places))
 	for i := range seconds {
 		seconds[i] = cmp.Or(r.central.observed[i].place.seconds, window)
 	}
@@ -22,12 +22,12 @@ func (r *Replayer) KnownSeconds(assignments []int) []int64 {
 		return seconds
 	}
 	longest := map[string]int64{}
-	for i, w := range r.Workloads {
-		if assignments[i] != scenario.LeftOut {
+	for i, w := range r.central.observed {
+		if places[i] != scenario.LeftOut {
 			longest[w.Project] = max(longest[w.Project], seconds[i])
 		}
 	}
-	for i, w := range r.Workloads {
+	for i, w := range r.central.observed {
 		if w.Project != history.UnknownProject {
 			seconds[i] = max(seconds[i], longest[w.Project])
 		}
@@ -39,7 +39,7 @@ func (r *Replayer) KnownSeconds(assignments []int) []int64 {
 func (r *Replayer) averagingSeconds(workloads []int, known []int64) float64 {
 	var slotMs, slotMsPerSecond float64
 	for _, i := range workloads {
-		weight := float64(max(1, r.Workloads[i].SlotMs))
+		weight := float64(max(1, r.central.observed[i].SlotMs))
 		slotMs, slotMsPerSecond = slotMs+weight, slotMsPerSecond+weight/float64(known[i])
 	}
 	return math.Round(slotMs / slotMsPerSecond)

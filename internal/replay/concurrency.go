@@ -14,7 +14,7 @@ import (
 // A job may be pending for many reasons, such as batch priority. It was in the query
 // queue only for as long as its reservation ran as many jobs as it could.
 const (
-	// StartUpMs is how long any job may take to start, and so how long a free place may stay unused.
+	// StartUpMs is how long any job may take to start, and so how long room for one may stay unused.
 	StartUpMs = 2000
 	// fullShare is the share of its limit from which a reservation counts as running all that it can.
 	fullShare = 0.9
@@ -125,7 +125,7 @@ func (r *record) startsIn(place *realPlace, workloads []int) []jobStart {
 
 	var running, settled int64
 	schedule := capacity.NewSchedule(place.epochs)
-	recent := ends // Ends stay recent until their places could have been refilled.
+	recent := ends // Ends stay recent until other jobs could have started in their stead.
 	for i := range starts {
 		s := &starts[i]
 		for ; len(ends) > 0 && ends[0].atMs <= s.atMs; ends = ends[1:] {

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -68,14 +67,7 @@ func (r *Replayer) describe(s *scenario.Scenario, plans [2]*plan) *Outcome {
 			if !member.whole() {
 				split[id] = append(split[id], times)
 			}
-			for k, w := range member.workloads {
-				own.Workloads = append(own.Workloads, WorkloadOutcome{Workload: w})
-				if last := &own.Workloads[len(own.Workloads)-1]; k == 0 {
-					last.Performance, last.Pipelines = project.Performance, project.Pipelines
-				}
-			}
 		}
-		slices.SortFunc(own.Workloads, func(a, b WorkloadOutcome) int { return a.Workload - b.Workload })
 		if central.result != nil && place != scenario.OnDemand {
 			seconds := r.averagingSeconds(central.result.facts.workloads, knownSeconds)
 			describeSlots(own, &s.Reservations[place], central, pessimistic, seconds)
@@ -181,15 +173,15 @@ func describeSlots(
 	}
 	o.Autoscaled = autoscaled(central)
 	o.AutoscaledAtWorst = max(o.Autoscaled, autoscaled(pessimistic))
-	o.Served = Demand{Levels: result.served.under(reservation.Fluid).levels, Seconds: seconds, Growth: 1}
+	o.Served = Demand{Levels: result.served.under(reservation.Fluid).levels, Seconds: seconds}
 	o.Overtime = central.overtime(name) / seconds
 	hours := result.autoscaled.under(reservation.Fluid).hours
 	o.HourlyAutoscaled = func() []float64 {
 		slots := make([]float64, len(hours))
 		for i, hour := range hours {
 			levels := make(capacity.Levels, len(hour))
-			for step, seconds := range hour {
-				levels[step] = float64(seconds)
+			for level, seconds := range hour {
+				levels[level] = float64(seconds)
 			}
 			slots[i] = central.billed(name, levels, history.Hour) / history.Hour
 		}

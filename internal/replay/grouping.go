@@ -166,7 +166,7 @@ func (g *grouping) externalLoad() (load *history.Series) {
 	return load
 }
 
-// listArrivals deals the jobs out by minute and then by second, which is several times quicker than sorting them.
+// listArrivals deals the jobs out by minute and then by second, in linear time.
 func (g *grouping) listArrivals() {
 	ends := make([]int32, len(g.peaks)+1)
 	for i, j := range g.jobs {

@@ -11,11 +11,9 @@ import (
 // Input is the history of some or all of a location.
 type Input struct {
 	Request      history.Request
-	Totals       *history.Totals // may have more streams than Request wants
-	Jobs         *history.JobSet
-	Work         *scenario.Work // of those jobs
-	Sampling     history.Sampling
-	Dependencies *pipeline.Dependencies // pipeline.Infer(Jobs, Sampling)
+	Totals       *history.Totals        // may have more streams than Request wants
+	Work         *scenario.Work         // of the jobs that Request wants
+	Dependencies *pipeline.Dependencies // among those jobs
 	Pools        []RealPool             // one for each edition
 
 	ReservationFairness bool

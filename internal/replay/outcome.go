@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"cmp"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
@@ -20,7 +18,6 @@ type ReservationOutcome struct {
 	Buckets     [len(BucketEnds)]Bucket
 	Percentiles Percentiles
 	Projects    map[string]*ProjectOutcome // by id: its jobs here, and its runs that have a step here
-	Workloads   []WorkloadOutcome          // ascending by Workload; a project's first has the figures of all
 	// Days are by UTC day from the one in which the window starts. A job counts on the
 	// day on which it, or its run, was really created. Their P95Seconds are zero, and their
 	// faster halves are those of the places in which the jobs really ran.
@@ -54,21 +51,6 @@ type Bucket struct {
 
 // Percentiles are job durations in seconds, rounded by history.RoundDuration.
 type Percentiles struct{ P50, P90, P95, P99 float64 }
-
-// WorkloadOutcome is what a scenario does to one workload.
-type WorkloadOutcome struct {
-	Workload int // index into Replayer.Workloads
-	Performance
-	Pipelines *Pipelines // nil without any
-}
-
-// ProjectP95 returns the highest P95 of some workloads.
-func ProjectP95(workloads []*WorkloadOutcome) (highest float64) {
-	for _, w := range workloads {
-		highest = max(highest, w.Central.P95Seconds)
-	}
-	return highest
-}
 
 // ProjectOutcome is what a scenario does to a project. Its faster half is the same jobs in every scenario.
 type ProjectOutcome struct {
@@ -111,7 +93,7 @@ type Speed struct {
 type Demand struct {
 	Levels  capacity.Levels
 	Seconds float64
-	Growth  float64
+	Growth  float64 // unused
 }
 
 // Above returns the average slots billed above a baseline.
@@ -119,8 +101,7 @@ func (d Demand) Above(baseline float64) float64 {
 	if len(d.Levels) == 0 {
 		return 0
 	}
-	growth := cmp.Or(d.Growth, 1)
-	return growth * d.Levels.SlotSecondsAbove(baseline/growth) / d.Seconds
+	return d.Levels.SlotSecondsAbove(baseline) / d.Seconds
 }
 
 // Of returns what the outcome says of a place.

@@ -73,7 +73,7 @@ func newReading(ctx context.Context, record *record, assumed assumptions) (*read
 	return r, r.replayReal(ctx)
 }
 
-// longestLead bounds how long before its first work a job takes a place among the running ones, in seconds.
+// longestLead bounds how long before its first work a job counts as running, in seconds.
 const longestLead = 2
 
 // describe fills in what a job takes from its source, once it has its profile.

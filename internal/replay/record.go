@@ -33,7 +33,7 @@ type record struct {
 	stepCount int32
 
 	// workloadOf is by source, and noWorkload for one that is not replayed. It lets a
-	// pass go through the sources as they lie in memory, which is far quicker than by workload.
+	// pass go through the sources as they lie in memory, where going by workload would miss the cache.
 	workloadOf []int32
 
 	onDemandSlots int64 // the organization's soft limit
@@ -96,9 +96,9 @@ func (p *realPlace) capOf(project string, policy history.ProjectCap) history.Pro
 
 func newRecord(ctx context.Context, in *Input) (*record, error) {
 	r := &record{
-		window: in.Request.Window, sampling: in.Sampling, sources: in.Jobs.Jobs, pools: in.Pools,
-		fairness: in.ReservationFairness, places: map[string]*realPlace{}, queued: make([]float32, len(in.Jobs.Jobs)),
-		projects: map[string]*project{}, halves: make([]halves, len(in.Jobs.Jobs)),
+		window: in.Request.Window, sampling: in.Work.Sampling, sources: in.Work.Jobs.Jobs, pools: in.Pools,
+		fairness: in.ReservationFairness, places: map[string]*realPlace{}, queued: make([]float32, len(in.Work.Jobs.Jobs)),
+		projects: map[string]*project{}, halves: make([]halves, len(in.Work.Jobs.Jobs)),
 		onDemandSlots: capacity.OnDemandOrganizationSlots,
 	}
 	r.listWorkloads(in)

@@ -5,8 +5,10 @@
 //
 // The history is arranged once (record.go), and its jobs are unthrottled under one or two readings of what
 // it leaves open (reading.go). Replaying the real settings calibrates each reading (real.go). A scenario is
-// divided into independent replays (plan.go), each of which runs the loop (loop.go, the place to start
-// reading). Their durations are summed (summary.go) and given bounds (bounds.go).
+// divided into independent replays (plan.go), each of which runs the loop (loop.go; start there).
+// Their durations are summed (summary.go) and given bounds (bounds.go).
+//
+// A place is where work runs: a reservation, or on demand. A step is a job of a pipeline run.
 package replay
 
 import (
@@ -26,8 +28,6 @@ import (
 // same settings and jobs, and a reservation that competes with no other only once for all baselines. Fluid
 // scaling needs no replay of its own. It is safe for concurrent use, and bounds the cores that it takes.
 type Replayer struct {
-	Workloads []scenario.Workload // those that Input.Request wants, sorted by reservation and project
-
 	central     *reading
 	pessimistic *reading  // the same where the history leaves nothing open
 	unexplained []float64 // by workload; see placeCheck
@@ -87,7 +87,7 @@ func (r *Replayer) describeWorkloads() {
 			}
 		}
 		r.jobSeconds = append(r.jobSeconds, ms/1000)
-		r.Workloads, r.efforts = append(r.Workloads, observed.Workload), append(r.efforts, effort)
+		r.efforts = append(r.efforts, effort)
 		r.unexplained = append(r.unexplained, r.central.checks[observed.place].unexplained+pipelineError*stepMs/max(1, ms))
 	}
 }

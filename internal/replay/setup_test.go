@@ -74,15 +74,15 @@ func (h *testHistory) input() Input {
 	window := history.NewWindow(history.Period{Start: testStart, End: testStart + cmp.Or(h.seconds, history.Day)})
 	in := Input{
 		Request: history.Request{Window: window, Reservations: h.jobs.Reservations},
-		Totals:  history.NewTotals(), Sampling: h.sampling,
+		Totals:  history.NewTotals(),
 	}
 	jobs := h.jobs
 	jobs.Jobs = slices.Clone(jobs.Jobs)
 	jobs.Sort()
 	in.Totals.AddJobs(&jobs, in.Request)
 	jobs.Jobs = slices.DeleteFunc(jobs.Jobs, func(j history.Job) bool { return h.sampling.Weight(&j) == 0 })
-	in.Jobs, in.Dependencies = &jobs, pipeline.Infer(&jobs, h.sampling)
-	in.Work = scenario.Divide(in.Request, in.Totals, in.Jobs, in.Sampling, scenario.Division{})
+	in.Dependencies = pipeline.Infer(&jobs, h.sampling)
+	in.Work = scenario.Divide(in.Request, in.Totals, &jobs, h.sampling, scenario.Division{})
 
 	owned := capacity.Owned{Reservations: h.reservations}
 	pool := RealPool{Edition: history.Enterprise, Epochs: owned.Epochs(window.Period)}
@@ -107,17 +107,19 @@ func (h *testHistory) input() Input {
 // testReplayer runs scenarios that start from the last real settings.
 type testReplayer struct {
 	*Replayer
-	t testing.TB
-	h *testHistory
+	Workloads []scenario.Workload
+	t         testing.TB
+	h         *testHistory
 }
 
 func (h *testHistory) replayer(t testing.TB) testReplayer {
 	t.Helper()
-	r, err := New(t.Context(), h.input())
+	in := h.input()
+	r, err := New(t.Context(), in)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return testReplayer{r, t, h}
+	return testReplayer{r, in.Work.Workloads, t, h}
 }
 
 // scenario returns the real one, with other settings for the first reservations.

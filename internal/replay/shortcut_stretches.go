@@ -14,7 +14,7 @@ import (
 // At a moment when every job is on time and no pipeline is under way, a replay has forgotten its past, but for
 // what the autoscaler holds. So the window is cut at its quietest hours, and the stretches between the cuts run
 // side by side, each after a short warm-up. A stretch counts only if the one before it arrives in the
-// state in which it started. Otherwise that one goes on in its place. The cuts do not depend on the cores.
+// state in which it started. Otherwise that one goes on instead. The cuts do not depend on the cores.
 
 const (
 	mostStretches = 16

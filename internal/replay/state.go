@@ -176,7 +176,7 @@ func (r *reservationState) remove(p *projectState, w *worker) {
 	}
 }
 
-// drop takes a job out of the list, and moves the last into its place.
+// drop takes a job out of the list, and moves the last to where it was.
 func (p *projectState) drop(i int) {
 	last := len(p.workers) - 1
 	p.workers[i], p.workers = p.workers[last], p.workers[:last]
