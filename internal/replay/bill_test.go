@@ -1,6 +1,9 @@
 package replay
 
 import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -150,8 +153,8 @@ func TestAPeakIsEstimatedFromTheSecondsBesideIt(t *testing.T) {
 	for name, c := range map[string]struct{ before, slots, after, sharpness, want float64 }{
 		"averages are billed":           {0, 100, 400, 0, 100},
 		"steady work has none":          {100, 100, 100, 1, 100},
-		"a spike":                       {0, 100, 0, 0.5, 150},
-		"work that starts halfway":      {0, 200, 400, 0.5, 500},
+		"a spike":                       {0, 100, 0, 0.6, 150},
+		"work that starts halfway":      {0, 200, 400, 0.1, 400},
 		"work that starts in the next":  {100, 100, 400, 0.5, 100},
 		"a pause inside the one second": {400, 300, 400, 0.5, 400},
 	} {
@@ -180,6 +183,20 @@ func TestPeaksInsideASecondAreBilledOnlyWhereTheyCanBe(t *testing.T) {
 	near(t, "with fluid scaling", perHour(history.Settings{MaxSlots: 2000, Fluid: true}), 400, 0.01)
 }
 
+// Work starts late in a minute's last second. The hold begins then, and is no longer, so the total shows no peak.
+func TestTheMinutesOfABillShowPeaksThatItsTotalHides(t *testing.T) {
+	for firstMinute, wantFluid := range map[int64]float64{400: 400 + 400, 200: 200 + 400} {
+		h := &testHistory{billed: map[string][]history.BilledMinute{"r": {
+			{Start: testStart, SlotSeconds: firstMinute, Exact: true},
+			{Start: testStart + 60, SlotSeconds: 400*60 + 200 - firstMinute, Exact: true},
+		}}}
+		h.reserve("r", autoscaled(2000))
+		h.add("r", "p", 59, 400, 2).Timeline.SlotMs[0] = 200_000
+		o := h.replayer(t).first(history.Settings{MaxSlots: 2000, Fluid: true})
+		near(t, "with fluid scaling", o.Autoscaled*history.Day, wantFluid, 0.02*wantFluid)
+	}
+}
+
 func TestWorkFromWhereNoBillShowsPeaksHasThoseOfTheRest(t *testing.T) {
 	h := spikyHistory()
 	h.reserve("fixed", withBaseline(1000, 1000))
@@ -201,6 +218,32 @@ func TestLargeJobsWithoutATimelinePeakAsRealOnesDo(t *testing.T) {
 			levels := r.run(s).Reservations[0].Served.Levels
 			near(t, "the peak over the mean", float64(len(levels)-1)*50/2100, 7, 0.1)
 			near(t, "the job time that more slots would save", r.SelfCheck(place).ThrottledPercent, 0, 0.1)
+		}
+	}
+}
+
+func TestShortcutsBillTheSamePeaks(t *testing.T) {
+	for seed := range uint64(10) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		r := randomHistory(random).replayer(t)
+		for _, place := range r.central.places {
+			place.peaks.sharpness = 0.47
+		}
+		plans, err := r.plans(new(randomScenario(r, random)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, specs := range plans[0].replays {
+			specs, err := r.central.prepare(t.Context(), specs)
+			plain, quick := r.central.newSimulation(specs), r.central.newSimulation(specs)
+			err = errors.Join(err,
+				plain.run(t.Context(), (*simulation).runMinute), quick.run(t.Context(), (*simulation).runMinuteQuickly))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i := range quick.all {
+				compareStates(t, fmt.Sprintf("seed %d, reservation %d", seed, i), plain, quick, i)
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -8,7 +9,7 @@ import (
 )
 
 // sharpnesses are those that a fit tries. A bill that needs more than the last has another cause.
-var sharpnesses = [...]float64{edgeSharpness, 0.4, 1, 3}
+var sharpnesses = [...]float64{0, edgeSharpness, 0.5, 1.1, 3}
 
 // fittedPeaks is what a reservation's bill says of peaks inside a second.
 type fittedPeaks struct {
@@ -20,12 +21,50 @@ type fittedPeaks struct {
 type peakFit struct {
 	peakFinder
 	meter capacity.Meter
+
+	minutes       []history.BilledMinute // as reported, from the one being metered on
+	minuteEnd     int64
+	soFar, missed float64 // slot-seconds: metered before that minute, and by which the minutes were off
 }
 
 func (f *peakFit) bill(second int64, _, autoscaled float64) {
 	if autoscaled > 0 {
+		f.compareUntil(second)
 		f.meter.Observe(second, 1, autoscaled)
 	}
+}
+
+func (f *peakFit) compareUntil(second int64) {
+	for ; f.minuteEnd <= second && len(f.minutes) > 0; f.minuteEnd += history.Minute {
+		before := f.soFar
+		f.soFar = f.meter.BilledBefore(f.minuteEnd)
+		if f.minutes[0].Start < f.minuteEnd {
+			f.missed += math.Abs(f.soFar - before - float64(f.minutes[0].SlotSeconds))
+			f.minutes = f.minutes[1:]
+		}
+	}
+}
+
+// peaksOf returns the sharpness that gives a bill, between those that were tried. The peaks at the edges of work
+// make a hold start earlier more than they raise it, so a total can hide them. The single minutes show them.
+func peaksOf(tried []peakFit, charged float64) (peaks fittedPeaks) {
+	var added [len(sharpnesses)]float64
+	for i := range tried {
+		tried[i].flush(tried[i].bill)
+		tried[i].compareUntil(math.MaxInt64)
+		added[i] = tried[i].meter.Close().SlotSecondsAbove(0) - tried[0].meter.Close().SlotSecondsAbove(0)
+	}
+	if tried[1].missed < tried[0].missed {
+		peaks = fittedPeaks{edgeSharpness, added[1]}
+	}
+	wanted := charged - tried[0].meter.Close().SlotSecondsAbove(0)
+	for i, sharpness := range sharpnesses {
+		if more := added[i] - peaks.slotSeconds; more > 0 && sharpness > peaks.sharpness {
+			share := clamp((wanted-peaks.slotSeconds)/more, 0, 1)
+			peaks = fittedPeaks{peaks.sharpness + share*(sharpness-peaks.sharpness), peaks.slotSeconds + share*more}
+		}
+	}
+	return peaks
 }
 
 // fitPeaks finds the sharpness at which the usage of each of a pool's reservations gives its reported bill.
@@ -37,10 +76,12 @@ func (r *record) fitPeaks(pool *RealPool) {
 		}
 		place := r.places[reservation.Name]
 		loads[i] = r.loadOf(place)
-		if charged, _ := place.account.Charged(); charged > place.account.Metered && !place.mostlyCoarse() {
+		if _, known := place.account.Charged(); known && !place.mostlyCoarse() {
 			for _, sharpness := range sharpnesses {
-				finder := peakFinder{sharpness: sharpness, epochs: pool.Epochs, index: i}
-				fits[i] = append(fits[i], peakFit{finder, capacity.NewMeter(pool.Epochs, i)})
+				fits[i] = append(fits[i], peakFit{
+					peakFinder: peakFinder{sharpness: sharpness, epochs: pool.Epochs, index: i},
+					meter:      capacity.NewMeter(pool.Epochs, i), minutes: place.account.Billed, minuteEnd: r.window.Start + history.Minute,
+				})
 			}
 		}
 	}
@@ -54,16 +95,10 @@ func (r *record) fitPeaks(pool *RealPool) {
 		}
 	})
 	for i, tried := range fits {
-		for k := range tried {
-			f, place := &tried[k], r.places[pool.Reservations[i].Name]
-			f.flush(f.bill)
+		if tried != nil {
+			place := r.places[pool.Reservations[i].Name]
 			charged, _ := place.account.Charged()
-			soFar := place.account.Metered + place.peaks.slotSeconds
-			if more := f.meter.Close().SlotSecondsAbove(0) - soFar; more > 0 {
-				share := clamp((charged-soFar)/more, 0, 1)
-				place.peaks.sharpness += share * (f.sharpness - place.peaks.sharpness)
-				place.peaks.slotSeconds += share * more
-			}
+			place.peaks = peaksOf(tried, charged)
 		}
 	}
 }

@@ -10,7 +10,8 @@ import (
 // where usage changes, so they are estimated from the seconds on either side. How high they are is their
 // sharpness, which is fitted to the bill. At zero the autoscaler bills averages.
 
-// edgeSharpness is the sharpness from which a second that lies between its neighbors counts in full.
+// edgeSharpness is the sharpness at which the only peaks are where work starts or ends inside a second.
+// Beyond it, a second that rises above a neighbor also has a spike.
 const edgeSharpness = 0.1
 
 // peakOf estimates the most slots in use during a second, from its average and those of its neighbors.
@@ -18,7 +19,7 @@ func peakOf(before, slots, after, sharpness float64) float64 {
 	lower, higher := min(before, after), max(before, after)
 	// Work that starts or ends inside the second runs at the higher neighbor's level for part of it.
 	edge := min(max(0, higher-slots), math.Abs(slots-lower))
-	return slots + min(1, sharpness/edgeSharpness)*edge + sharpness*max(0, slots-lower)
+	return slots + min(1, sharpness/edgeSharpness)*edge + max(0, sharpness-edgeSharpness)*max(0, slots-lower)
 }
 
 // peakFinder follows what a reservation is served, and gives the peak of each second once it has seen the next.
