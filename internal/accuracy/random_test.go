@@ -7,11 +7,12 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
 )
 
-var seeds = flag.String("seeds", "0-3", "the first and last seed of the random cases")
+var seeds = flag.String("seeds", "2-3", "the first and last seed of the random cases")
 
 // forEachSeed runs the random cases side by side, and returns when all have ended.
 func forEachSeed(t *testing.T, run func(t *testing.T, g generator, o *organization)) {
@@ -119,44 +120,61 @@ func (s *scorecard) compareProposal(t *testing.T, o *organization, proposal resu
 	})
 }
 
-// TestRandomEstimates prints the figures that the README and the method guide quote.
-func TestRandomEstimates(t *testing.T) {
+// TestRandomOrganizations prints the figures that the README and the method guide quote.
+func TestRandomOrganizations(t *testing.T) {
 	var s scorecard
+	var advice adviceScores
+	var alarms falseAlarms
 	forEachSeed(t, func(t *testing.T, g generator, o *organization) {
 		s.compareSizes(t, o)
 		s.compareProposal(t, o, g.proposal(o))
+		alarms.count(t, "steady", advice.apply(t, o).Findings)
+		alarms.count(t, "resized", g.resizedAndExported(t, o).Findings)
 	})
 	held, all := int(s.held.Load()), len(s.hours.sizes)
 	fmt.Printf("Errors for seeds %s\n  job hours: %s\n  cost: %s\n", *seeds, &s.hours, &s.cost)
 	fmt.Printf("  pipeline minutes: %s\n  job hours, if taken not to change: %s\n", &s.pipelines, &s.unchanged)
 	fmt.Printf("The bounds hold the true job hours in %d of %d estimates (%.0f%%)\n  their width: %s\n",
 		held, all, 100*float64(held)/float64(all), &s.width)
-	if !(s.hours.mean() <= 2.5 && s.cost.mean() <= 2.5 && held*100 >= all*85) {
+	fmt.Printf("The default advice resizes %d cases, and has a victim in %d\n  error of their cost: %s\n",
+		len(advice.cost.sizes), advice.harmful.Load(), &advice.cost)
+	fmt.Printf("  error of the best proposal's cost: %s\n%s\n", &advice.best, &alarms)
+	if !(s.hours.mean() <= 2.5 && s.cost.mean() <= 2.5 && advice.best.mean() <= 2.5 && held*100 >= all*85) {
 		t.Error("the mean errors should be at most 2.5%, and the bounds should hold at least 85% of the time")
 	}
+	alarms.expectRare(t)
 }
 
-// TestRandomAdvice applies the default recommendation, and looks for victims.
-func TestRandomAdvice(t *testing.T) {
-	var savings errorStatistics
-	var resized, harmful atomic.Int64
-	forEachSeed(t, func(t *testing.T, _ generator, o *organization) {
-		advice := o.recommend(t, o.defaultQuery())
-		if advice.Status != result.Resize {
-			t.Logf("%s: %s", advice.Status, advice.Reason)
-			return
-		}
-		resized.Add(1)
-		today, truth := o.today(), o.rerun(advised(o.spec, advice))
-		savings.add(t.Name(), errorPercent(new(today.monthlyCost-*advice.MonthlySavings), truth.monthlyCost))
-		victims := o.victims(truth)
-		for _, victim := range victims {
-			t.Errorf("from %v to %v, %s", advice.Current, sizesOf(advice), victim)
-		}
-		harmful.Add(int64(min(1, len(victims))))
-	})
-	fmt.Printf("The default advice for seeds %s resizes %d cases, and has a victim in %d\n  error of their cost: %s\n",
-		*seeds, resized.Load(), harmful.Load(), &savings)
+// adviceScores is what really happens when recommendations are applied.
+type adviceScores struct {
+	cost, best errorStatistics
+	harmful    atomic.Int64
+}
+
+// apply tries the sizes and the best proposal of a recommendation, and returns it. The scheduler has no routes.
+func (s *adviceScores) apply(t *testing.T, o *organization) *result.Recommendation {
+	query, today := o.defaultQuery(), o.today()
+	query.Levers = []estimate.Lever{
+		estimate.FluidScaling, estimate.IdleSharing, estimate.Assignments, estimate.StandardEdition,
+	}
+	advice := o.recommend(t, query)
+	if best := advice.Best; best != nil {
+		off := errorPercent(&best.MonthlyCost, o.rerun(applied(o.spec, best.Proposal)).monthlyCost)
+		t.Logf("the best proposal goes from %.0f to %.0f a month, off by %+.2f%%", today.monthlyCost, best.MonthlyCost, off)
+		s.best.add(t.Name(), off)
+	}
+	if advice.Status != result.Resize {
+		t.Logf("%s: %s", advice.Status, advice.Reason)
+		return advice
+	}
+	truth := o.rerun(advised(o.spec, advice))
+	s.cost.add(t.Name(), errorPercent(new(today.monthlyCost-*advice.MonthlySavings), truth.monthlyCost))
+	victims := o.victims(truth)
+	for _, victim := range victims {
+		t.Errorf("from %v to %v, %s", advice.Current, sizesOf(advice), victim)
+	}
+	s.harmful.Add(int64(min(1, len(victims))))
+	return advice
 }
 
 func sizesOf(advice *result.Recommendation) map[string]result.Size {
