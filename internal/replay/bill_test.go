@@ -1,9 +1,6 @@
 package replay
 
 import (
-	"errors"
-	"fmt"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -218,32 +215,6 @@ func TestLargeJobsWithoutATimelinePeakAsRealOnesDo(t *testing.T) {
 			levels := r.run(s).Reservations[0].Served.Levels
 			near(t, "the peak over the mean", float64(len(levels)-1)*50/2100, 7, 0.1)
 			near(t, "the job time that more slots would save", r.SelfCheck(place).ThrottledPercent, 0, 0.1)
-		}
-	}
-}
-
-func TestShortcutsBillTheSamePeaks(t *testing.T) {
-	for seed := range uint64(10) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		r := randomHistory(random).replayer(t)
-		for _, place := range r.central.places {
-			place.peaks.sharpness = 0.47
-		}
-		plans, err := r.plans(new(randomScenario(r, random)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, specs := range plans[0].replays {
-			specs, err := r.central.prepare(t.Context(), specs)
-			plain, quick := r.central.newSimulation(specs), r.central.newSimulation(specs)
-			err = errors.Join(err,
-				plain.run(t.Context(), (*simulation).runMinute), quick.run(t.Context(), (*simulation).runMinuteQuickly))
-			if err != nil {
-				t.Fatal(err)
-			}
-			for i := range quick.all {
-				compareStates(t, fmt.Sprintf("seed %d, reservation %d", seed, i), plain, quick, i)
-			}
 		}
 	}
 }

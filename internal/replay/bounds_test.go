@@ -1,30 +1,31 @@
 package replay
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // A job on its own takes at least its work over the slots, and at most its real duration on top of that.
 func TestTheBoundsOfLoneJobsArePossible(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		slots, size := 50*rapid.Int64Range(4, 40).Draw(rt, "used"), 50*rapid.Int64Range(2, 40).Draw(rt, "size")
-		coarse, units := rapid.Bool().Draw(rt, "coarse"), rapid.Uint32Range(0, 5000).Draw(rt, "units")
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		slots, size := 200+50*random.Int64N(37), 100+50*random.Int64N(39)
+		coarse, units := random.IntN(2) == 0, random.Uint32N(5000)
 		h := &testHistory{seconds: 6 * history.Hour}
-		h.reserve("r", autoscaled(slots+50*rapid.Int64Range(0, 20).Draw(rt, "spare")))
+		h.reserve("r", autoscaled(slots+50*random.Int64N(2)*random.Int64N(20)))
 		for at := range int64(6) {
 			job := h.add("r", "p", at*history.Hour, float64(slots), 60)
 			if job.Coarse = coarse; !coarse {
 				job.Timeline.Runnable = slices.Repeat([]uint32{units}, 59)
 			}
 		}
+		// A replay moves in whole seconds, so it may be that far off for each job.
 		o, least := h.replayer(t).first(autoscaled(size)), 6*60*float64(slots)/float64(size)
-		if !slices.IsSorted([]float64{0.98 * least, o.LowSeconds, o.Seconds + 1e-6, o.HighSeconds + 2e-6, least + 6*60 + 1}) {
-			rt.Fatalf("%v (%v to %v) for work of %v seconds", o.Seconds, o.LowSeconds, o.HighSeconds, least)
+		if !slices.IsSorted([]float64{least - 6, o.LowSeconds, o.Seconds + 1e-6, o.HighSeconds + 2e-6, least + 6*61}) {
+			t.Errorf("seed %d: %v (%v to %v) for work of %v seconds", seed, o.Seconds, o.LowSeconds, o.HighSeconds, least)
 		}
-	})
+	}
 }

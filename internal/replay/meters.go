@@ -111,7 +111,8 @@ func (m *meters) bill(c *capacity.Claim, second, seconds int64) {
 // billMinute meters a minute of the window in which all demand is served, some slots of it without autoscaling.
 func (m *meters) billMinute(start int64, demand *[history.Minute]uint32, perSlot, standing float64) {
 	for k, slotMs := range demand {
-		if slots := float64(slotMs) / perSlot; slots > 0 {
+		if slotMs > 0 {
+			slots := float64(slotMs) / perSlot
 			m.serve(start+int64(k), slots, max(0, slots-standing))
 		}
 	}

@@ -15,7 +15,7 @@ func (r *reading) listJobs() (byCreation []int32) {
 		r.workloads[w].offset = count
 		count += len(observed.jobs)
 		for i := 0; i < len(observed.jobs) && !r.sampling.KeepsAll(); i++ {
-			count += int(replicaCount(max(0, r.sampling.Weight(&r.sources[observed.jobs[i]])-1)))
+			count += int(replicaCount(max(0, int64(r.weights[observed.jobs[i]])-1)))
 		}
 	}
 	r.jobs, byCreation = make([]job, count), make([]int32, 0, count)
@@ -34,7 +34,7 @@ func (r *reading) listJobs() (byCreation []int32) {
 			byCreation = append(byCreation, int32(w.offset+len(w.jobs)))
 			w.jobs, size = append(w.jobs, j), j.to+1
 		}
-		weight := r.sampling.Weight(&r.sources[source])
+		weight := int64(r.weights[source])
 		add(job{weight: uint32(weight), copies: 1})
 		for i := range replicaCount(weight - 1) {
 			add(replica(weight-1, i))

@@ -110,6 +110,9 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r := randomHours(random, 8).replayer(t)
+		for _, place := range r.central.places {
+			place.peaks.sharpness = 0.47 * float64(seed%2)
+		}
 		plans, err := r.plans(new(randomScenario(r, random)))
 		if err != nil {
 			t.Fatal(err)
