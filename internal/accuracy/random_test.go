@@ -12,7 +12,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
 )
 
-var seeds = flag.String("seeds", "2-3", "the first and last seed of the random cases")
+var seeds = flag.String("seeds", "0-1", "the first and last seed of the random cases")
 
 // forEachSeed runs the random cases side by side, and returns when all have ended.
 func forEachSeed(t *testing.T, run func(t *testing.T, g generator, o *organization)) {
