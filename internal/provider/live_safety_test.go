@@ -73,11 +73,13 @@ func TestAnEmergencyRaiseIsNotUndone(t *testing.T) {
 	for _, scope := range []string{`reservation = "bi"`, `edition = "ENTERPRISE"`} {
 		t.Run(scope, func(t *testing.T) {
 			t.Parallel()
-			service, _ := startLive(t, liveOrganization(), fake.Options{})
-			config := liveProvider(service, "US", t.TempDir(), "") + sizing(scope)
+			spec := liveOrganization() // A lower maximum pays only where jobs make the autoscaler reach it.
+			spec.Streams[0].Parallelism, spec.Streams[0].SlotSeconds = 900, 9000
+			service, _ := startLive(t, spec, fake.Options{Prepared: true})
+			config := liveProvider(service, "US", t.TempDir(), "") + sizing(scope+"; max_slowdown_percent = 100")
 			before := applying(t, service, config, func(state node) {
 				if got := state.number("advice.reservations.bi.max_slots"); got >= 1000 {
-					t.Errorf("before the raise, the maximum is %v, want it lowered", got)
+					t.Errorf("before the raise, the maximum is %v, want it lowered:\n%v", got, state.at("advice.summary").value)
 				}
 			})
 			after := applying(t, service, config, func(state node) {

@@ -47,21 +47,31 @@ func liveOrganization() synthetic.Spec {
 	}
 }
 
-// startLive serves a spec's history, with only a few of the minutes in which nothing was billed.
-func startLive(t *testing.T, spec synthetic.Spec, options fake.Options) (*fake.Service, *history.Recorded) {
-	t.Helper()
+// liveHistory is a spec's, with only a few of the minutes in which nothing was billed.
+func liveHistory(spec synthetic.Spec) *history.Recorded {
 	recorded := synthetic.Run(spec)
 	for name, minutes := range recorded.Billed {
 		recorded.Billed[name] = slices.DeleteFunc(minutes, func(m history.BilledMinute) bool {
 			return m.SlotSeconds == 0 && m.Start%(6*history.Hour) != 0
 		})
 	}
+	return recorded
+}
+
+func startLive(t *testing.T, spec synthetic.Spec, options fake.Options) (*fake.Service, *history.Recorded) {
+	t.Helper()
+	recorded := liveHistory(spec)
+	return serveLive(t, recorded, options), recorded
+}
+
+func serveLive(t *testing.T, recorded *history.Recorded, options fake.Options) *fake.Service {
+	t.Helper()
 	service, err := fake.Start(recorded, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(service.Close)
-	return service, recorded
+	return service
 }
 
 func liveProvider(service *fake.Service, location, cacheDir, arguments string) string {
@@ -93,9 +103,9 @@ func TestLiveAndFilesGiveTheSameFigures(t *testing.T) {
 	filesProvider := fmt.Sprintf("provider \"slotestimate\" {\nhistory_files = [%q]\ncache_dir = \"\"\n}\n", folder)
 	files := applyConfig(t, testNow, filesProvider+config)
 
-	// These exports have no assignments, and a summary names its source.
+	// These exports have no assignments, on which a step's how depends, and a summary names its source.
 	figures := cmpopts.IgnoreMapEntries(func(name string, _ any) bool {
-		return name == "assignments" || name == "summary"
+		return name == "assignments" || name == "how" || name == "summary"
 	})
 	if diff := cmp.Diff(files.value, live.value, figures); diff != "" {
 		t.Errorf("-files +live:\n%s", diff)
