@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -183,7 +182,7 @@ func readWord[W ~string](r *table.Row, c table.Column, allowed ...W) W {
 
 // readLocation also takes a location as a query names its region.
 func readLocation(r *table.Row) string {
-	return strings.TrimPrefix(strings.ToLower(cmp.Or(string(r.Text(jobLocation)), string(r.Text(location)))), "region-")
+	return strings.TrimPrefix(strings.ToLower(string(r.Text(location))), "region-")
 }
 
 func readReservationID(r *table.Row) history.ReservationID {

@@ -9,14 +9,9 @@ import (
 // content is what the files hold. Its fields are exported for gob.
 type content struct {
 	history.Recorded
-	Examples []string                     // a job of each of Tags.Queries
-	Unusable map[history.GroupKind]string // why a column that the files have gives no groups
-	Detailed []detailedHour
-}
-
-type detailedHour struct {
-	Start  int64
-	Counts detailCounts
+	Examples []string                          // a job of each of Tags.Queries
+	Unusable map[history.GroupKind]string      // why a column that the files have gives no groups
+	Detailed map[int64]map[history.Details]int // jobs, by their hour and the columns that their files have
 }
 
 // mayBeCached is false where the jobs are too many, or an assignment names someone's address.
@@ -31,17 +26,15 @@ func (c *content) mayBeCached() bool {
 // lacksAddresses is true of content from the cache, if the files have any.
 func (c *content) lacksAddresses() bool { return len(c.Set.Users) > 1 && c.Set.Users[1] == "" }
 
-// mostlyHas reports whether most jobs of a period are in a file with the column for some groups.
+// mostlyHas reports whether most jobs of a period are in a file with some columns.
 // Otherwise, as in older exports beside newer ones, they would pass for jobs without a value.
-func (c *content) mostlyHas(kind history.GroupKind, p history.Period) bool {
+func (c *content) mostlyHas(needed history.Details, p history.Period) bool {
 	var all, detailed int
-	for _, h := range c.Detailed {
-		if p.Overlap(history.Period{Start: h.Start, End: h.Start + history.Hour}).Seconds() > 0 {
-			all += h.Counts.Jobs
-			detailed += map[history.GroupKind]int{
-				history.ByQuery: h.Counts.Queries, history.ByLabel: h.Counts.Labels,
-				history.ByUser: h.Counts.Users, history.ByJobType: h.Counts.Jobs,
-			}[kind]
+	for hour := history.FloorTo(p.Start, history.Hour); hour < p.End; hour += history.Hour {
+		for known, jobs := range c.Detailed[hour] {
+			if all += jobs; either(known, needed) == known {
+				detailed += jobs
+			}
 		}
 	}
 	return 2*detailed >= all

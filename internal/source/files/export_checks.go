@@ -86,8 +86,8 @@ func checkExports(files []*file, admin *adminProject, inventory *history.Invento
 	check(finding.StatementsMissing, func(f *file) bool { return f.shows(childlessScripts) })
 	check(finding.TimesCutToMinute, (*file).cutJobTimes)
 	check(finding.MixedLocations, func(f *file) bool {
-		return admin.isUnplaced(f) && !f.has(jobLocation, location) &&
-			(f.shows(unreserved) || !f.view.ofJobs() && f.Rows > 0 && !f.has(reservationID))
+		unplacedJobs := f.shows(unreserved) && !f.has(jobLocation)
+		return admin.isUnplaced(f) && (unplacedJobs || !f.view.ofJobs() && f.Rows > 0 && !f.has(reservationID, location))
 	})
 	check(finding.NoRunnableUnits, func(f *file) bool {
 		return f.view == jobsTimeline && f.Rows > 0 && !f.shows(hasRunnable)

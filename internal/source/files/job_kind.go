@@ -59,7 +59,7 @@ func (w *jobReader) readKind(f *file, r *table.Row, id []byte) readKind {
 		return known
 	}
 	kind := jobKind{
-		project: string(r.Text(projectID)), location: readLocation(r), folders: string(r.Text(folderNumbers)),
+		project: string(r.Text(projectID)), location: strings.ToLower(string(r.Text(jobLocation))), folders: string(r.Text(folderNumbers)),
 		jobType: readWord[string](r, jobType), statementType: readWord[string](r, statementType),
 		errorReason: readErrorReason(r), reservation: readReservationID(r),
 		cacheHit: r.Boolean(cacheHit) + 1, continuous: r.Boolean(continuous) + 1, own: own, refresh: refresh,

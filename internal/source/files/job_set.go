@@ -66,10 +66,11 @@ func (b *jobBuilder) build(ctx context.Context, to *content) (lastJobs map[strin
 	b.tags.giveTo(to, b.files, b.known)
 	to.Folders, b.known = b.folders(), to.Set.Known
 
+	to.Detailed = map[int64]map[history.Details]int{}
 	firstJobs, newSeconds := make([]int, len(b.hours)+1), int64(0)
 	for i, h := range b.hours {
 		firstJobs[i+1], newSeconds = firstJobs[i]+h.jobs, newSeconds+h.newSeconds
-		to.Detailed = append(to.Detailed, detailedHour{h.start, h.detailed})
+		to.Detailed[h.start] = h.detailed
 		h.keys, h.parents, h.scripts = nil, nil, scripts{}
 	}
 	if names := to.Set; b.isSpilled() || b.heldBytes.Load()+4*newSeconds > b.limits.heldBytes {

@@ -147,7 +147,7 @@ func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*his
 	if err != nil {
 		return nil, err
 	}
-	groups.Known = groups.Known && found.mostlyHas(request.By.Kind, request.Window.Period)
+	groups.Known = groups.Known && found.mostlyHas(request.Details, request.Window.Period)
 	if request.By.Kind == history.ByQuery {
 		groups.Examples = found.examplesOf(groups)
 	}

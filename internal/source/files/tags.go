@@ -99,22 +99,6 @@ func either(a, b history.Details) history.Details {
 	return history.Details{Queries: a.Queries || b.Queries, Labels: a.Labels || b.Labels, Users: a.Users || b.Users}
 }
 
-// detailCounts counts jobs, and those of them that are in a file with each column.
-type detailCounts struct{ Jobs, Queries, Labels, Users int }
-
-func (c *detailCounts) add(known history.Details) {
-	c.Jobs++
-	if known.Queries {
-		c.Queries++
-	}
-	if known.Labels {
-		c.Labels++
-	}
-	if known.Users {
-		c.Users++
-	}
-}
-
 // readQuery keeps the least of a query's jobs as its example.
 func (w *jobReader) readQuery(r *table.Row, id []byte) uint32 {
 	hash := r.Text(queryHash)

@@ -21,7 +21,7 @@ var (
 	// kindColumns are those whose values many jobs share.
 	kindColumns = []table.Column{
 		projectID, jobType, statementType, reservationID, jobLocation, edition, cacheHit, continuous, submitter,
-		errorReason, errorRecord, userEmail, location, folderNumbers,
+		errorReason, errorRecord, userEmail, folderNumbers,
 	}
 	queryColumns = []table.Column{queryHash, queryInfo}
 	labelColumns = []table.Column{labels, labelKeys, labelValues}

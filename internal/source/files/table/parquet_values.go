@@ -202,6 +202,8 @@ func (v *values) spell(reader parquet.ValueReader, scale int) error {
 func appendValue(text []byte, value parquet.Value, scale int) []byte {
 	const julianEpoch = 2440588
 	switch value.Kind() {
+	case parquet.ByteArray:
+		text = append(text, value.ByteArray()...)
 	case parquet.Int64:
 		text = strconv.AppendInt(text, value.Int64(), 10)
 	case parquet.Double:
@@ -232,11 +234,13 @@ type listReader struct {
 	buffer  [256]parquet.Value
 	pending []parquet.Value
 	err     error
+	text    []byte // of the last rows, whose room the next take
 }
 
 // read fills values with the next rows' lists.
 func (l *listReader) read(to *values) error {
 	to.reset()
+	text := l.text[:0]
 	for len(l.pending) > 0 || l.err == nil {
 		if len(l.pending) == 0 {
 			var n int
@@ -246,16 +250,16 @@ func (l *listReader) read(to *values) error {
 		}
 		value := l.pending[0]
 		if value.RepetitionLevel() > 0 {
-			to.text = append(to.text, ListSeparator)
-		} else if len(to.offsets) == batchRows || len(to.text) > chunkBytes {
+			text = append(text, ListSeparator)
+		} else if len(to.offsets) == batchRows || len(text) > chunkBytes {
 			break
 		} else {
-			to.offsets = append(to.offsets, uint32(len(to.text)))
+			to.offsets = append(to.offsets, uint32(len(text)))
 		}
 		if !value.IsNull() {
-			to.text = appendValue(to.text, value, 0)
+			text = appendValue(text, value, 0)
 		}
-		if len(to.text) > maxRowBytes {
+		if len(text) > maxRowBytes {
 			return errLongRow
 		}
 		l.pending = l.pending[1:]
@@ -263,6 +267,6 @@ func (l *listReader) read(to *values) error {
 	if to.offsets == nil || l.err != nil && !errors.Is(l.err, io.EOF) {
 		return l.err
 	}
-	to.offsets = append(to.offsets, uint32(len(to.text)))
+	to.text, to.offsets, l.text = text, append(to.offsets, uint32(len(text))), text
 	return nil
 }
