@@ -75,7 +75,7 @@ func TestProjectCapsAreReadThroughTimeAndHoldNothing(t *testing.T) {
 				}
 			}
 			r.Created, r.Changes = want.Created, want.Changes
-			if diff := cmp.Diff(want, r); diff != "" || finding.AnyHolds(r.Findings) {
+			if diff := cmp.Diff(want, r); diff != "" || anyHolds(r.Findings) {
 				t.Errorf("with the findings %v (-recorded +live):\n%s", r.Findings, diff)
 			}
 		}

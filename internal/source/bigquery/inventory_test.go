@@ -108,6 +108,10 @@ func TestAReservationDeletedSinceTheWindowExistedThroughIt(t *testing.T) {
 	}
 }
 
+func anyHolds(findings []finding.Finding) bool {
+	return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Gravity == finding.Holds })
+}
+
 func codesOf(findings []finding.Finding) (codes []string) {
 	for _, f := range findings {
 		codes = append(codes, string(f.Code))
@@ -145,7 +149,7 @@ func TestPartlyVisibleHistoryHolds(t *testing.T) {
 		config.HistoryProjects = c.projects
 		inventory := inventoryOf(t, config)
 		bi, etl := inventory.Reservation("bi").Findings, inventory.Reservation("etl").Findings
-		if finding.AnyHolds(bi) != c.holdBI || finding.AnyHolds(etl) != c.holdETL {
+		if anyHolds(bi) != c.holdBI || anyHolds(etl) != c.holdETL {
 			t.Errorf("with history_projects %q, the findings are %v and %v", c.projects, bi, etl)
 		}
 	}
@@ -159,7 +163,7 @@ func TestAnUnknownSplitOfIdleSlotsHoldsRivalBorrowers(t *testing.T) {
 		service := serve(t, recorded, fake.Options{Prepared: true})
 		service.Inject(fake.Fault{On: fake.RunJob, Query: "options", Refusal: accessDenied})
 		for _, r := range inventoryOf(t, configFor(service)).Reservations {
-			if finding.AnyHolds(r.Findings) != biBorrows {
+			if anyHolds(r.Findings) != biBorrows {
 				t.Errorf("when bi borrows is %t, %s has the findings %v", biBorrows, r.Name, r.Findings)
 			}
 		}
