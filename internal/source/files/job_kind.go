@@ -59,10 +59,11 @@ func (w *jobReader) readKind(f *file, r *table.Row, id []byte) readKind {
 		return known
 	}
 	kind := jobKind{
-		project: string(r.Text(projectID)), location: strings.ToLower(string(r.Text(jobLocation))), folders: string(r.Text(folderNumbers)),
+		project: string(r.Text(projectID)), location: strings.ToLower(string(r.Text(jobLocation))),
 		jobType: readWord[string](r, jobType), statementType: readWord[string](r, statementType),
 		errorReason: readErrorReason(r), reservation: readReservationID(r),
 		cacheHit: r.Boolean(cacheHit) + 1, continuous: r.Boolean(continuous) + 1, own: own, refresh: refresh,
+		folders: string(r.Text(folderNumbers)),
 	}
 	address := strings.ToLower(string(r.Text(userEmail)))
 	if account := cmp.Or(strings.ToLower(string(r.Text(submitter))), address); account != "" {
