@@ -4,16 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync/atomic"
 	"testing"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/billing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // A slot for a month, at Enterprise list prices in the US.
@@ -33,7 +37,7 @@ type hourlyDemand struct {
 func (e *hourlyDemand) hours() int { return len(e.slots[0]) }
 
 func (e *hourlyDemand) Replays(s scenario.Scenario) []replay.Replay {
-	return []replay.Replay{{Key: fmt.Sprint(s), Effort: e.effort}}
+	return []replay.Replay{{Key: fmt.Sprint(s.Reservations, s.Commitments, s.Places), Effort: e.effort}}
 }
 
 func (e *hourlyDemand) Observed(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error) {
@@ -46,24 +50,26 @@ func (e *hourlyDemand) Observed(ctx context.Context, s scenario.Scenario) (*repl
 
 func (e *hourlyDemand) Run(ctx context.Context, s scenario.Scenario) (*replay.Outcome, error) {
 	e.runs.Add(1)
-	sc := scenario.Scenario{Reservations: s.Reservations, Places: s.Places}
 	outcome := &replay.Outcome{Reservations: make([]*replay.ReservationOutcome, len(s.Reservations))}
-	outcome.OnDemand = e.place(sc.WorkloadsIn(scenario.OnDemand), 1, nil)
+	outcome.OnDemand = e.place(s.WorkloadsIn(scenario.OnDemand), 1, nil)
 	for _, edition := range history.Editions {
 		if !slices.ContainsFunc(s.Reservations, func(r scenario.Reservation) bool { return r.Edition == edition }) {
 			continue
 		}
-		pool := sc.Pool(edition)
-		pool.Committed = s.Committed(edition)
-		claims := e.share(sc, pool, edition)
+		pool := s.Pool(edition)
+		claims := e.share(s, pool, edition)
 		for i, r := range s.Reservations {
 			if r.Edition == edition {
-				outcome.Reservations[i] = e.place(sc.WorkloadsIn(i), cmp.Or(r.Growth, 1), claims[i])
+				outcome.Reservations[i] = e.place(s.WorkloadsIn(i), cmp.Or(r.Growth, 1), claims[i])
 				e.bill(outcome.Reservations[i], claims[i], r.Fluid)
 				reach, _ := pool.Alone(i)
-				outcome.Reservations[i].Starved = reach == 0
+				outcome.Reservations[i].Starved = reach == 0 && len(s.WorkloadsIn(i)) > 0
 			}
 		}
+	}
+	outcome.Projects = map[string]*replay.ProjectOutcome{}
+	for _, place := range s.AllPlaces() {
+		maps.Copy(outcome.Projects, outcome.Of(place).Projects)
 	}
 	return outcome, ctx.Err()
 }
@@ -109,8 +115,9 @@ func (e *hourlyDemand) bill(o *replay.ReservationOutcome, claims []capacity.Clai
 // place times some workloads, which share each hour's slots fairly. On demand there are no claims, and no limit.
 func (e *hourlyDemand) place(workloads []int, growth float64, claims []capacity.Claim) *replay.ReservationOutcome {
 	o := &replay.ReservationOutcome{Days: make([]replay.Performance, e.hours())}
+	o.Projects = map[string]*replay.ProjectOutcome{}
 	for _, workload := range workloads {
-		o.Workloads = append(o.Workloads, replay.WorkloadOutcome{Workload: workload})
+		o.Projects[projectOf(workload)] = &replay.ProjectOutcome{}
 	}
 	var wants capacity.Claimants
 	for hour := range e.hours() {
@@ -123,7 +130,8 @@ func (e *hourlyDemand) place(workloads []int, growth float64, claims []capacity.
 			level = wants.FairLevel(max(1e-3, claims[hour].Open), 0)
 		}
 		for k, want := range wants.Wants {
-			for _, p := range []*replay.Performance{&o.Performance, &o.Days[hour], &o.Workloads[k].Performance} {
+			project := o.Projects[projectOf(workloads[k])]
+			for _, p := range []*replay.Performance{&o.Performance, &o.Days[hour], &project.Performance} {
 				if want > 0 {
 					addJob(p, history.Hour*max(1, want/level))
 				}
@@ -148,45 +156,43 @@ type team struct {
 	projects [][]float64
 }
 
+func projectOf(workload int) string { return fmt.Sprint("project-", workload) }
+
 // problemOf makes every reservation free, with the slots that are open to it as the most that it may have.
 func problemOf(committed int64, teams ...team) *Problem {
-	evaluator := &hourlyDemand{effort: 1000}
-	p := &Problem{
-		Location: &Location{Evaluator: evaluator, Prices: pricing.Contract{}.Resolve("US")}, Edition: history.Enterprise,
-	}
+	evaluator, work := &hourlyDemand{effort: 1000}, &scenario.Work{Jobs: &history.JobSet{}}
+	p := &Problem{Simulator: &Simulator{Evaluator: evaluator, Editions: history.Editions}, Edition: history.Enterprise}
+	h, request := sketch.New(sketch.Week).Commit("annual", committed, -200*history.Day), history.Request{}
 	for _, t := range teams {
-		place := scenario.OnDemand
+		name := history.OnDemand
 		if t.size.Max > 0 {
-			place = len(p.Reservations)
-			p.Base.Reservations = append(p.Base.Reservations, scenario.Reservation{
-				Name: fmt.Sprint("team-", place), Edition: history.Enterprise, Growth: 1,
-				Settings: history.Settings{Baseline: t.size.Baseline, MaxSlots: t.size.Max, IgnoreIdle: !t.borrows},
-			})
-			p.Reservations = append(p.Reservations, Reservation{
-				Free: true, Live: &t.size, Largest: &t.size, Bounds: Bounds{Ceiling: 100_000},
-			})
+			name = fmt.Sprint("team-", len(p.Reservations))
+			h.Reserve(name, history.Settings{Baseline: t.size.Baseline, MaxSlots: t.size.Max, IgnoreIdle: !t.borrows})
+			p.Reservations = append(p.Reservations, Reservation{Free: true, Live: &t.size, Bounds: Bounds{Ceiling: 100_000}})
+			request.Reservations = append(request.Reservations, name)
 		}
 		for _, slots := range t.projects {
-			var sum float64
+			cost := Workload{OnDemandCost: 1e9, Priced: true}
 			for _, hourly := range slots {
-				sum += hourly
+				cost.AverageSlots += hourly / float64(len(slots))
 			}
-			p.Simulator.Workloads = append(p.Simulator.Workloads, Workload{
-				Project: fmt.Sprint("project-", len(evaluator.slots)), AverageSlots: sum / float64(len(slots)),
-				OnDemandCost: 1e9,
+			work.Workloads = append(work.Workloads, scenario.Workload{
+				Reservation: name, Project: projectOf(len(work.Workloads)), JobType: history.QueryJobs,
 			})
-			evaluator.slots, p.Base.Places = append(evaluator.slots, slots), append(p.Base.Places, place)
+			p.Simulator.Workloads, evaluator.slots = append(p.Simulator.Workloads, cost), append(evaluator.slots, slots)
 		}
 	}
-	for hour := range evaluator.hours() {
-		p.Simulator.Hours = append(p.Simulator.Hours, hour)
-	}
-	p.Base = p.Base.WithCommitments(history.Enterprise, history.CommitmentChange{Slots: committed, Plan: history.Annual})
-	for i := range p.Reservations {
-		p.Reservations[i].Open = p.Base.Reach(i)
+	request.Window = history.NewWindow(h.Inventory().JobSpan)
+	p.Simulator.Tariff = billing.Tariff{Prices: pricing.Contract{}.Resolve("US"), Window: request.Window}
+	location := usage.NewLocation(history.Traits{}, h.Inventory(), request, &history.Totals{}, nil)
+	p.Base = scenario.Today(location).Running(work.Indexed())
+	for i, yardstick := range p.Base.Yardsticks(history.Enterprise) {
+		p.Reservations[i].Yardstick, p.Reservations[i].Open = yardstick, yardstick.Open
 	}
 	return p
 }
+
+func anyWorkload(int) bool { return true }
 
 // during returns 24 hours, some of which want some slots.
 func during(from, until int, slots float64) []float64 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/billing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 )
@@ -14,11 +15,8 @@ var everyLever = Levers{FluidScaling: true, IdleSharing: true, Assignments: true
 func stepsOf(t *testing.T, p *Problem, levers Levers) (*Trial, []Step) {
 	t.Helper()
 	advice := advise(t, p)
-	best := must(p.Best(t.Context(), advice.Chosen.Scenario.Sizes(), levers))
-	steps, best, err := p.Steps(t.Context(), advice.Current, best, advice.Chosen.Scenario.Sizes())
-	if err != nil {
-		t.Fatal(err)
-	}
+	best := must(p.Best(t.Context(), advice.Chosen.Scenario.Sizes(), levers, anyWorkload))
+	steps := must(p.Steps(t.Context(), advice.Current, best, advice.Chosen.Scenario.Sizes()))
 	var savings float64
 	for _, step := range steps {
 		savings += step.Savings()
@@ -49,19 +47,17 @@ func TestStepsComeLargestFirst(t *testing.T) {
 	expect(t, "fluid scaling's savings", steps[0].Savings(), 250*payAsYouGo)
 }
 
-func TestALastCutThatSavesNothingIsNoStep(t *testing.T) {
-	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 2000}, false, [][]float64{during(0, 6, 1000)}})
-	today, recommended := must(p.Simulator.Try(t.Context(), p.Base)), []scenario.Size{{0, 1000}}
-	best := must(p.Best(t.Context(), recommended, Levers{FluidScaling: true}))
-	for quota, want := range map[int64][]StepKind{2000: {ScaleFluidly}, 1000: {ScaleFluidly, Resize}} {
-		p.Quota = &quota
-		steps, end, err := p.Steps(t.Context(), today, best, recommended)
-		if err != nil {
-			t.Fatal(err)
-		}
-		expectSteps(t, steps, want...)
-		expect(t, "the maximum", float64(end.Scenario.Total().Max), float64(quota))
+func TestAChangeThatSavesNothingIsJoinedToTheOneThatNeedsIt(t *testing.T) {
+	var steps []Step
+	bills := []float64{1000, 1100, 700, 600, 600}
+	for k, kind := range []StepKind{Resize, Move, ScaleFluidly, Resize} {
+		before, after := &billing.Statement{}, &billing.Statement{}
+		before.OnDemand, after.OnDemand = bills[k], bills[k+1]
+		steps = append(steps, Step{kind, &Trial{Bill: before}, &Trial{Bill: after}})
 	}
+	steps = joined(steps)
+	expectSteps(t, steps, Move, ScaleFluidly)
+	expect(t, "the move, less its raise", steps[0].Savings(), 300)
 }
 
 func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
@@ -71,13 +67,14 @@ func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
 	expect(t, "the best cost", best.Bill.Total(), 500*payAsYouGo+700)
 	expectSteps(t, steps, Move)
 
-	for name, restrict := range map[string]func(*Workload){
-		"pinned": func(w *Workload) { w.Pinned = true }, "needs slots": func(w *Workload) { w.NeedsSlots = true },
+	for name, needs := range map[string]scenario.Needs{
+		"it trains models":           {TrainsModels: true},
+		"it is near the CPU limit":   {MostCPUPerMiB: 0.6 * scenario.OnDemandCPUPerMiB},
+		"it is near the day's quota": {DayBytes: []int64{0, 120 << 40}},
 	} {
-		p.Simulator.Workloads[1] = Workload{Project: "other", AverageSlots: 250, OnDemandCost: 700}
-		restrict(&p.Simulator.Workloads[1])
+		p.Base.Work.Workloads[1].Needs = needs
 		if _, steps := stepsOf(t, p, Levers{Assignments: true}); len(steps) > 0 {
-			t.Errorf("%s: it is moved all the same", name)
+			t.Errorf("it is moved though %s", name)
 		}
 	}
 }

@@ -29,6 +29,9 @@ type search struct {
 	// onlyRaisesFluid leaves the maximum of a fluid reservation that keeps its rules, since a cut would barely save.
 	onlyRaisesFluid bool
 
+	// rulesCanBeKept is true once some sizes keep them without a detour. From then on, only cost can favor a baseline.
+	rulesCanBeKept bool
+
 	effort *effort
 	best   *candidate
 	tried  []*candidate
@@ -103,6 +106,10 @@ func (s *search) judgeAll(ctx context.Context, batch ...[]scenario.Size) []*cand
 				s.effort.add(also)
 			}
 		}
+		s.rulesCanBeKept = s.rulesCanBeKept || c.violation == 0 && !c.detour && !c.overQuota
+	}
+	for _, c := range s.tried {
+		c.detour = c.detour && !s.rulesCanBeKept
 		if s.best == nil || c.betterThan(s.best) {
 			s.best = c
 		}
@@ -141,7 +148,7 @@ func (s *search) judgeBaselines(ctx context.Context, c *candidate) error {
 	p, sizes := s.problem, c.Scenario.Sizes()
 	allowed := max(c.Scenario.Committed(p.Edition), p.Current().Pool(p.Edition).Baseline())
 	added := c.Scenario.Pool(p.Edition).Baseline() - allowed
-	if added <= 0 || slices.ContainsFunc(s.free, p.Targeted) {
+	if added <= 0 || s.rulesCanBeKept || slices.ContainsFunc(s.free, p.Targeted) {
 		return nil
 	}
 	for _, i := range s.free {

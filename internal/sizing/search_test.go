@@ -21,7 +21,10 @@ func TestAnIdleBaselineGoesAndItsBorrowerGetsTheSlotsThatWereOpenToIt(t *testing
 		team{scenario.Size{Baseline: 500, Max: 1000}, true, [][]float64{during(0, 2, 100)}},
 		team{scenario.Size{Baseline: 0, Max: 100}, true, [][]float64{during(4, 6, 900)}})
 	// The borrower had 100 of its own and 500 idle slots, and must not get slower.
-	expectSizes(t, advise(t, p).Chosen, scenario.Size{Baseline: 0, Max: 100}, scenario.Size{Baseline: 0, Max: 600})
+	advice := advise(t, p)
+	expectSizes(t, advice.Cheapest, scenario.Size{Baseline: 0, Max: 100}, scenario.Size{Baseline: 0, Max: 600})
+	// A lower maximum saves the lender nothing, so it keeps its own.
+	expectSizes(t, advice.Chosen, scenario.Size{Baseline: 0, Max: 1000}, scenario.Size{Baseline: 0, Max: 600})
 }
 
 func TestNoProjectIsTheVictim(t *testing.T) {
@@ -55,10 +58,10 @@ func TestGrowthIsJudgedAgainstTodaysLoad(t *testing.T) {
 	expectSizes(t, must(p.Needed(t.Context(), advice.Chosen)), scenario.Size{Baseline: 0, Max: 1000})
 }
 
-func TestLoadThatTheBillHintsAtIsLeftRoomFor(t *testing.T) {
+func TestACutMustPassEachContingency(t *testing.T) {
 	p := problemOf(0, team{scenario.Size{Baseline: 500, Max: 2000}, false, [][]float64{during(0, 2, 1000)}})
-	p.Reservations[0].HiddenShare = 0.3
-	expectSizes(t, advise(t, p).Chosen, scenario.Size{Baseline: 0, Max: 1250})
+	p.Contingencies = []scenario.Contingency{{Edit: func(s scenario.Scenario) scenario.Scenario { return s.Grown(1.3) }}}
+	expectSizes(t, advise(t, p).Cheapest, scenario.Size{Baseline: 0, Max: 1250})
 }
 
 func TestALargePoolIsSizedInFewReplays(t *testing.T) {
@@ -81,7 +84,7 @@ func TestASearchStopsWhenItIsCancelled(t *testing.T) {
 	if _, err := p.Advise(ctx, Plans); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	if _, err := p.Best(ctx, p.Base.Sizes(), Levers{FluidScaling: true}); !errors.Is(err, context.Canceled) {
+	if _, err := p.Best(ctx, p.Base.Sizes(), Levers{FluidScaling: true}, anyWorkload); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
