@@ -49,6 +49,13 @@ func TestAProjectThatMovedToAYoungReservationCountsOnce(t *testing.T) {
 	expect(t, "the recommendation's", *got.CurrentMonthlyCost, 100*payAsYouGo)
 }
 
+func TestAProjectThatWasJustAssignedIsSizedFor(t *testing.T) {
+	h := oversized().Run(sketch.Jobs{Project: "new", At: 1800, Every: history.Hour, Seconds: 60, Slots: 1500})
+	got := smallest(t, h.Assign("etl", "new"), asking(etl, Limits{}))
+	expectAnswer(t, got, result.Resize, 0, 1450)
+	expectFinding(t, got.Findings, "assignment_changed")
+}
+
 func TestAProjectThatHasLeftIsNotMovedAgain(t *testing.T) {
 	h := week(sketch.Alone(0, 1000)).Run(tenthOfTheTime("etl", "gone", 0, 0)).Assign("etl", "etl-prod").
 		Run(sketch.Jobs{In: "etl", At: 1800, Every: history.Hour, Seconds: 360, Slots: 100})
@@ -63,7 +70,7 @@ func TestADeletedReservationsWorkFallsToTheOrganizations(t *testing.T) {
 	h := week(sketch.Alone(500, 1000)).Reserve("old", sketch.Alone(0, 1000)).Delete("old", sketch.Week+100).
 		Run(hourly("etl", 100)).Run(tenthOfTheTime("old", "orphan", 1000, 0))
 	h.Inventory().Reservation("etl").Assignments = []history.Assignment{{Assignee: "organizations/1", JobType: "QUERY"}}
-	expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 0, 950)
+	expectAnswer(t, smallest(t, h, asking(enterprise, Limits{})), result.Resize, 0, 950)
 }
 
 func TestOnDemandWorkTakesNoIdleSlotsFromABorrower(t *testing.T) {
@@ -83,17 +90,14 @@ func TestTrainingStaysOutOfTheStandardEdition(t *testing.T) {
 	if len(best.Proposal.Assignments) > 0 {
 		t.Errorf("got %v", best.Proposal.Assignments)
 	}
-	_, err := modelOver(t, h, 7, moving("ml", "etl"))
-	expectArgumentError(t, err, "proposal", `"ml"`, "BigQuery ML")
+	expectFinding(t, must(modelOver(t, h, 7, moving("ml", "etl"))).Findings, "jobs_would_fail", `"ml"`, "BigQuery ML")
 }
 
 func TestAProposalLeavesContinuousQueriesTheirSlots(t *testing.T) {
 	h := week(sketch.Alone(0, 300)).
 		Run(sketch.Jobs{In: "etl", Count: 20, Seconds: history.Hour, Slots: 1, Continuous: true})
-	_, err := modelOver(t, h, 7, result.Proposal{
-		Reservations: map[string]result.ProposedReservation{"etl": {AutoscaleMaxSlots: new(int64(150))}},
-	})
-	expectArgumentError(t, err, "proposal", "20 continuous queries need 200")
+	got := propose(t, h, result.Proposal{Reservations: changes{"etl": {AutoscaleMaxSlots: slots(150)}}})
+	expectFinding(t, got.Findings, "jobs_would_fail", "20 continuous queries need 200")
 }
 
 func TestAMoveSaysThatItTakesOtherJobTypesAlong(t *testing.T) {

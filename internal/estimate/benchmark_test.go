@@ -13,10 +13,10 @@ func TestALendersLargerPastDoesNotExcuseSlowingItsBorrower(t *testing.T) {
 		Change("lender", -90*history.Day, sketch.Sharing(1000, 1000)).
 		Change("borrower", -60*history.Day, sketch.Sharing(0, 100)).
 		Run(sketch.Jobs{In: "lender", At: 1800, Every: history.Hour, Seconds: 120, Slots: 200}).Run(hourly("borrower", 900))
-	pool := recommend(t, h, asking(enterprise, Limits{}))
+	pool := smallest(t, h, asking(enterprise, Limits{}))
 	expect(t, "the borrower's maximum", float64(pool.Reservations["borrower"].MaxSlots), 900)
 	// Sized alone, it leaves the borrower the 800 slots that its own 100 lack.
-	expectAnswer(t, recommend(t, h, asking(Scope{Reservation: "lender", Days: 7}, Limits{})), result.Resize, 800, 800)
+	expectAnswer(t, smallest(t, h, asking(Scope{Reservation: "lender", Days: 7}, Limits{})), result.Resize, 800, 800)
 }
 
 func TestABorrowerGrowsForACommitmentThatLapses(t *testing.T) {

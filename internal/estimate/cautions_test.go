@@ -59,10 +59,6 @@ func TestWhatTheHistoryLeavesUnknownIsTakenAtItsWorst(t *testing.T) {
 			oversized().Reserve("bi", sketch.Sharing(0, 50)), "neighbor_unseen", "", 500, 500,
 		},
 		"it was full, with no runnable units": {blind(2000), "maximum_kept", "no_runnable_units", 0, 2000},
-		"a project has only just been assigned": {
-			oversized().Run(sketch.Jobs{Project: "new", Every: history.Hour, Seconds: 60, Slots: 1500}).Assign("etl", "new"),
-			"assignment_changed", "", 500, 2000,
-		},
 		"a neighbor may borrow": {
 			edited(oversized().Reserve("bi", sketch.Sharing(0, 500)).Run(hourly("bi", 100)), "bi",
 				func(r *history.Reservation) { r.BorrowingUnknown = true }),
@@ -72,13 +68,13 @@ func TestWhatTheHistoryLeavesUnknownIsTakenAtItsWorst(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			query := asking(etl, slowdown(20))
 			query.MinSavingsPercent = 0
-			got := recommend(t, c.history, query)
+			got := smallest(t, c.history, query)
 			expectFinding(t, got.Findings, string(c.code))
 			if got.BaselineSlots < c.baseline || got.MaxSlots < c.maxSlots {
 				t.Errorf("got %+v, want at least %d and %d", got.Size, c.baseline, c.maxSlots)
 			}
 			query.AcceptFindings = []finding.Code{c.code, c.accept}
-			lifted := recommend(t, c.history, query)
+			lifted := smallest(t, c.history, query)
 			if lifted.BaselineSlots != 0 || lifted.MaxSlots >= 2000 {
 				t.Errorf("once accepted, it is still %+v: %v", lifted.Size, lifted.Findings)
 			}
@@ -89,16 +85,16 @@ func TestWhatTheHistoryLeavesUnknownIsTakenAtItsWorst(t *testing.T) {
 			}
 		})
 	}
-	if got := recommend(t, blind(500), asking(etl, Limits{})); got.MaxSlots > 500 {
+	if got := smallest(t, blind(500), asking(etl, Limits{})); got.MaxSlots > 500 {
 		t.Errorf("one that was never full shows all its demand, and is kept at %d", got.MaxSlots)
 	}
 }
 
 func TestNoSizeCountsOnIdleSlotsThatMayNotBeBorrowed(t *testing.T) {
 	h := week(sketch.Sharing(0, 1500)).Commit("c", 1000, -history.Day).Run(hourly("etl", 800))
-	expectAnswer(t, recommend(t, h, asking(etl, Limits{MaxSlotsCeiling: new(int64(1000))})), result.Resize, 0, 50)
+	expectAnswer(t, smallest(t, h, asking(etl, Limits{MaxSlotsCeiling: new(int64(1000))})), result.Resize, 0, 50)
 	edited(h, "etl", func(r *history.Reservation) { r.BorrowingUnknown = true })
-	got := recommend(t, h, asking(etl, Limits{}))
+	got := smallest(t, h, asking(etl, Limits{}))
 	expectAnswer(t, got, result.Resize, 800, 800)
 	if !*got.IgnoreIdleSlots {
 		t.Error("it does not say that it assumed no borrowing")
@@ -114,13 +110,13 @@ func TestABaselineThatMayBeCommittedIsNotBoughtAgain(t *testing.T) {
 
 func TestAveragesAloneShrinkAReservationOnlyOnce(t *testing.T) {
 	coarse := sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 360, Slots: 40, Coarse: true}
-	first := recommend(t, week(sketch.Alone(500, 5000)).Run(coarse), asking(etl, Limits{}))
+	first := smallest(t, week(sketch.Alone(500, 5000)).Run(coarse), asking(etl, Limits{}))
 	if first.MaxSlots < 200 || first.MaxSlots > 1000 {
 		t.Fatalf("an average of 40 slots gets %d", first.MaxSlots)
 	}
 	coarse.Slots = 10
 	again := week(sketch.Alone(500, 5000)).Change("etl", -history.Hour, sketch.Alone(100, first.MaxSlots)).Run(coarse)
-	expectAnswer(t, recommend(t, again, asking(etl, Limits{})), result.Resize, 0, first.MaxSlots)
+	expectAnswer(t, smallest(t, again, asking(etl, Limits{})), result.Resize, 0, first.MaxSlots)
 }
 
 func TestAFailoverStandbyIsFreeAndLendsNothing(t *testing.T) {
@@ -185,10 +181,10 @@ func TestContinuousQueriesGetTenSlotsEachAndAtMostFiveHundred(t *testing.T) {
 			r.Assignments = []history.Assignment{{Assignee: "projects/etl-prod", JobType: "CONTINUOUS"}}
 		})
 	}
-	quiet := recommend(t, queries(1, 0), asking(etl, slowdown(5)))
+	quiet := smallest(t, queries(1, 0), asking(etl, slowdown(5)))
 	expectAnswer(t, quiet, result.Resize, 0, 200)
 	expectFinding(t, quiet.Findings, "continuous_queries")
-	expect(t, "the maximum of busy ones", float64(recommend(t, queries(20, 40), asking(etl, slowdown(5))).MaxSlots), 500)
+	expect(t, "the maximum of busy ones", float64(smallest(t, queries(20, 40), asking(etl, slowdown(5))).MaxSlots), 500)
 }
 
 func TestTheQuotaCountsEveryEdition(t *testing.T) {

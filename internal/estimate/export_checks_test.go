@@ -24,12 +24,12 @@ func TestWhatAnExportHidesOfItsJobsKeepsTheMaximum(t *testing.T) {
 			c.edit(&jobs)
 			h, query := week(sketch.Alone(500, 2000)).Run(jobs), asking(etl, Limits{})
 			if c.code != "" {
-				got := recommend(t, h, query)
+				got := smallest(t, h, query)
 				expectAnswer(t, got, result.Resize, 0, 2000)
 				expectFinding(t, got.Findings, string(c.code))
 				query.AcceptFindings = []finding.Code{c.code}
 			}
-			if got := recommend(t, h, query); got.MaxSlots == 2000 {
+			if got := smallest(t, h, query); got.MaxSlots == 2000 {
 				t.Errorf("the maximum is kept all the same: %v", got.Findings)
 			}
 		})

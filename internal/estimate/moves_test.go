@@ -42,7 +42,7 @@ func TestANeighborKeepsItsIdleSlotsUntilAProjectHasLeftIt(t *testing.T) {
 }
 
 func TestANeighborWhoseOnlyProjectIsToLeaveIsNotCutOff(t *testing.T) {
-	got := recommend(t, lendingToBI().Run(atHalfPast("bi", "dbt", 400)), etlTakingIn("dbt"))
+	got := smallest(t, lendingToBI().Run(atHalfPast("bi", "dbt", 400)), etlTakingIn("dbt"))
 	expectAnswer(t, got, result.Resize, 400, 400)
 }
 

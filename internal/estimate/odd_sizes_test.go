@@ -32,7 +32,7 @@ func TestAKeptBaselineIsNotRounded(t *testing.T) {
 		},
 		"a ceiling on held settings": {oversized(), held, result.InsufficientHistory, 270},
 	} {
-		t.Run(name, func(t *testing.T) { expectAnswer(t, recommend(t, c.history, c.query), c.status, 120, c.maxSlots) })
+		t.Run(name, func(t *testing.T) { expectAnswer(t, smallest(t, c.history, c.query), c.status, 120, c.maxSlots) })
 	}
 }
 

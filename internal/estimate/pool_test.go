@@ -25,22 +25,22 @@ func TestReservationsThatTakeTurnsShareOneCommitment(t *testing.T) {
 func TestANeighborKeepsTheBaselineThatItLivesOn(t *testing.T) {
 	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 50)).
 		Run(shift("etl", 0, 50)).Run(shift("borrower", 12, 450))
-	expectAnswer(t, recommend(t, h, asking(etl, Limits{})), result.Resize, 400, 400)
-	borrower := recommend(t, h, asking(Scope{Reservation: "borrower", Days: 7}, Limits{}))
+	expectAnswer(t, smallest(t, h, asking(etl, Limits{})), result.Resize, 400, 400)
+	borrower := smallest(t, h, asking(Scope{Reservation: "borrower", Days: 7}, Limits{}))
 	expectFinding(t, borrower.Findings, "leans_on_neighbors")
 }
 
 func TestANeighborWithNoSlotsOfItsOwnIsNotCutOff(t *testing.T) {
 	h := week(sketch.Alone(500, 500)).Reserve("borrower", sketch.Sharing(0, 0)).Run(hourly("etl", 50)).
 		Run(sketch.Jobs{In: "borrower", At: 1800, Every: history.Hour, Seconds: 360, Slots: 200})
-	expectAnswer(t, recommend(t, h, asking(etl, Limits{})), result.Resize, 200, 200)
+	expectAnswer(t, smallest(t, h, asking(etl, Limits{})), result.Resize, 200, 200)
 }
 
 func TestTwoReservationsSizedAloneDoNotShrinkOntoEachOther(t *testing.T) {
 	h := week(sketch.Sharing(500, 1000)).Reserve("bi", sketch.Sharing(500, 1000)).Run(hourly("etl", 500)).
 		Run(sketch.Jobs{In: "bi", At: 1800, Every: history.Hour, Seconds: 360, Slots: 500})
 	for _, name := range []string{"etl", "bi"} {
-		got := recommend(t, h, asking(Scope{Reservation: name, Days: 7}, Limits{}))
+		got := smallest(t, h, asking(Scope{Reservation: name, Days: 7}, Limits{}))
 		expectAnswer(t, got, result.Resize, 0, 500)
 		expectFinding(t, got.Findings, "leans_on_neighbors")
 	}
@@ -54,7 +54,7 @@ func TestTheBaselineOfANewReservationIsNotTakenForIdle(t *testing.T) {
 		Change("new", 6*history.Day, sketch.Sharing(500, 500)).
 		Run(sketch.Jobs{In: "new", At: 6 * history.Day, Every: history.Hour, Seconds: 360, Slots: 500})
 	for _, h := range []*sketch.History{unborn, young} {
-		expect(t, "etl's maximum", float64(recommend(t, h, query).Reservations["etl"].MaxSlots), 500)
+		expect(t, "etl's maximum", float64(smallest(t, h, query).Reservations["etl"].MaxSlots), 500)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestSettingsReachBackOnlyToWhenAReservationIsFirstSeen(t *testing.T) {
 func TestAHoleInOneReservationsJobsHoldsItAlone(t *testing.T) {
 	h := week(sketch.Alone(500, 2000)).Reserve("bi", sketch.Alone(500, 2000)).Run(hourly("bi", 100)).
 		Run(sketch.Jobs{In: "etl", Every: 6 * history.Day, Seconds: 60, Slots: 100})
-	expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 500, 2000+100)
+	expectAnswer(t, smallest(t, h, asking(enterprise, Limits{})), result.Resize, 500, 2000+100)
 }
 
 func TestStandardNeighborsCountAgainstTheQuota(t *testing.T) {
@@ -84,13 +84,17 @@ func TestNothingIsShrunkOntoACommitmentThatIsAboutToLapse(t *testing.T) {
 	for renewal, want := range map[history.Plan]int64{history.Annual: 50, history.NoPlan: 500} {
 		h := week(sketch.Sharing(1000, 1000)).Commit("c", 500, -350*history.Day).Run(hourly("etl", 500))
 		h.Inventory().Commitments[0].RenewalPlan = renewal
-		expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 0, want)
+		expectAnswer(t, smallest(t, h, asking(enterprise, Limits{})), result.Resize, 0, want)
 	}
 }
 
-func TestOneChangeDoesNotCutAnotherReservationForNothing(t *testing.T) {
-	h := week(sketch.Alone(500, 2000)).Reserve("bi", sketch.Alone(0, 2000)).Run(hourly("etl", 400)).Run(hourly("bi", 400))
-	expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 0, 400+2000)
+func TestOnlyWhatPaysIsChanged(t *testing.T) {
+	h := oversized().Reserve("bi", sketch.Alone(0, 2000)).Run(hourly("bi", 400))
+	expectAnswer(t, recommend(t, h, asking(enterprise, Limits{})), result.Resize, 0, 2000+2000)
+
+	// The baseline that the commitment pays for stays, and so does the maximum.
+	committed := week(sketch.Sharing(450, 800)).Commit("c", 400, -30*history.Day).Run(hourly("etl", 300))
+	expectAnswer(t, recommend(t, committed, asking(etl, Limits{})), result.Resize, 400, 800)
 }
 
 func TestSavingsAreThePools(t *testing.T) {
@@ -103,7 +107,7 @@ func TestSavingsAreThePools(t *testing.T) {
 func TestNothingIsShrunkOntoABaselineWhoseJobsMayBeMissing(t *testing.T) {
 	h := week(sketch.Sharing(0, 500)).Reserve("unseen", sketch.Alone(1000, 1000)).Run(hourly("etl", 400))
 	query := asking(etl, Limits{MaxSlotsCeiling: new(int64(450))})
-	got := recommend(t, h, query)
+	got := smallest(t, h, query)
 	expectAnswer(t, got, result.Resize, 0, 400)
 	expectFinding(t, got.Findings, "neighbor_unseen")
 }
@@ -116,7 +120,7 @@ func twoReservations() *sketch.History {
 func TestOverrides(t *testing.T) {
 	query := asking(enterprise, Limits{})
 	query.Overrides = map[string]Limits{"etl": slowdown(40), "new": {Fallback: &Fallback{AutoscaleMaxSlots: 100}}}
-	got := recommend(t, twoReservations().Reserve("idle", sketch.Alone(0, 300)), query)
+	got := smallest(t, twoReservations().Reserve("idle", sketch.Alone(0, 300)), query)
 	expectAnswer(t, got, result.Resize, 0, 300+800+100+300)
 	if got.Reservations["etl"].MaxSlots != 300 || got.Reservations["new"].MaxSlots != 100 ||
 		got.Reservations["idle"].MaxSlots != 300 {

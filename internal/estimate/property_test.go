@@ -61,7 +61,10 @@ func forRandomLocations(t *testing.T, check func(*testing.T, *sketch.History, Re
 func expectBestAtItsPrice(t *testing.T, h *sketch.History, query RecommendationQuery) {
 	t.Helper()
 	got := recommend(t, h, query)
-	model := must(modelOver(t, h, randomDays, got.Best.Proposal))
+	model, err := modelOver(t, h, randomDays, got.Best.Proposal)
+	if err != nil {
+		t.Fatalf("%v, after %+v", err, got.Opportunities)
+	}
 	expect(t, "the cost before", *model.Before.MonthlyCost, got.Best.CurrentMonthlyCost)
 	expect(t, "the cost after", *model.After.MonthlyCost, got.Best.MonthlyCost)
 	cost := got.Best.MonthlyCost

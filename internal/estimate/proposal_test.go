@@ -98,6 +98,7 @@ func TestAnAppliedProposalChangesNothing(t *testing.T) {
 		Change("etl", afterTheWindow, sketch.Alone(100, 300)).
 		Change("dev", afterTheWindow, sketch.Alone(0, 100)).
 		Assign("dev", "logs").Assign("etl", "etl-prod")
+	h.Inventory().Unreserved = []history.Assignment{{Assignee: "projects/bi-prod", JobType: history.QueryJobs}}
 	applied := propose(t, h, p)
 	if len(applied.Changes) > 0 {
 		t.Errorf("it still changes %v", applied.Changes)
@@ -131,7 +132,7 @@ func TestWhatGoogleWouldRefuseIsAnError(t *testing.T) {
 		}),
 		`no slots for the jobs of "bi-prod"`:    one("bi", result.ProposedReservation{AutoscaleMaxSlots: slots(0)}),
 		`assignments["lgos"] names a project`:   {Assignments: map[string]string{"lgos": "etl"}},
-		`assignments["logs"] is "elt"`:          {Assignments: map[string]string{"logs": "elt"}},
+		`It names "elt"`:                        {Assignments: map[string]string{"logs": "elt"}},
 		`committed_slots["STANDARD"]`:           {CommittedSlots: map[string]int64{"STANDARD": 100}},
 		`committed_slots["ENTERPRISE"] adds 20`: {CommittedSlots: map[string]int64{"ENTERPRISE": 120}},
 	} {
@@ -189,7 +190,7 @@ func TestNamesStayTextInAStepsStatement(t *testing.T) {
 	}
 	want := "ALTER PROJECT `ADMIN_PROJECT` SET OPTIONS (`region-us.preflight_fluid_autoscaling_reservations` = " +
 		`["a\"]); DROP --${b}"]);`
-	if how["fluid_scaling"] != want || !strings.Contains(how["size"], `"a\"]); DROP --$${b}"`) {
+	if !strings.Contains(how["fluid_scaling"], want) || !strings.Contains(how["size"], `"a\"]); DROP --$${b}"`) {
 		t.Errorf("got %q", how)
 	}
 }

@@ -18,11 +18,18 @@ import (
 
 // Recommendation sizes a scope.
 func (e *Estimator) Recommendation(ctx context.Context, query RecommendationQuery) (*result.Recommendation, error) {
-	q := question{scope: query.Scope, newEdition: query.TargetEdition, newNames: sortedKeys(query.Overrides), advises: true}
+	return remembered(ctx, e, questionOf(query), query, func(l *loaded) (*result.Recommendation, error) {
+		return e.recommend(ctx, l, query)
+	})
+}
+
+func questionOf(query RecommendationQuery) question {
+	q := question{scope: query.Scope, newEdition: query.TargetEdition, advises: true}
+	q.newNames = sortedKeys(query.Overrides)
 	if query.uses(Routing) {
 		q.details = history.Details{Queries: true, Labels: true}
 	}
-	return remembered(ctx, e, q, query, func(l *loaded) (*result.Recommendation, error) { return e.recommend(ctx, l, query) })
+	return q
 }
 
 // assessment is the reservations that a recommendation answers for, and how far their history can be relied on.

@@ -104,8 +104,8 @@ func TestSizingRules(t *testing.T) {
 		"IDLE_SLOTS_ONLY needs a baseline to run on": {mode(history.IdleSlotsOnly), Limits{}, resize(400, 450, "")},
 	} {
 		t.Run(name, func(t *testing.T) {
+			expectAnswer(t, smallest(t, c.history, asking(etl, c.limits)), c.status, c.baseline, c.maxSlots)
 			got := recommend(t, c.history, asking(etl, c.limits))
-			expectAnswer(t, got, c.status, c.baseline, c.maxSlots)
 			if c.code != "" {
 				expectFinding(t, got.Findings, c.code)
 			}
@@ -294,9 +294,11 @@ func TestADeadlineReplacesAProjectsDefaultLimit(t *testing.T) {
 	h := nightly(week(sketch.Alone(500, 2000)).Run(hourly("etl", 100)))
 	query := asking(etl, slowdown(30))
 	// On its own, the chain may take twice 30% longer. At 650 slots it takes 54% longer, and over 60% at worst.
-	expect(t, "the maximum without a deadline", float64(recommend(t, h, query).MaxSlots), 700)
+	expect(t, "the maximum without a deadline", float64(smallest(t, h, query).MaxSlots), 700)
 
 	query.ProjectTargets = map[string]ProjectTarget{"dbt": {MaxPipelineMinutes: new(23.0)}}
+	expectAnswer(t, smallest(t, h, query), result.Resize, 0, 500)
+	query.MaxSlotsCeiling = new(int64(500))
 	got := recommend(t, h, query)
 	expectAnswer(t, got, result.Resize, 0, 500)
 	expect(t, "the run", *got.ByProject["dbt"].LongestPipelineMinutes, (10*120+9)/60.0)
@@ -310,12 +312,12 @@ func TestADeadlineReplacesAProjectsDefaultLimit(t *testing.T) {
 func TestATargetThatHasNothingToHoldProtectsNoLess(t *testing.T) {
 	h, query := week(sketch.Alone(500, 2000)).Run(hourly("etl", 400)), asking(etl, Limits{})
 	query.ProjectTargets = map[string]ProjectTarget{"etl-prod": {MaxPipelineMinutes: new(500.0)}}
-	got := recommend(t, h, query)
+	got := smallest(t, h, query)
 	expectAnswer(t, got, result.Resize, 0, 400)
 	expectFinding(t, got.Findings, "pipeline_not_found")
 
 	query.ProjectTargets = map[string]ProjectTarget{"elt-prod": {MaxP95Seconds: new(1.0)}}
-	expectAnswer(t, recommend(t, h, query), result.InsufficientHistory, 500, 2000)
+	expectAnswer(t, smallest(t, h, query), result.InsufficientHistory, 500, 2000)
 }
 
 func TestABaselineFloorBeatsEveryRule(t *testing.T) {
@@ -327,7 +329,8 @@ func TestABaselineFloorBeatsEveryRule(t *testing.T) {
 }
 
 func TestTheRuleThatOneStepLessWouldBreakIsNamed(t *testing.T) {
-	got := recommend(t, nightly(week(sketch.Alone(500, 2000)).Run(hourly("etl", 100))), asking(etl, slowdown(30)))
+	query := asking(etl, Limits{MaxSlowdownPercent: new(30.0), MaxSlotsCeiling: new(int64(700))})
+	got := recommend(t, nightly(week(sketch.Alone(500, 2000)).Run(hourly("etl", 100))), query)
 	if s := got.Shortfall; s.MaxSlots != got.MaxSlots-50 || s.Name != "dbt" || s.SlowdownPercent <= 60 {
 		t.Errorf("at %d slots, got %+v", got.MaxSlots, s)
 	}

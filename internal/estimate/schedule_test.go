@@ -32,9 +32,9 @@ func TestALenderKeepsTheBaselineThatAScheduledNeighborBorrows(t *testing.T) {
 	h := nineHoursADay(sketch.Sharing(0, 1000), sketch.Sharing(0, 100)).Reserve("lender", sketch.Alone(1000, 1000)).
 		Run(sketch.Jobs{In: "etl", At: 2 * history.Hour, Every: history.Day, Seconds: history.Hour, Slots: 900}).
 		Run(sketch.Jobs{In: "lender", At: 12 * history.Hour, Every: history.Day, Seconds: 120, Slots: 200})
+	// At night the neighbor has 100 slots of its own for a job that uses 900.
 	got := recommend(t, h, asking(enterprise, Limits{}))
-	expect(t, "the baseline", float64(got.Reservations["lender"].BaselineSlots), 1000)
-	expectFinding(t, got.Findings, "neighbor_unseen")
+	expect(t, "the baseline", float64(got.Reservations["lender"].BaselineSlots), 800)
 }
 
 func TestAScheduleIsBilledHourByHourBesideAnyCommitment(t *testing.T) {

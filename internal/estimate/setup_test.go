@@ -70,6 +70,21 @@ func recommend(t *testing.T, h *sketch.History, query RecommendationQuery) *resu
 	return must(estimatorOf(h).Recommendation(t.Context(), query))
 }
 
+// smallest returns a recommendation in which a resize goes as low as the rules allow. The real one leaves a maximum
+// alone where a cut saves nothing, as it seldom does for a sketch's even load, and so would not show which rule binds.
+func smallest(t *testing.T, h *sketch.History, query RecommendationQuery) *result.Recommendation {
+	t.Helper()
+	e := estimatorOf(h)
+	got := must(e.Recommendation(t.Context(), query))
+	if got.Changed {
+		l := must(e.load(t.Context(), questionOf(query)))
+		s := must(e.solve(t.Context(), must(assess(l, query))))
+		lowest := recommendationOf(&s.assessment, s.advice.Cheapest)
+		got.Size, got.Reservations = lowest.Size, lowest.Reservations
+	}
+	return got
+}
+
 func expect(t *testing.T, what string, got, want float64) {
 	t.Helper()
 	if math.Abs(got-want) > 1e-3*math.Abs(want)+0.005 {
@@ -89,10 +104,14 @@ func has(findings []result.Finding, code string) bool {
 	return slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Code == code })
 }
 
-func expectFinding(t *testing.T, findings []result.Finding, code string) {
+func expectFinding(t *testing.T, findings []result.Finding, code string, words ...string) {
 	t.Helper()
-	if !has(findings, code) {
-		t.Errorf("no %s among %v", code, findings)
+	says := func(f result.Finding) bool {
+		lacks := func(word string) bool { return !strings.Contains(f.Message, word) }
+		return f.Code == code && !slices.ContainsFunc(words, lacks)
+	}
+	if !slices.ContainsFunc(findings, says) {
+		t.Errorf("no %s with %q among %v", code, words, findings)
 	}
 }
 

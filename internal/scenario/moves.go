@@ -13,10 +13,12 @@ import (
 func (s Scenario) Moving(projects []string, place int) Scenario {
 	for _, project := range projects {
 		for _, jobType := range s.JobTypesOf(project) {
+			own := history.Assignment{Assignee: projectPrefix + project, JobType: jobType}
+			if !slices.ContainsFunc(s.today.rules.Assignments, func(a Assignment) bool { return a.Assignment == own }) {
+				s.Rules = s.Rules.without(own) // A move back to where it is today needs no assignment.
+			}
 			if s.assignedPlace(project, jobType) != s.Name(place) {
-				s.Rules = s.Rules.with(Assignment{
-					history.Assignment{Assignee: projectPrefix + project, JobType: jobType}, s.Name(place),
-				})
+				s.Rules = s.Rules.with(Assignment{own, s.Name(place)})
 			}
 		}
 	}
