@@ -120,13 +120,16 @@ func (m *meters) billMinute(start int64, demand *[history.Minute]uint32, perSlot
 
 // closeHour is called at each minute. It records what each reservation was billed in the hour that ends then, if any.
 func (s *simulation) closeHour(now int) {
+	if now%history.Hour != 0 && now != s.end() {
+		return
+	}
 	second := s.window.Start + int64(now)
-	hourEnds := now > 0 && now%history.Hour == 0 && int64(now) < s.window.Period.Seconds()+history.Hour
+	hourEnds := now%history.Hour == 0 && int64(now) < s.window.Period.Seconds()+history.Hour
 	for _, r := range s.all {
-		if r != nil && r.peakFinder.second < second-1 {
+		if r.peakFinder.second < second-1 {
 			r.peakFinder.flush(r.observePeak)
 		}
-		if r != nil && hourEnds {
+		if hourEnds {
 			r.autoscaled.closeHour(second)
 		}
 	}

@@ -17,14 +17,14 @@ type skipState struct {
 	lateWorkers int
 	shortFor    int // seconds on end
 
-	skipping bool
-	paused   []worker // the jobs that were at work when skipping began
+	skipping  bool
+	paused    []worker // the jobs that were at work when skipping began
+	idleUntil int      // until which minute there is nothing to prepare, as long as it is skipped
 
 	// Of this minute.
 	minuteDemand, minuteProjects *[history.Minute]uint32
 	minuteJobs                   *[history.Minute]uint32 // nil if they are too few to be crowded
 	mostJobs                     int64
-	minuteEnd                    int
 }
 
 var idleMinute [history.Minute]uint32
@@ -60,11 +60,14 @@ func (s *simulation) skipMinute(start int) bool {
 func (s *simulation) prepareMinute(p *poolState, start int) {
 	second := s.window.Start + int64(start)
 	s.resize(p, start)
-	p.skipped, p.claims = p.skipped[:0], p.claims[:0]
+	p.skipped, p.claims, p.minuteEnd = p.skipped[:0], p.claims[:0], start+history.Minute
 	for _, r := range p.working {
+		if r.skipping && start < r.idleUntil {
+			continue
+		}
 		peak := r.peakIn(start)
-		busy := peak.jobs > 0 || peak.slotMs > 0
-		r.mostJobs, r.minuteEnd = int64(peak.jobs), start+history.Minute
+		busy := peak != minutePeak{}
+		r.mostJobs = int64(peak.jobs)
 		r.minuteDemand, r.minuteProjects, r.minuteJobs = &idleMinute, &idleMinute, nil
 		if busy {
 			r.minuteDemand = cmp.Or(r.load.MinuteAt(second), &idleMinute)
@@ -82,8 +85,24 @@ func (s *simulation) prepareMinute(p *poolState, start int) {
 		case busy:
 			p.skipped = append(p.skipped, r)
 			p.claims.Add(r.index, float64(peak.slotMs)/r.perSlot, 1)
+		default:
+			r.idleUntil = history.Minute * r.nextBusyMinute(start/history.Minute)
 		}
 	}
+}
+
+// nextBusyMinute returns the first minute from one on in which a job or a pipeline arrives, or the settings change.
+func (r *reservationState) nextBusyMinute(from int) int {
+	next := r.pool.nextEpochAt / history.Minute
+	if r.nextRoot < len(r.roots) {
+		next = min(next, int(r.roots[r.nextRoot].first)/history.Minute)
+	}
+	for minute := from; minute < min(next, len(r.peaks)); minute++ {
+		if r.peaks[minute] != (minutePeak{}) {
+			return minute
+		}
+	}
+	return next
 }
 
 func (s *simulation) peaksFit(p *poolState, start int) bool {
@@ -105,8 +124,8 @@ func (s *simulation) peaksFit(p *poolState, start int) bool {
 // undisturbed reports whether the rest of this minute is sure to keep the settings, start no pipeline and queue no job.
 // The jobs that count as running now may run longer than the grouping expects, so they are counted again.
 func (r *reservationState) undisturbed() bool {
-	return r.pool.nextEpochAt >= r.minuteEnd &&
-		(r.nextRoot == len(r.roots) || int(r.roots[r.nextRoot].first) >= r.minuteEnd) &&
+	return r.pool.nextEpochAt >= r.pool.minuteEnd &&
+		(r.nextRoot == len(r.roots) || int(r.roots[r.nextRoot].first) >= r.pool.minuteEnd) &&
 		(!r.hasQueue || r.running+r.mostJobs < min(r.limit, r.leastJobCap))
 }
 

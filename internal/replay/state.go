@@ -40,6 +40,7 @@ type poolState struct {
 	skipped      []*reservationState // those of the rest that have any demand in this minute
 	claims       capacity.Claims     // of this second, starting with those of the active ones
 
+	minuteEnd          int
 	epoch, nextEpochAt int
 	sharer             *capacity.Sharer
 	lending
