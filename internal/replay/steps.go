@@ -12,8 +12,8 @@ import (
 // The history shows only the last end before a step of a pipeline. If the run had as many jobs going
 // as it usually allows, the step was waiting for a thread and any end would have done, so it is submitted
 // once as many of the run's jobs have ended as really had. Otherwise, and in a script, it waits
-// for that very job. Either way it keeps its real distance from that end. A step that is not
-// in a replay takes as long as it really did.
+// for that very job, and for enough ends to leave it a thread, since the same end may set off another step too.
+// Either way it keeps its real distance from that end. A step that is not in a replay takes as long as it really did.
 
 // fullPercentile is the percentile of a run's running jobs from which it counts as having no thread to spare.
 const fullPercentile = 90
@@ -121,6 +121,7 @@ func (r *reading) linkThreads(run run) (waiting []follower) {
 		if others[i] >= full {
 			waiting = append(waiting, l.follower)
 		} else {
+			l.count -= int32(full - others[i]) // It had that many threads to spare.
 			l.before.next = append(l.before.next, l.follower)
 		}
 	}
@@ -129,9 +130,10 @@ func (r *reading) linkThreads(run run) (waiting []follower) {
 
 // runProgress is how far a run has come in a replay.
 type runProgress struct {
-	ended    int32   // of the steps that count
-	released int32   // of the waiting ones
-	end      float64 // the latest so far
+	ended    int32             // of the steps that count
+	released int32             // of the waiting ones
+	end      float64           // the latest so far
+	ready    minHeap[follower] // whose job has ended, by the count at which a thread is free
 }
 
 // startRuns prepares the runs that have a step in this replay.
@@ -197,6 +199,10 @@ func (s *simulation) endStep(at float64, index int32) {
 		p.ended++
 	}
 	for _, f := range step.next {
+		p.ready.add(float64(f.count), f)
+	}
+	for p.ready.hasBelow(float64(p.ended + 1)) {
+		_, f := p.ready.take()
 		s.makeDue(f, at)
 	}
 	for ; int(p.released) < len(waiting) && waiting[p.released].count <= p.ended; p.released++ {
