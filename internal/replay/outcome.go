@@ -93,7 +93,6 @@ type Speed struct {
 type Demand struct {
 	Levels  capacity.Levels
 	Seconds float64
-	Growth  float64 // unused
 }
 
 // Above returns the average slots billed above a baseline.

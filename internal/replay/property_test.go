@@ -151,7 +151,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 		}
 	}
 	if compared < 100 || batched < 100 || joined < 20 || kept < 50 || kept == cut {
-		t.Errorf("only %d reservations with %d batches were compared, in %d joined replays and %d cut ones, of which %d kept a cut",
+		t.Errorf("%d reservations and %d batches were compared; %d replays were joined, %d cut and %d kept a cut",
 			compared, batched, joined, cut, kept)
 	}
 }

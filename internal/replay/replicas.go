@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"sync"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -61,11 +62,15 @@ func (r *reading) shareOutDropped(s *stream) {
 		}
 	}
 	dropped := func(second int64) float64 { return max(0, float64(load.At(second))-float64(kept.At(second))) }
+	var both sync.WaitGroup
+	both.Go(func() {
+		eachSecond(true, func(j *job, second int64, work *uint32) { offered.Add(second, j.together(*work)) })
+	})
 	eachSecond(false, func(j *job, second int64, work *uint32) {
 		kept.Add(second, *work)
 		missing[j.workload] -= float64(*work)
 	})
-	eachSecond(true, func(j *job, second int64, work *uint32) { offered.Add(second, j.together(*work)) })
+	both.Wait()
 	eachSecond(true, func(j *job, second int64, work *uint32) {
 		*work = uint32(float64(*work) * min(maxReplicaRate, dropped(second)/float64(offered.At(second))))
 		taken.Add(second, j.together(*work))

@@ -52,6 +52,25 @@ func TestWithoutRunnableUnitsAFullReservationMayHideWaiting(t *testing.T) {
 	near(t, "the pessimistic slowdown if it was never full", h.replayer(t).first().Pessimistic.TotalPercent, 0, 0)
 }
 
+func TestAnAcceptedGapInTheHistoryIsNotTakenAtItsWorst(t *testing.T) {
+	for name, edit := range map[string]func(*history.Job, *Input){
+		"no runnable units": func(j *history.Job, in *Input) { j.NoRunnable, in.NoRunnableAccepted = true, true },
+		"no timeline":       func(j *history.Job, in *Input) { j.Coarse, in.BurstsAccepted = true, true },
+	} {
+		h, accepted := oneJob(), Input{}
+		edit(&h.jobs.Jobs[0], &accepted)
+		in := h.input()
+		in.NoRunnableAccepted, in.BurstsAccepted = accepted.NoRunnableAccepted, accepted.BurstsAccepted
+		r, err := New(t.Context(), in)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if wary := h.replayer(t); r.pessimistic != r.central || wary.pessimistic == wary.central {
+			t.Errorf("%s: the history should have a pessimistic reading only until that is accepted", name)
+		}
+	}
+}
+
 func TestGrowthWidensJobs(t *testing.T) {
 	r := oneJob().replayer(t)
 	s := r.scenario()
@@ -112,7 +131,8 @@ func TestEveryFieldThatChangesAReplayIsInItsKey(t *testing.T) {
 		"concurrency": func(s *scenario.Scenario) { s.Reservations[0].Concurrency = 3 },
 		"project cap": func(s *scenario.Scenario) { s.Reservations[0].ProjectCap.Slots = 100 },
 		"schedule": func(s *scenario.Scenario) {
-			s.Reservations[0].Schedule = &scenario.Schedule{Resizes: []scenario.Resize{{}, {At: testStart + 5, Size: scenario.Size{Max: 400}}}}
+			later := scenario.Resize{At: testStart + 5, Size: scenario.Size{Max: 400}}
+			s.Reservations[0].Schedule = &scenario.Schedule{Resizes: []scenario.Resize{{}, later}}
 		},
 		"growth":  func(s *scenario.Scenario) { s.Reservations[0].Growth = 2 },
 		"edition": func(s *scenario.Scenario) { s.Reservations[0].Edition = history.EnterprisePlus },
@@ -191,7 +211,8 @@ func TestWorkMovesIntoANewReservation(t *testing.T) {
 	h.add(history.Elsewhere, "left out", 1000, 400, 100)
 	r := h.replayer(t)
 	s := r.scenario()
-	s.Reservations = append(s.Reservations, scenario.Reservation{Name: "new", Edition: history.Standard, Settings: autoscaled(400)})
+	created := scenario.Reservation{Name: "new", Edition: history.Standard, Settings: autoscaled(400)}
+	s.Reservations = append(s.Reservations, created)
 	s.Places = []int{1, scenario.LeftOut, 1}
 	o := r.run(s).Reservations[1]
 	near(t, "job time", o.Seconds, 400, 0.01)

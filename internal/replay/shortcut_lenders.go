@@ -12,7 +12,7 @@ import (
 // it uses. So it is replayed on its own, once for all baselines and neighbors, and the borrowers are
 // replayed beside what it used. All such lenders make one claim together, as the last reservation of the pool.
 
-// lender is a reservation with jobs that lends idle slots, never borrows any, and shares no pipeline with another place.
+// lender is a reservation with jobs that lends idle slots, borrows none, and shares no pipeline with another place.
 type lender struct {
 	alone     spec
 	baselines []int64         // by epoch

@@ -152,7 +152,7 @@ func sideBySide(ctx context.Context, stretches []*stretch, run func(*stretch) er
 
 // fork returns a simulation of the same replay that starts later, with every job on time.
 func (s *simulation) fork(start int) *simulation {
-	later := s.sharedState.newSimulation()
+	later := s.newSimulation()
 	later.undoable, later.batchFrom = true, s.batchFrom
 	firstFrom := func(arrivals []arrival, second int) int {
 		i, _ := slices.BinarySearchFunc(arrivals, second, func(a arrival, second int) int { return int(a.first) - second })

@@ -149,7 +149,7 @@ func (s *simulation) newReservationState(p *poolState, one reservationSpec) *res
 		projects: slices.Repeat([]projectState{{concurrency: unlimited}}, len(one.members)),
 		hasQueue: p.hasQueue(one.index), concurrency: unlimited, lastFreed: math.Inf(-1),
 	}
-	r.meters.shared = p.keepsBaselines()
+	r.shared = p.keepsBaselines()
 	for _, w := range one.workloads {
 		s.stateOf[w] = r
 	}

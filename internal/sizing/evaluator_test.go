@@ -101,7 +101,7 @@ func (e *hourlyDemand) bill(o *replay.ReservationOutcome, claims []capacity.Clai
 	if fluid {
 		held = 1
 	}
-	o.Served = replay.Demand{Seconds: float64(e.hours()), Growth: 1}
+	o.Served = replay.Demand{Seconds: float64(e.hours())}
 	for _, c := range claims {
 		o.Autoscaled += held * float64(capacity.RoundUp(max(0, c.Autoscaled))) / float64(e.hours())
 		if steps := capacity.Steps(min(c.Demand, c.Open)); steps > 0 {
