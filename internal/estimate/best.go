@@ -21,6 +21,8 @@ type way struct {
 	today    *sizing.Trial
 	end      *sizing.Trial // nil where there are no levers, or the location's cost is unknown
 	findings []finding.Finding
+
+	startsAsAdvised bool // the first step does just what the recommendation does
 }
 
 func (e *Estimator) wayToBest(ctx context.Context, s *solution) (w way, err error) {
@@ -71,14 +73,35 @@ func (e *Estimator) wayToBest(ctx context.Context, s *solution) (w way, err erro
 	if l.OnDemand && best.Bill.Total() >= w.today.Bill.Total() {
 		return w, nil
 	}
-	if w.steps, err = problem.Steps(ctx, w.today, best, recommended); len(w.steps) > 0 {
+	start, err := w.sim.Try(ctx, problem.Base.Resized(recommended))
+	if err != nil {
+		return w, err
+	}
+	if startsWithMove(s, w.today, start, best) {
+		w.steps, w.end = []sizing.Step{{Kind: sizing.Move, Before: w.today, After: start}}, start
+	}
+	steps, err := problem.Steps(ctx, w.end, best, recommended)
+	if w.steps = append(w.steps, steps...); len(w.steps) > 0 {
 		w.end = w.steps[len(w.steps)-1].After
+		w.startsAsAdvised = len(w.steps[0].After.Scenario.Since(start.Scenario).Phrases()) == 0
 	}
 	return w, err
 }
 
+// startsWithMove reports whether the recommendation moves work, and the best scenario builds on that very move.
+func startsWithMove(s *solution, today, start, best *sizing.Trial) bool {
+	place := s.places[0]
+	moved, savings := start.Scenario.TakenIn(place), today.Bill.Total()-start.Bill.Total()
+	return !slices.Equal(start.Scenario.Places, today.Scenario.Places) &&
+		len(moved) == len(s.problem.Base.TakenIn(place)) &&
+		!slices.ContainsFunc(moved, func(i int) bool { return best.Scenario.Places[i] != place }) &&
+		(!s.loaded.OnDemand || savings > 0)
+}
+
 // leverProblem returns the sizing problem for the whole location, and the recommended sizes in it.
-func leverProblem(s *solution, sim *simulation, today scenario.Scenario) (_ *sizing.Problem, recommended []scenario.Size) {
+func leverProblem(
+	s *solution, sim *simulation, today scenario.Scenario,
+) (_ *sizing.Problem, recommended []scenario.Size) {
 	p, l := *s.problem, s.loaded
 	p.Simulator, p.Base, recommended = &sim.Simulator, today, today.Sizes()
 	for _, place := range s.places {
@@ -91,8 +114,8 @@ func leverProblem(s *solution, sim *simulation, today scenario.Scenario) (_ *siz
 	// An assignment moves a whole project, so one that runs only some of its jobs on demand stays as it is.
 	// So does one whose jobs would fail.
 	for _, id := range sortedKeys(l.Streams.Projects()) {
-		joins := slices.Contains(l.Projects, id) && !l.OnDemand || l.OnDemand && slices.Equal(today.PlacesOf(id), []int{scenario.OnDemand}) ||
-			l.Edition == "" && today.IsGone(l.Reservation)
+		joins := slices.Contains(l.Projects, id) && !l.OnDemand || l.Edition == "" && today.IsGone(l.Reservation) ||
+			l.OnDemand && slices.Equal(today.PlacesOf(id), []int{scenario.OnDemand})
 		if !joins || id == history.UnknownProject {
 			continue
 		}
@@ -103,15 +126,20 @@ func leverProblem(s *solution, sim *simulation, today scenario.Scenario) (_ *siz
 	// A proposal makes its moves together with its resizes.
 	p.Contingencies = where(p.Contingencies, func(c scenario.Contingency) bool { return !c.Neighbors })
 	// Steps must fit the quota too. Where the recommendation does not, it has its own warning.
-	p.Quota = new(max(valueOr(s.query.SlotQuota, scenario.KnownQuota(l.Location)), p.Base.Resized(recommended).Total().Max))
+	quota := valueOr(s.query.SlotQuota, scenario.KnownQuota(l.Location))
+	p.Quota = new(max(quota, p.Base.Resized(recommended).Total().Max))
 	return &p, recommended
 }
 
-func bestOf(w way, longTermChange float64) *result.Best {
+func bestOf(w way, renewals map[string]result.Renewal) *result.Best {
+	longTerm := result.Money(w.end.Bill.Total())
+	for _, name := range sortedKeys(renewals) {
+		longTerm -= renewals[name].SavesOnBill
+	}
 	return &result.Best{
 		Proposal:    proposalOf(w.end.Scenario.Since(w.today.Scenario)),
 		MonthlyCost: result.Money(w.end.Bill.Total()), CurrentMonthlyCost: result.Money(w.today.Bill.Total()),
-		LongTermMonthlyCost: result.Money(w.end.Bill.Total() + longTermChange),
+		LongTermMonthlyCost: result.Money(longTerm),
 		SlotUse:             slotUse(w.sim, w.today, w.end, w.problem.Free()),
 	}
 }
@@ -124,17 +152,22 @@ var stepLevers = map[sizing.StepKind]Lever{
 
 func opportunitiesOf(w way) []result.Opportunity {
 	opportunities := []result.Opportunity{}
-	for _, step := range w.steps {
+	for i, step := range w.steps {
 		difference := step.After.Scenario.Since(step.Before.Scenario)
 		o := result.Opportunity{
 			Lever: string(stepLevers[step.Kind]), Description: difference.Sentence(), How: difference.Instructions(),
 			Risk: riskOf(step), MonthlySavings: result.Money(step.Savings()), Routes: []result.RouteSavings{},
+			Recommended: i == 0 && w.startsAsAdvised,
 		}
 		savings := w.sim.RouteSavings(step)
 		for _, route := range difference.Routes {
-			o.Routes = append(o.Routes, result.RouteSavings{Route: routeOf(step.After.Scenario, route), MonthlySavings: result.Money(savings[route])})
+			o.Routes = append(o.Routes, result.RouteSavings{
+				Route: routeOf(step.After.Scenario, route), MonthlySavings: result.Money(savings[route]),
+			})
 		}
-		slices.SortStableFunc(o.Routes, func(a, b result.RouteSavings) int { return cmp.Compare(b.MonthlySavings, a.MonthlySavings) })
+		slices.SortStableFunc(o.Routes, func(a, b result.RouteSavings) int {
+			return cmp.Compare(b.MonthlySavings, a.MonthlySavings)
+		})
 		opportunities = append(opportunities, o)
 	}
 	return opportunities
@@ -143,10 +176,11 @@ func opportunitiesOf(w way) []result.Opportunity {
 func riskOf(step sizing.Step) string {
 	destination := "The jobs then share that reservation's slots, and a heavy day runs slower instead of costing more."
 	if step.After.Bill.OnDemand > step.Before.Bill.OnDemand {
-		destination = "On-demand billing has no cost ceiling, so set a daily quota of bytes. Features that need an edition stop working."
+		destination = "On-demand billing has no cost ceiling, so set a daily quota of bytes. " +
+			"Features that need an edition stop working."
 	}
 	return map[sizing.StepKind]string{
-		sizing.Resize:         "The sizes suit the window's load, and a heavier month would run slower until they are raised again.",
+		sizing.Resize:         "The sizes suit the window's load. A heavier month would run slower until they are raised.",
 		sizing.ScaleFluidly:   "It changes only the bill, by ending the 60-second minimum.",
 		sizing.ShareIdleSlots: "Their owners take borrowed slots back at once, so job times vary more.",
 		sizing.Move:           destination,

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
@@ -18,13 +17,12 @@ import (
 
 // commitments are the purchases and renewals that a pool could make, and those that are advised.
 type commitments struct {
-	options        map[string]result.Option
-	spend          map[string]result.SpendCommitment
-	renewals       map[string]result.Renewal
-	purchase       *result.Purchase
-	longTermChange float64 // of the monthly bill at the end of the steps, once every renewal is made as advised
-	chart          []result.CommitmentCost
-	findings       []finding.Finding
+	options  map[string]result.Option
+	spend    map[string]result.SpendCommitment
+	renewals map[string]result.Renewal
+	purchase *result.Purchase
+	chart    []result.CommitmentCost
+	findings []finding.Finding
 }
 
 func commitmentsOf(ctx context.Context, s *solution, w way) (c commitments, err error) {
@@ -49,7 +47,9 @@ func commitmentsOf(ctx context.Context, s *solution, w way) (c commitments, err 
 	for _, plan := range sizing.Plans {
 		option := optionOf(s, cmp.Or(s.advice.Purchases[plan], chosen), plan)
 		if c.options[string(plan)] = option; option.MonthlySavings != nil {
-			offers = append(offers, sizing.Purchase{Plan: plan, Slots: option.AdditionalCommitmentSlots, MonthlySavings: option.MonthlySavings.AsIs})
+			offers = append(offers, sizing.Purchase{
+				Plan: plan, Slots: option.AdditionalCommitmentSlots, MonthlySavings: option.MonthlySavings.AsIs,
+			})
 		}
 		if spend, savings := p.SpendCommitment(ungrown, plan); savings >= 1 && !s.noPurchase() && p.MaybeCommitted == 0 {
 			offers = append(offers, sizing.Purchase{Plan: plan, Spend: spend, MonthlySavings: savings})
@@ -60,78 +60,108 @@ func commitmentsOf(ctx context.Context, s *solution, w way) (c commitments, err 
 			}
 		}
 	}
-	if c.renewals, c.longTermChange, err = renewalsOf(ctx, s, futures); err != nil {
+	if c.renewals, err = renewalsOf(ctx, s, futures); err != nil {
 		return c, err
 	}
 	mayBuy := true // Nothing more is bought while a commitment is due, or has slots that do not pay.
 	for _, name := range sortedKeys(c.renewals) {
-		renewal := c.renewals[name]
-		c.findings = append(c.findings, renewalFindings(name, renewal, s.loaded.tariff.Prices.Currency)...)
-		mayBuy = mayBuy && !renewal.DueSoon && renewal.BestPlan != nil && renewal.Choices[*renewal.BestPlan].SlotCount == renewal.SlotCount
+		r := c.renewals[name]
+		c.findings = append(c.findings, renewalFindings(name, r)...)
+		mayBuy = mayBuy && !r.DueSoon && r.BestPlan != nil && r.Choices[*r.BestPlan].SlotCount == r.SlotCount
 	}
 	if mayBuy {
 		c.purchase, err = purchaseOf(ctx, s, futures, offers)
 	}
-	if err == nil && s.query.ForReport && capacity.HasBaselines(p.Edition) && len(s.advice.Tried) > 0 {
+	if err == nil && s.query.ForReport && len(s.advice.Purchases) > 0 {
 		c.chart, err = commitmentChart(ctx, s, futures.Today)
 	}
 	return c, err
 }
 
-func purchaseOf(ctx context.Context, s *solution, futures sizing.Futures, offers []sizing.Purchase) (*result.Purchase, error) {
+// purchaseOf returns the best of some offers, unless it saves too little to be worth a term.
+func purchaseOf(
+	ctx context.Context, s *solution, futures sizing.Futures, offers []sizing.Purchase,
+) (*result.Purchase, error) {
 	best, err := futures.Purchase(ctx, offers)
-	if best == nil {
+	if best == nil || best.MonthlySavings < s.advice.Chosen.Bill.Total()*s.query.MinSavingsPercent/100 {
 		return nil, err
 	}
 	price := s.loaded.tariff.Prices.Rates(s.problem.Edition).Of(best.Plan)
+	monthly := pricing.Monthly(float64(best.Slots), price) + best.Spend.HourlyAmount*pricing.HoursPerMonth
 	return &result.Purchase{
 		Plan: string(best.Plan), SlotCount: best.Slots, HourlyAmount: result.Money(best.Spend.HourlyAmount),
-		MonthlySavings: result.Money(best.MonthlySavings),
-		TermCost:       termCost(pricing.Monthly(float64(best.Slots), price)+best.Spend.HourlyAmount*pricing.HoursPerMonth, best.Plan),
+		MonthlySavings: result.Money(best.MonthlySavings), TermCost: termCost(monthly, best.Plan),
 	}, nil
 }
 
-// renewalsOf fills the commitments that last longest first, since the others renew beside them. Those that end soon come
-// last, because the rest are paid for whatever becomes of them. It also returns what the advice does to the final bill.
-func renewalsOf(ctx context.Context, s *solution, futures sizing.Futures) (_ map[string]result.Renewal, change float64, _ error) {
+// renewalsOf fills the commitments that last longest first, since the others renew beside them.
+// Those that end soon come last, because the rest are paid for whatever becomes of them.
+func renewalsOf(ctx context.Context, s *solution, futures sizing.Futures) (map[string]result.Renewal, error) {
 	l, renewals := s.loaded, map[string]result.Renewal{}
 	dueSoon := func(c *history.Commitment) bool { return c.End-l.Location.Window().End <= scenario.RenewalNotice }
-	active := where(l.Pool.Owned.Commitments, func(c *history.Commitment) bool { return c.State == history.Active && !l.OnDemand })
+	active := where(l.Pool.Owned.Commitments, func(c *history.Commitment) bool {
+		return c.State == history.Active && !l.OnDemand
+	})
 	lastsUntil := func(c *history.Commitment) int64 { return c.End + usage.RenewalPlan(c).Seconds() }
 	slices.SortStableFunc(active, func(a, b *history.Commitment) int { return cmp.Compare(lastsUntil(b), lastsUntil(a)) })
 	active = slices.Concat(where(active, func(c *history.Commitment) bool { return !dueSoon(c) }), where(active, dueSoon))
 
-	rates, staying, advised := l.tariff.Prices.Rates(l.Pool.Edition), slices.Clone(s.problem.Pending), slices.Clone(s.problem.Pending)
+	rates, staying := l.tariff.Prices.Rates(l.Pool.Edition), slices.Clone(s.problem.Pending)
 	for _, c := range active {
-		kept := history.CommitmentChange{Slots: c.Slots, Plan: c.Plan}
 		renewal := result.Renewal{
 			EndTime: history.Format(c.End), RenewalPlan: string(usage.RenewalPlan(c)), SlotCount: c.Slots, RenewSlots: c.Slots,
 			Choices: map[string]result.RenewalChoice{}, DueSoon: dueSoon(c),
 		}
-		advised = append(advised, kept)
 		if c.End != 0 && !s.noPurchase() {
 			weighed, err := futures.Renewal(ctx, c, staying)
 			if err != nil {
-				return nil, 0, err
+				return nil, err
 			}
 			for plan, choice := range weighed.Choices {
 				renewal.Choices[string(plan)] = result.RenewalChoice{
-					SlotCount: choice.Slots, MonthlyCost: result.Money(choice.Cost), MonthlySavings: result.Money(weighed.Unattended - choice.Cost),
-					TermCost: termCost(pricing.Monthly(float64(choice.Slots), rates.Of(plan)), plan),
+					SlotCount: choice.Slots, MonthlyCost: result.Money(choice.Cost),
+					MonthlySavings: result.Money(weighed.Unattended - choice.Cost),
+					TermCost:       termCost(pricing.Monthly(float64(choice.Slots), rates.Of(plan)), plan),
 				}
 			}
 			renewal.RenewSlots, renewal.BestPlan = weighed.Choices[likelyPlan(c)].Slots, new(string(weighed.Best))
-			advised[len(advised)-1] = history.CommitmentChange{Slots: weighed.Choices[weighed.Best].Slots, Plan: weighed.Best}
 		}
-		if staying = append(staying, kept); c.End != 0 {
+		if staying = append(staying, history.CommitmentChange{Slots: c.Slots, Plan: c.Plan}); c.End != 0 {
 			renewals[c.Name] = renewal
 		}
 	}
-	if len(renewals) == 0 || s.noPurchase() {
-		return renewals, 0, nil
+	return renewals, addFinalSavings(ctx, futures.Final(), renewals, active, s.problem.Pending)
+}
+
+// addFinalSavings settles the commitments as advised, in the order in which they end, and notes what each saves.
+func addFinalSavings(
+	ctx context.Context, final *sizing.CommitmentCurve, renewals map[string]result.Renewal,
+	active []*history.Commitment, pending []history.CommitmentChange,
+) error {
+	slices.SortFunc(active, func(a, b *history.Commitment) int {
+		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Name, b.Name))
+	})
+	var owned []history.CommitmentChange
+	for _, c := range active {
+		owned = append(owned, history.CommitmentChange{Slots: c.Slots, Plan: c.Plan})
 	}
-	change, err := futures.Final().Change(ctx, advised...)
-	return renewals, change, err
+	var before float64
+	for i, c := range active {
+		r := renewals[c.Name]
+		if r.BestPlan == nil {
+			continue
+		}
+		owned[i].Slots = 0
+		lapsed, lapseErr := final.Change(ctx, slices.Concat(owned, pending)...)
+		owned[i] = history.CommitmentChange{Slots: r.Choices[*r.BestPlan].SlotCount, Plan: history.Plan(*r.BestPlan)}
+		after, err := final.Change(ctx, slices.Concat(owned, pending)...)
+		if err := cmp.Or(lapseErr, err); err != nil {
+			return err
+		}
+		r.SavesOnBill, r.SavesOverLapse, before = result.Money(before-after), result.Money(lapsed-after), after
+		renewals[c.Name] = r
+	}
+	return nil
 }
 
 // likelyPlan returns the term for which a commitment renews, or would if it were not set to lapse.
@@ -142,7 +172,7 @@ func likelyPlan(c *history.Commitment) history.Plan {
 	return history.Annual
 }
 
-func renewalFindings(name string, renewal result.Renewal, currency string) (findings []finding.Finding) {
+func renewalFindings(name string, renewal result.Renewal) (findings []finding.Finding) {
 	if !renewal.DueSoon || renewal.BestPlan == nil {
 		return nil
 	}
@@ -154,7 +184,7 @@ func renewalFindings(name string, renewal result.Renewal, currency string) (find
 	if renewal.RenewSlots < renewal.SlotCount && renewal.RenewalPlan != string(history.NoPlan) {
 		findings = append(findings, finding.RenewalTooLarge(name, renewal.EndTime, choice))
 	}
-	return append(findings, finding.CommitmentEnding(name, renewal.EndTime, choice, best.MonthlySavings, currency))
+	return append(findings, finding.CommitmentEnding(name, renewal.EndTime, choice))
 }
 
 func loadTrendOf(trend sizing.Trend) *result.LoadTrend {

@@ -38,10 +38,13 @@ func (e *Estimator) describe(ctx context.Context, s *solution) (*result.Recommen
 	addReservations(out, s, faster)
 	findings := slices.Concat(trust.OnDemand(l.Streams.Work()), faster.findings, terms.findings, leaning, way.findings)
 	if way.end != nil {
-		out.Best, out.Opportunities = bestOf(way, terms.longTermChange), opportunitiesOf(way)
+		out.Best, out.Opportunities = bestOf(way, terms.renewals), opportunitiesOf(way)
 	}
 	if len(s.problem.Free()) > 0 {
 		findings = append(findings, decide(out, s)...)
+	}
+	if out.Status == result.StayOnDemand && len(out.Opportunities) == 0 {
+		out.Purchase = nil // It would save only against a reservation that nobody is told to make.
 	}
 	return out, append(findings, purchaseFindings(out, s)...), nil
 }
@@ -85,7 +88,8 @@ func addJobTime(out *result.Recommendation, s *solution) {
 		least, most := replay.Change(&from.Performance, &to.Performance)
 		now, then, low, high = now+from.Seconds, then+to.Seconds, low+least, high+most
 		if !to.Starved && !from.Starved {
-			slowdown, currentSlowdown = max(slowdown, slowdownOf(&to.Performance)), max(currentSlowdown, slowdownOf(&from.Performance))
+			slowdown = max(slowdown, slowdownOf(&to.Performance))
+			currentSlowdown = max(currentSlowdown, slowdownOf(&from.Performance))
 		}
 	}
 	out.JobHoursChangePercent = new(changePercent(now, then))
@@ -120,7 +124,8 @@ func addReservations(out *result.Recommendation, s *solution, faster raises) {
 // projectAdvice returns what the advice does to each project of the pool, whose whole cost they share.
 func projectAdvice(s *solution) map[string]result.ProjectAdvice {
 	chosen := s.advice.Chosen
-	keys := projectKeys(chosen.Scenario, chosen.Outcome.Projects, slices.Concat(s.query.Projects, sortedKeys(s.query.ProjectTargets)))
+	named := slices.Concat(s.query.Projects, sortedKeys(s.query.ProjectTargets))
+	keys := projectKeys(chosen.Scenario, chosen.Outcome.Projects, named)
 	before, projects := projectSpeeds(s.before.Projects, keys), map[string]result.ProjectAdvice{}
 	for key, after := range outlookOf(s.sim, chosen, keys).ByProject {
 		projects[key] = result.ProjectAdvice{

@@ -99,13 +99,9 @@ func RenewalTooLarge(commitment, date, choice string) Finding {
 }
 
 // CommitmentEnding gives the best choice for a commitment that ends soon. The choice is a phrase.
-func CommitmentEnding(commitment, date, choice string, savings float64, currency string) Finding {
-	if savings < 1 {
-		return commitmentEnding.say("Commitment %q ends on %s. The cheapest choice is to %s, which is what happens "+
-			"if nobody acts. Compare the choices in renewals.", commitment, date, choice)
-	}
-	return commitmentEnding.say("Commitment %q ends on %s. The cheapest choice is to %s, which saves about %.0f %s a "+
-		"month against doing nothing. Compare the choices in renewals.", commitment, date, choice, savings, currency)
+func CommitmentEnding(commitment, date, choice string) Finding {
+	return commitmentEnding.say("Commitment %q ends on %s. The cheapest choice is to %s. Compare the choices in renewals.",
+		commitment, date, choice)
 }
 
 // CommitmentPending says that some committed slots are not active yet.

@@ -83,15 +83,15 @@ func frontier(points []point) (lowest []point) {
 	return lowest
 }
 
-// commitmentCurve charts cost against the slots committed, for each term.
-func commitmentCurve(r *result.Recommendation) section {
+// commitmentCurve charts cost against the slots committed, for each term. The bill has some other costs too.
+func commitmentCurve(r *result.Recommendation, others float64) section {
 	if len(r.CommitmentCost) < 2 {
 		return section{}
 	}
 	var annual, threeYear []point
 	for _, c := range r.CommitmentCost {
-		annual = append(annual, point{float64(c.Slots), c.Annual})
-		threeYear = append(threeYear, point{float64(c.Slots), c.ThreeYear})
+		annual = append(annual, point{float64(c.Slots), c.Annual + others})
+		threeYear = append(threeYear, point{float64(c.Slots), c.ThreeYear + others})
 	}
 	// Far past its lowest point, a curve is a straight line that would hide the dip.
 	shown := len(annual)
@@ -102,12 +102,12 @@ func commitmentCurve(r *result.Recommendation) section {
 		{"No new commitment", "reference", line, [][]point{{annual[0], {annual[shown-1].x, annual[0].y}}}},
 		{"One year", "curve", line, [][]point{annual[:shown]}},
 		{"Three years", "second-curve", line, [][]point{threeYear[:shown]}},
-		{name: "Advised purchase", class: "advised", mark: bigDots},
+		{name: "Cheapest", class: "advised", mark: bigDots},
 	}
 	var labels []label
 	for _, plan := range []history.Plan{history.Annual, history.ThreeYear} {
 		if o := r.Options[string(plan)]; o.AdditionalCommitmentSlots > 0 {
-			at := point{float64(o.CommitmentSlots), o.MonthlyCost}
+			at := point{float64(o.CommitmentSlots), o.MonthlyCost + others}
 			layers[3].paths = append(layers[3].paths, []point{at})
 			labels = append(labels, label{at, count(o.CommitmentSlots)})
 		}

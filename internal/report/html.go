@@ -21,6 +21,7 @@ var (
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"style":    func() template.CSS { return template.CSS(chartStyle + pageStyle) },
+		"leading":  Document.leadingTables,
 		"facts":    func(d Document) []fact { return d.factsIn(inHTML) },
 		"sections": func(d Document) []section { return d.sectionsIn(inHTML) },
 		"notes":    section.allNotes,

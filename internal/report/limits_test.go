@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,14 +40,14 @@ func TestLargestResultsFitTheirLimits(t *testing.T) {
 	}
 	for _, hours := range []int{wideChart.width, 30 * 24, 180 * 24} {
 		f := fixture{strings.Repeat("reservation-", 5), hours}
-		used, advised := f.pool(50), f.poolAdvice(50)
+		used, wide := f.pool(50), renamed(wideAdvice(), f.name)
 		used.AllHours = jittery(used.AllHours)
-		advised.Common, advised.AllHours = used.Common, used.AllHours
+		wide.Common, wide.AllHours = used.Common, used.AllHours
 		for range 50 {
-			advised.Opportunities = append(advised.Opportunities, result.Opportunity{How: strings.Repeat("a = 1\n", 200)})
+			wide.Opportunities = append(wide.Opportunities, result.Opportunity{Description: "A.", How: strings.Repeat("a = 1\n", 200)})
 		}
 		for kind, d := range map[string]Document{
-			"pool": Utilization(used), "pool_advice": Recommendation(advised),
+			"pool": Utilization(used), "pool_advice": Recommendation(wide),
 			"candidates": Model(f.model(candidates...)), "proposal": Model(f.wideProposal(50)),
 		} {
 			t.Run(fmt.Sprint(kind, "_", hours), func(t *testing.T) {
@@ -63,14 +65,12 @@ func TestLargestResultsFitTheirLimits(t *testing.T) {
 
 func TestRecommendationFitsOneScreen(t *testing.T) {
 	for _, name := range []string{"bi", "analytics-prod-etl", strings.Repeat("r", 30), strings.Repeat("r", 60)} {
-		for _, reservations := range []int{1, 2, 5, 6, 50, 200} {
-			r := fixture{name, 24}.poolAdvice(reservations)
-			r.Subject.Source.MadeUp = true
-			summary := Recommendation(r).Summary()
+		for _, r := range append(slices.Collect(maps.Values(advised())), wideAdvice()) {
+			summary := Recommendation(renamed(r, name)).Summary()
 			if lines := strings.Count(summary, "\n") + 1; lines > 25 {
-				t.Errorf("%d reservations take %d lines:\n%s", reservations, lines, summary)
+				t.Errorf("a summary takes %d lines:\n%s", lines, summary)
 			}
-			expectInOrder(t, summary, "\nCost ", "\nRenewal ", "\nSave more ", "\nSpeed ", "\nTrust ")
+			expectInOrder(t, summary, "\nTrust ")
 		}
 	}
 }
@@ -91,8 +91,8 @@ func TestEmptyResultsRender(t *testing.T) {
 }
 
 func TestLongTableSaysThatItScrolls(t *testing.T) {
-	expectInOrder(t, html(t, Recommendation(plain.poolAdvice(50))), "Scroll the table to see its 50 rows.")
-	expectAbsent(t, html(t, Recommendation(plain.poolAdvice(2))), "Scroll the table")
+	expectInOrder(t, html(t, Recommendation(wideAdvice())), "Scroll the table to see its 25 rows.")
+	expectAbsent(t, html(t, Recommendation(advised()["resize_edition"])), "Scroll the table")
 }
 
 func TestPageLoadsNothing(t *testing.T) {

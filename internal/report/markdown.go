@@ -23,6 +23,9 @@ func (d Document) markdown(rows int) string {
 	if d.Notice != "" {
 		blocks = append(blocks, "> "+literal(d.Notice))
 	}
+	for _, t := range d.leadingTables() {
+		blocks = append(blocks, t.markdown())
+	}
 	var facts, details []string
 	for _, f := range d.factsIn(inMarkdown) {
 		facts = append(facts, strings.TrimSpace("- "+strong(literal(f.Label))+": "+literal(f.Value)))

@@ -113,7 +113,7 @@ func TestNamesChangeNoMarkup(t *testing.T) {
 
 // The currency is the only text from outside that reaches a chart.
 func TestCurrencyStaysTextInCharts(t *testing.T) {
-	r := plain.recommendation()
+	r := adviceLike("resize")
 	r.Currency = "</text><script>\x1b"
 	page := html(t, Recommendation(r))
 	elements, _ := parsed(t, page)

@@ -19,64 +19,31 @@ type term struct {
 
 var terms = []term{{history.Annual, "one year"}, {history.ThreeYear, "three years"}}
 
-// purchase is a new commitment that would save money, of slots or of spending.
-type purchase struct {
-	what      string
-	savings   float64
-	futures   *result.Savings // nil for a spend-based commitment
-	termCost  float64
-	breakEven *float64
+// purchaseName writes a new commitment, of slots or of an hourly spend.
+func (a advice) purchaseName(plan string, slots int64, hourly float64) string {
+	if slots == 0 {
+		return fmt.Sprintf("a spend of %s %s an hour for %s",
+			humanize.FormatFloat("#,###.##", hourly), a.Currency, termLength(plan))
+	}
+	return counted(slots, when(a.CommittedSlots > 0, "more ")+"slot") + " for " + termLength(plan)
 }
 
-// purchases returns the commitments on offer, the slot commitments first.
-func (a advice) purchases() (offered []purchase) {
-	for _, t := range terms {
-		o := a.Options[string(t.plan)]
-		if o.AdditionalCommitmentSlots == 0 {
-			continue
-		}
-		savings := a.Options[string(history.NoPlan)].MonthlyCost - o.MonthlyCost
-		if o.MonthlySavings != nil {
-			savings = o.MonthlySavings.AsIs
-		}
-		offered = append(offered,
-			purchase{a.slotsBought(o, t), savings, o.MonthlySavings, o.TermCost, o.BreakEvenDropPercent})
+// purchaseActions returns the one purchase that is advised, if there is one. It comes last, since it cannot be undone.
+func (a advice) purchaseActions() []action {
+	p := a.Purchase
+	if p == nil {
+		return nil
 	}
-	for _, t := range terms {
-		if c, pays := a.SpendCommitments[string(t.plan)]; pays {
-			what := fmt.Sprintf("%s %s an hour for %s at %s off",
-				humanize.FormatFloat("#,###.##", c.HourlyAmount), a.Currency, t.length, percent(c.DiscountPercent))
-			offered = append(offered, purchase{what: what, savings: c.MonthlySavings, termCost: c.TermCost})
-		}
-	}
-	return offered
-}
-
-func (a advice) slotsBought(o result.Option, t term) string {
-	return counted(o.AdditionalCommitmentSlots, when(a.CommittedSlots > 0, "more ")+"slot") + " for " + t.length
-}
-
-// purchaseFact names the commitment that saves most.
-func (a advice) purchaseFact() fact {
-	var best purchase
-	for _, p := range a.purchases() {
-		if p.savings > best.savings {
-			best = p
-		}
-	}
-	// Where no move pays, the saving would be against a reservation that nobody is told to make.
-	if best.savings == 0 || a.Status == result.StayOnDemand {
-		return fact{}
-	}
-	text := fmt.Sprintf("committing %s would save another %s a month (%s to pay over the term).%s%s",
-		best.what, cost(best.savings), cost(best.termCost),
-		described(best.breakEven, percent, " It loses money if load falls by over %s."), a.shortHistoryText())
-	// A purchase cannot be undone, and would suit a bill that the steps then lower. So a summary does not offer it.
-	if a.hasFurtherSavings() {
-		return newFact("Commit", "Only if you take none of those steps: "+text).only(inReports)
-	}
-	text += when(a.Best == nil, " Remove levers = [] first: other steps may save more.")
-	return newFact("Commit", "Optional: "+text)
+	what := "Commit to " + a.purchaseName(p.Plan, p.SlotCount, p.HourlyAmount)
+	return []action{{
+		stage: bought, when: "Optional", savings: p.MonthlySavings,
+		what: what + " (" + cost(p.TermCost) + " to pay in all).", brief: what + ".",
+		how: item{
+			Value: what + when(p.SlotCount > 0, ", then plan again and apply the new baselines") + ".",
+			Remark: "Risk: It cannot be cancelled, and obliges " + cost(p.TermCost) + " whatever the load does." +
+				a.shortHistoryText(),
+		},
+	}}
 }
 
 // shortHistoryText repeats a finding beside the money that it bears on.
@@ -87,47 +54,27 @@ func (a advice) shortHistoryText() string {
 
 // purchasesSection sets each commitment's savings under several futures side by side.
 func (a advice) purchasesSection() section {
-	s := section{media: inReports, Title: "What a new commitment would save, in " + a.Currency + " a month"}
+	s := section{media: inReports, Title: "What each new commitment would save, in " + a.Currency + " a month"}
 	s.Table = newTable(1, "Commitment", "Load as it is", "On its trend", "Down 25%", "Down 50%", "Breaks even at",
 		"To pay over the term")
-	for _, p := range a.purchases() {
-		futures := []string{unknown, unknown, unknown}
-		if f := p.futures; f != nil {
-			futures = []string{cost(f.OnTrend), cost(f.DownQuarter), cost(f.DownHalf)}
+	for _, t := range terms {
+		plan := string(t.plan)
+		if o := a.Options[plan]; o.MonthlySavings != nil {
+			f := o.MonthlySavings
+			s.Table.add(a.purchaseName(plan, o.AdditionalCommitmentSlots, 0), cost(f.AsIs), cost(f.OnTrend),
+				cost(f.DownQuarter), cost(f.DownHalf), described(o.BreakEvenDropPercent, percent, "down %s"), cost(o.TermCost))
 		}
-		breakEven := optional(p.breakEven, func(drop float64) string { return "down " + percent(drop) })
-		s.Table.add(slices.Concat([]string{p.what, cost(p.savings)}, futures, []string{breakEven, cost(p.termCost)})...)
+		if c, pays := a.SpendCommitments[plan]; pays {
+			s.Table.add(a.purchaseName(plan, 0, c.HourlyAmount), cost(c.MonthlySavings),
+				unknown, unknown, unknown, unknown, cost(c.TermCost))
+		}
 	}
 	if len(s.Table.Rows) > 0 {
-		s.Notes = append(s.Notes, joined(" ",
-			"Each row is an alternative to buying nothing."+a.shortHistoryText(), "A negative figure is a loss.",
-			when(len(a.SpendCommitments) > 0, "An amount an hour is a spend-based commitment, paid whether used or not."),
-			"A commitment cannot be cancelled, and the recommended sizes assume none of these.",
-			when(len(a.Renewals) > 0, "Each assumes that today's commitments go on, so plan again once one has ended."),
-			when(a.hasFurtherSavings(), "The steps above lower what a commitment can save, so take them first.")))
-	}
-	if note := joined(" ", a.noPurchaseText(), trendText(a.LoadTrend)); note != "" {
-		s.Notes = append(s.Notes, note)
-	}
-	if len(s.Table.Rows) == 0 {
-		s.Title = "New commitments"
+		s.Notes = []string{joined(" ", when(a.Purchase == nil, "None of these is advised."),
+			"The rows exclude each other, and assume that today's commitments go on. A negative figure is a loss.",
+			trendText(a.LoadTrend))}
 	}
 	return s
-}
-
-// noPurchaseText names the terms with no slots worth buying. Beside a renewal that is
-// the decision at hand it would read as advice against renewing, so it is left out there.
-func (a advice) noPurchaseText() string {
-	if slices.ContainsFunc(a.renewals(), func(r renewal) bool { return r.DueSoon || r.needsAction() }) {
-		return ""
-	}
-	var lengths []string
-	for _, t := range terms {
-		if o, judged := a.Options[string(t.plan)]; judged && o.AdditionalCommitmentSlots == 0 {
-			lengths = append(lengths, t.length)
-		}
-	}
-	return when(len(lengths) > 0, "No purchase of slots for "+joined(" or ", lengths...)+" is advised.")
 }
 
 func trendText(trend *result.LoadTrend) string {
@@ -156,10 +103,13 @@ func (a advice) optionsSection() section {
 		if a.isPool() {
 			size = "baselines of " + counted(o.BaselineSlots, "slot") + " in all"
 		}
-		s.Table.add(label+", with "+size, "", cost(o.MonthlyCost)).Strong = true
+		s.Table.add(label+", with "+size, "", cost(o.MonthlyCost+a.otherCosts())).Strong = true
 		for _, line := range o.Lines {
 			s.Table.add(line.Label, quantity(line.Slots)+" × "+rounded(line.Price, 6, 6), cost(line.MonthlyCost)).
 				Detail = true
+		}
+		if others := a.otherCosts(); others >= 1 {
+			s.Table.add("the rest of the location", "", cost(others)).Detail = true
 		}
 	}
 	if o, offered := a.Options[string(history.NoPlan)]; offered {
@@ -167,11 +117,8 @@ func (a advice) optionsSection() section {
 	}
 	for _, t := range terms {
 		if o := a.Options[string(t.plan)]; o.AdditionalCommitmentSlots > 0 {
-			add("Buy "+a.slotsBought(o, t), o)
+			add("Buy "+a.purchaseName(string(t.plan), o.AdditionalCommitmentSlots, 0), o)
 		}
-	}
-	if len(s.Table.Rows) > 0 && !a.Subject.OnDemand && len(a.restOfEdition()) > 0 {
-		s.Notes = []string{"These bills are the whole edition's, with its other reservations."}
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
@@ -13,25 +14,23 @@ type advice struct {
 	*result.Recommendation
 	reservations []reservationChange // the most affected first
 	projects     []projectChange
+	plan         plan
 }
 
-// Recommendation presents a recommendation: what to do, the money, who gets slower, and why to trust it.
+// Recommendation presents a recommendation: the money, what to do in which order, who gets slower, and why to trust it.
 func Recommendation(r *result.Recommendation) Document {
 	a := newAdvice(r)
-	hours := newTimeline(r.AllHours)
 	d := Document{Headline: a.headline()}
 	d.Facts = []fact{
 		a.heldFact().ranked(optionalFact),
+		a.sizesFact(),
 		a.newSettingsFact(),
-		a.costFact(),
-		a.onDemandFact().only(inReports),
-		a.renewalFact(),
-		a.savingsFact(inSummary),
-		a.savingsFact(inReports),
-		a.purchaseFact().ranked(optionalFact),
 		a.speedFact(),
-		pipelineFact(a.projects).ranked(useful),
+		newFact("Steps", when(len(a.plan.of(stepped)) > 0, "Together they keep the same limits on speed as the sizes do.")).
+			only(inReports),
+		a.pipelineFact().ranked(useful),
 		a.targetsFact(),
+		a.bindingFact(),
 		a.defaultTargetFact().ranked(optionalFact),
 		a.slowdownFact().ranked(optionalFact),
 		a.raiseFact().ranked(optionalFact),
@@ -43,13 +42,10 @@ func Recommendation(r *result.Recommendation) Document {
 	}
 	d.Sections = slices.Concat(
 		[]section{
-			reservationsSection(slices.Concat(a.reservations, a.restOfEdition()), r.Currency,
-				a.shiftedCostsNote(), a.assumptions()),
-			a.projectCostsSection(), a.targetsSection(), a.costChart(), a.waterfall(), a.stepsSection(), a.renewalsSection(),
+			a.planSection(maxItems, false), reservationsSection(a.affected(), r.Currency, a.assumptions()),
+			a.projectsSection(), a.projectCostsSection(), a.targetsSection(),
 		},
-		folded(a.slotUseSection(), a.projectsSection(), a.raisesSection(), a.purchasesSection(), a.optionsSection(),
-			commitmentCurve(r), hours.slotsSection(r.Subject, a.chartedMaximum()), hours.percentSection(r.Subject),
-			hours.weekSection()))
+		a.howSections(), a.appendix())
 	return d.completed("recommendation", &r.Common).shortened(a.opening)
 }
 
@@ -74,59 +70,69 @@ func newAdvice(r *result.Recommendation) advice {
 		before[project], after[project] = p.Current, p.ProjectSpeed
 	}
 	a.projects = projectChanges(before, after)
+	a.plan = a.newPlan()
 	return a
 }
 
 func (a advice) isPool() bool { return !a.Subject.OnDemand && a.Subject.Reservation == "" }
 
 func (a advice) changesNothing() bool {
-	return !a.Subject.OnDemand && countResized(a.reservations) == 0
+	return !a.Subject.OnDemand && !a.Changed
 }
 
-func (a advice) opening(rows int) section {
-	if !a.Subject.OnDemand {
-		s := firstReservations(a.reservations, rows, a.Currency, a.restOfEdition()...)
-		if note := a.shiftedCostsNote(); note != "" {
-			s.Notes = append(s.Notes, note)
+// affected returns the reservations whose size or speed changes. Their costs would be a second bill, so they lack them.
+func (a advice) affected() (changes []reservationChange) {
+	for _, c := range a.reservations {
+		if c.resized() || math.Abs(orZero(c.jobTimePercent)) >= leastJobTimePercent || c.p95Rise() > 0 {
+			c.before.cost, c.after.cost = nil, nil
+			changes = append(changes, c)
 		}
-		return s
 	}
-	return a.projectCostsSection().limited(min(rows, summaryProjects), 0)
+	return changes
 }
 
-// restOfEdition returns a row for the costs that the listed reservations leave out, if there are any.
-// Without it, a reservation could seem to get cheaper while it only passes its costs to a neighbor.
-func (a advice) restOfEdition() []reservationChange {
-	name := "(rest of the edition)"
-	if len(a.Subject.Projects) > 0 {
-		name = "(elsewhere)" // Today's cost includes what these projects pay where they run now.
+// opening is the plan, and then the sizes that it applies now.
+func (a advice) opening(rows int, brief bool) []section {
+	sizes := firstReservations(a.affected(), rows, a.Currency)
+	if a.Subject.OnDemand {
+		sizes = a.projectCostsSection().limited(min(rows, summaryProjects), 0)
+		sizes.Table = sizes.Table.narrowed()
 	}
-	return remainder(name, a.reservations, a.CurrentMonthlyCost, a.MonthlyCost)
-}
-
-// shiftedCostsNote explains why a reservation can cost more in a change that saves money.
-func (a advice) shiftedCostsNote() string {
-	rows := slices.Concat(a.reservations, a.restOfEdition())
-	baselineMoves := slices.ContainsFunc(a.reservations, func(c reservationChange) bool {
-		return c.before.size != nil && c.before.size.BaselineSlots != c.after.size.BaselineSlots
-	})
-	costRises := slices.ContainsFunc(rows, func(c reservationChange) bool { return c.costChange() >= 1 })
-	return when(baselineMoves && costRises && a.CommittedSlots > 0 && len(rows) > 1,
-		"The cost of committed slots moves between the rows with their baselines, so judge by the total.")
+	return []section{a.planSection(rows+1, brief), sizes}
 }
 
 func (a advice) headline() string {
-	switch {
-	case a.Status == result.StayOnDemand:
-		return joined(" ", "Stay on demand.", a.effect("The best reservation, with "+sizeText(a.Size)+","))
-	case a.Status == result.InsufficientHistory && a.Subject.OnDemand:
+	if a.Status == result.InsufficientHistory && a.Subject.OnDemand {
 		return "The history is not enough to size on-demand work. The fallback has " + sizeText(a.Size) + "."
-	case a.Status == result.InsufficientHistory:
-		return a.action() + ". The history is not enough to choose a size from."
-	case a.Status == result.TargetUnreachable:
-		return joined(" ", "No allowed size meets every target.", a.action()+", which comes closest.", a.effect("That"))
+	} else if a.Status == result.InsufficientHistory {
+		return a.instruction() + ". The history is not enough to choose a size from."
+	}
+	instruction := a.instruction() + "."
+	if a.Status == result.StayOnDemand {
+		instruction = "Stay on demand."
+	}
+	money := a.plan.headline(a.Currency)
+	if !a.plan.priced {
+		money = described(a.MonthlyCost, cost, "The bill would be %s ") + when(a.MonthlyCost != nil, a.Currency+" a month.")
+	}
+	return joined(" ",
+		when(a.Status == result.TargetUnreachable, "No allowed size meets every target."), money,
+		when(len(a.plan.actions) == 0 || !a.plan.priced, instruction),
+		when(len(a.plan.of(applied)) > 0, a.cheaperOnDemandText()))
+}
+
+// sizesFact says what the attributes hold, where that is no action of the plan.
+func (a advice) sizesFact() fact {
+	alone := described(a.MonthlyCost, func(monthly float64) string { return cost(monthly + a.otherCosts()) },
+		", would make the bill %s")
+	switch {
+	case len(a.plan.of(applied)) > 0 || a.Status == result.InsufficientHistory:
+		return fact{}
+	case a.Changed || a.Status == result.StayOnDemand:
+		return newFact("Instead", fmt.Sprintf("Moving all of the work to one reservation, with %s%s. "+
+			"The size attributes describe that move.", sizeText(a.Size), alone))
 	default:
-		return joined(" ", a.action()+".", a.effect("That"), a.cheaperOnDemandText())
+		return newFact("Sizes", when(len(a.plan.actions) > 0, a.instruction()+"."))
 	}
 }
 
@@ -143,15 +149,18 @@ func (a advice) cheaperOnDemandText() string {
 		"Leaving "+listed(projects, 3)+" on demand may save more: name only the others in projects.")
 }
 
-// action says what applying the result does.
-func (a advice) action() string {
+// instruction says what applying the result does.
+func (a advice) instruction() string {
 	edition, resized := string(a.Subject.Edition), countResized(a.reservations)
 	all := counted(len(a.reservations), edition+" reservation")
 	switch {
 	case a.Subject.OnDemand:
-		return fmt.Sprintf("Move on-demand work to one %s reservation, with %s", edition, sizeText(a.Size))
+		return fmt.Sprintf("Move on-demand work to one %s reservation%s, with %s", edition, a.newName(), sizeText(a.Size))
 	case len(a.reservations) == 1:
-		return a.reservations[0].action()
+		return a.reservations[0].instruction() +
+			when(a.Changed && len(a.Subject.Projects) > 0, ", and assign "+listed(a.Subject.Projects, 2)+" to it")
+	case resized == 1:
+		return a.reservations[slices.IndexFunc(a.reservations, reservationChange.resized)].instruction()
 	case resized == 0:
 		return "Keep the sizes of the " + all
 	case resized == len(a.reservations) && resized == 2:
@@ -163,7 +172,15 @@ func (a advice) action() string {
 	}
 }
 
-func (c reservationChange) action() string {
+// newName introduces the name by which later steps know the reservation for on-demand work.
+func (a advice) newName() string {
+	if a.Best == nil || len(a.Best.Proposal.Reservations) != 1 {
+		return ""
+	}
+	return fmt.Sprintf(" called %q", slices.Collect(maps.Keys(a.Best.Proposal.Reservations))[0])
+}
+
+func (c reservationChange) instruction() string {
 	from, to := c.before.size, *c.after.size
 	if from == nil {
 		return fmt.Sprintf("Create %s with %s", c.name, sizeText(to))
@@ -188,14 +205,6 @@ func (c reservationChange) action() string {
 	}
 }
 
-// effect is a sentence on what the new settings do to the bill. It is empty if nothing changes or that is unknown.
-func (a advice) effect(subject string) string {
-	if a.changesNothing() || a.MonthlySavings == nil {
-		return ""
-	}
-	return subject + " would " + costEffect(-*a.MonthlySavings, a.Currency) + "."
-}
-
 func (a advice) heldFact() fact {
 	var names, reasons []string
 	for _, name := range slices.Sorted(maps.Keys(a.Reservations)) {
@@ -215,33 +224,11 @@ func (a advice) heldFact() fact {
 
 // newSettingsFact gives the other settings of a reservation that has no live ones to keep.
 func (a advice) newSettingsFact() fact {
-	if a.isPool() || len(a.Current) > 0 || a.IgnoreIdleSlots == nil || a.Status == result.StayOnDemand {
+	if a.isPool() || len(a.Current) > 0 || a.IgnoreIdleSlots == nil || a.sizesFact().Value != "" {
 		return fact{}
 	}
 	return newFact("Also set", fmt.Sprintf("edition = %s and ignore_idle_slots = %t, which these figures assume.",
 		a.Edition, *a.IgnoreIdleSlots))
-}
-
-func (a advice) costFact() fact {
-	if a.MonthlyCost == nil {
-		return newFact("Cost", "Not estimated.")
-	}
-	if a.Subject.OnDemand {
-		return newFact("Cost", perMonth(cost(*a.MonthlyCost), a.Currency)+" in the reservation"+
-			described(a.CurrentMonthlyCost, cost, ", against %s today")+".")
-	}
-	return newFact("Cost", fmt.Sprintf("%s for the whole edition%s%s.",
-		perMonth(optionalChange(a.CurrentMonthlyCost, a.MonthlyCost, costsChange), a.Currency),
-		when(len(a.Subject.Projects) > 0, " and the projects below"),
-		when(a.CommittedSlots > 0, ", with "+count(a.CommittedSlots)+" slots committed")))
-}
-
-func (a advice) onDemandFact() fact {
-	if a.Subject.OnDemand || a.OnDemandMonthlyCost == nil {
-		return fact{}
-	}
-	return newFact("On demand", fmt.Sprintf("Billed by the bytes that they read, the jobs of %s would cost %s.",
-		scopeName(a.Subject), perMonth(cost(*a.OnDemandMonthlyCost), a.Currency)))
 }
 
 // assumptions names the settings beside the slots that the figures count on.
@@ -265,45 +252,16 @@ func (a advice) assumptions() string {
 	return when(len(settings) > 0, "The sizes assume "+joined("; ", settings...)+".")
 }
 
-// costChart compares an edition's reservations, or else the sizes of the one reservation.
-func (a advice) costChart() section {
-	if a.isPool() {
-		return reservationCostChart(a.reservations, "Recommended", a.Currency)
-	}
-	live, exists := a.Current[a.Subject.Reservation]
-	var points []sizePoint
-	for _, p := range a.SizeCurve {
-		points = append(points, sizePoint{p, exists && p.MaxSlots == live.MaxSlots, p.MaxSlots == a.MaxSlots})
-	}
-	s := tradeOffSection(points, "Recommended", a.Currency)
-	if s.Chart != nil && len(a.restOfEdition()) > 0 {
-		s.Notes = append(s.Notes, "The costs are the whole edition's, and the job hours are this reservation's.")
-	}
-	return s
-}
-
-// chartedMaximum is nil for an edition, whose summed maximums nobody can act on.
-func (a advice) chartedMaximum() *int64 {
-	if a.isPool() || a.Status == result.StayOnDemand {
-		return nil
-	}
-	return &a.MaxSlots
-}
-
 func (a advice) projectsSection() section {
-	s := section{media: inReports, Title: "Projects, at the recommended sizes"}
-	if a.Subject.OnDemand {
-		s.Title = "Projects, after a move"
-	} else if !a.isPool() {
-		s.Title = "All projects of the edition, at the recommended size"
+	s := section{media: inReports, Title: "Projects whose speed changes at these sizes"}
+	s.Table = newTable(1, append([]string{"Project"}, speedColumns...)...)
+	slowed, spedUp := affected(a.projects)
+	changed := slices.Concat(slowed, spedUp)
+	for _, p := range changed {
+		s.Table.add(append([]string{projectName(p.project)}, p.speedCells()...)...)
 	}
-	s.Table = newTable(1, append([]string{"Project", a.Currency + " a month"}, speedColumns...)...)
-	for _, p := range a.projects {
-		monthly := optional(a.ByProject[p.project].MonthlyCost, cost)
-		s.Table.add(append([]string{projectName(p.project), monthly}, p.speedCells()...)...)
-	}
-	if len(a.projects) > 0 {
-		s.Notes = []string{joined(" ", projectCostNote, pipelineNote(len(pipelines(a.projects)) > 0))}
+	if len(pipelines(changed)) > 0 {
+		s.Notes = []string{pipelineNote(true)}
 	}
 	return s
 }

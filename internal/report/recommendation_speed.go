@@ -12,18 +12,41 @@ import (
 // speedFact compares with today only. The distance from unlimited slots is another matter, and has its own fact.
 func (a advice) speedFact() fact {
 	change := a.JobHoursChangePercent
-	switch {
-	case change == nil:
+	if change == nil || len(a.plan.of(applied)) == 0 {
 		return fact{}
-	case a.changesNothing():
-		return newFact("Speed", "Nothing gets slower, since nothing changes.")
 	}
 	low, high := cmp.Or(a.JobHoursChangePercentLow, change), cmp.Or(a.JobHoursChangePercentHigh, change)
-	text := joined(" ", sentence(jobTimeText(*change, *low, *high)), a.worstOffText())
-	if a.Status == result.StayOnDemand {
-		return newFact("If moved", text)
+	text := when(len(a.plan.actions) > 1, "at the new sizes, ") + jobTimeText(*change, *low, *high)
+	return newFact("Speed", joined(" ", sentence(text), a.worstOffText()))
+}
+
+// pipelineFact gives the pipeline that changes most, if any does.
+func (a advice) pipelineFact() fact {
+	changed := func(p projectChange) bool { return p.effect(slower)+p.effect(faster) != "" }
+	if all := pipelines(a.projects); len(a.plan.of(applied)) == 0 || len(all) == 0 || !changed(all[0]) {
+		return fact{}
 	}
-	return newFact("Speed", text)
+	return pipelineFact(a.projects)
+}
+
+// bindingFact says why a target saves nothing, and which looser limit would.
+func (a advice) bindingFact() fact {
+	b := a.Binding
+	if b == nil {
+		return fact{}
+	}
+	limit := "the slowdown of " + classText(b.JobClass)
+	switch b.Kind {
+	case "":
+		limit = "the slowdown of all jobs"
+	case result.CrowdedJobs:
+		limit = "jobs being queued"
+	case result.LongestQuery:
+		limit = "the longest query of " + projectName(b.Name)
+	}
+	return newFact("Limit", fmt.Sprintf("The target saves nothing, because the limit on %s%s binds first. "+
+		"Also setting max_slowdown_percent = %v%s would %s.", limit, a.inReservation(b.JobClass), b.SlowdownPercent,
+		when(a.inReservation(b.JobClass) != "", " there"), costEffect(-b.MonthlySavings, a.Currency)))
 }
 
 func (a advice) worstOffText() string {
@@ -77,14 +100,11 @@ func (a advice) shortfallText() string {
 // the change's own risk, so a summary has it only where nothing changes.
 func (a advice) slowdownFact() fact {
 	today := a.CurrentSlowdownPercent
-	if today == nil || a.SlowdownPercent == nil || a.Subject.OnDemand {
+	if today == nil || a.SlowdownPercent == nil || a.Subject.OnDemand || percent(*today) == "0%" {
 		return fact{}
 	}
 	text := fmt.Sprintf("Today, jobs%s take %s longer than with unlimited slots.",
 		when(len(a.reservations) > 1, " in the most congested reservation"), percent(*today))
-	if percent(*today) == "0%" {
-		text = "Today, jobs are as fast as with unlimited slots."
-	}
 	if a.changesNothing() {
 		return newFact("Waiting", text)
 	}

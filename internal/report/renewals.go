@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -48,70 +49,71 @@ func (r renewal) byDefault() string {
 	return "renews for " + cmp.Or(termLength(r.RenewalPlan), "another term") + " on " + r.endDate()
 }
 
-// choice words the choice of one plan, as an instruction.
-func (r renewal) choice(plan string) string {
-	if slots := r.Choices[plan].SlotCount; slots > 0 {
-		return "renew " + counted(slots, "slot") + " for " + termLength(plan)
-	}
-	return "let it end"
-}
-
-// needsAction reports whether some choice beats what happens if nobody acts.
-func (r renewal) needsAction() bool {
-	return r.BestPlan != nil && r.Choices[*r.BestPlan].MonthlySavings >= 1
-}
-
-// renewalFact puts the next commitment that ends soon as one decision, with its money.
-func (a advice) renewalFact() fact {
-	due := slices.DeleteFunc(a.renewals(), func(r renewal) bool { return !r.DueSoon })
-	if len(due) == 0 {
-		return fact{}
-	}
-	r := due[max(0, slices.IndexFunc(due, renewal.needsAction))]
-	text := fmt.Sprintf("Unless you act, commitment %s (%s) %s.", r.name, counted(r.SlotCount, "slot"), r.byDefault())
-	switch {
-	case r.needsAction():
-		best := r.Choices[*r.BestPlan]
-		text += fmt.Sprintf(" Better: %s, to save %s a month%s.", r.choice(*r.BestPlan),
-			cost(best.MonthlySavings), when(best.TermCost > 0, " ("+cost(best.TermCost)+" to pay over the term)"))
-		// Most of the saving may come from the slots that are let go, and need no new term at all.
-		if lapse := r.Choices[string(history.NoPlan)].MonthlySavings; best.SlotCount > 0 && lapse >= 1 {
-			text += " Just letting it end would save " + cost(lapse) + "."
-		}
-		text += when(best.TermCost > 0, a.shortHistoryText())
-	case r.BestPlan != nil:
-		text += " No other choice is cheaper."
+// choice words the choice of one plan, as an instruction about a commitment.
+func (r renewal) choice(plan, commitment string) string {
+	switch slots := r.Choices[plan].SlotCount; slots {
+	case 0:
+		return "Let " + commitment + " end"
+	case r.SlotCount:
+		return "Renew " + commitment + " for " + termLength(plan)
 	default:
-		text += " The history is not enough to say how many slots to renew."
+		return fmt.Sprintf("Let %s of %s end, and renew %s for %s",
+			counted(r.SlotCount-slots, "slot"), commitment, count(slots), termLength(plan))
 	}
-	if len(due) > 1 {
-		text += " The report has " + count(len(due)-1) + " more."
+}
+
+// renewalActions says what to do with each commitment on its date. One that
+// is far off, and for which the right thing happens by itself, is left out.
+func (a advice) renewalActions() (actions []action) {
+	for _, r := range a.renewals() {
+		commitment := "commitment " + r.name
+		next := action{stage: renewed, when: r.endDate(), savings: r.SavesOnBill}
+		next.what, next.brief = "Decide on "+commitment+". The history cannot say how.", "Decide on a commitment."
+		next.how.Value = fmt.Sprintf("Unless you act first, %s (%s) %s.", commitment, counted(r.SlotCount, "slot"),
+			r.byDefault())
+		happensAnyway := r.BestPlan == nil
+		if r.BestPlan != nil {
+			best := r.Choices[*r.BestPlan]
+			happensAnyway = *r.BestPlan == r.RenewalPlan && best.SlotCount == r.SlotCount
+			next.what, next.brief = r.choice(*r.BestPlan, commitment)+".", r.choice(*r.BestPlan, "a commitment")+"."
+			next.what += when(best.SlotCount < r.SlotCount && termLength(r.RenewalPlan) != "", " Unless you act, it all renews.")
+			next.how.Value = joined(" ", next.how.Value, r.instructions(*r.BestPlan))
+			next.how.Remark = when(best.SlotCount > 0, fmt.Sprintf(
+				"That obliges %s over the term, and saves %s a month against letting it end.%s",
+				cost(best.TermCost), cost(r.SavesOverLapse), a.shortHistoryText()))
+		}
+		if r.DueSoon || !happensAnyway || math.Abs(next.savings) >= 1 {
+			actions = append(actions, next)
+		}
 	}
-	return newFact("Renewal", text)
+	return actions
+}
+
+// instructions say how to make the choice of a plan.
+func (r renewal) instructions(plan string) string {
+	slots := r.Choices[plan].SlotCount
+	setting := when(plan != r.RenewalPlan, "Set its renewal_plan to "+plan+".")
+	if slots > 0 && slots < r.SlotCount {
+		setting = fmt.Sprintf("Split off %s, set their renewal_plan to %s, and set that of the rest to NONE.",
+			counted(slots, "slot"), plan)
+	}
+	return joined(" ", setting,
+		when(slots < r.SlotCount, "On that day, plan again and apply the new baselines, or they are billed at full price."))
 }
 
 func (a advice) renewalsSection() section {
-	s := section{media: inReports, Title: "When each commitment's term ends"}
-	s.Table = newTable(1, "Commitment and choices", a.Currency+" a month", "Saves a month", "To pay over the term")
-	hasChoices := false
+	s := section{media: inReports, Title: "Every choice at a commitment's end"}
+	s.Table = newTable(1, "Commitment and choices", "Saves, in "+a.Currency+" a month", "To pay over the term")
 	for _, r := range a.renewals() {
-		s.Table.add(fmt.Sprintf("%s (%s) %s", r.name, counted(r.SlotCount, "slot"), r.byDefault()), "", "", "").
-			Strong = true
+		s.Table.add(fmt.Sprintf("%s (%s) %s", r.name, counted(r.SlotCount, "slot"), r.byDefault()), "", "").Strong = true
 		for _, plan := range []history.Plan{history.NoPlan, history.Annual, history.ThreeYear} {
-			c, offered := r.Choices[string(plan)]
-			best := r.BestPlan != nil && *r.BestPlan == string(plan)
 			// To renew no slots is to let it end, which has its own row.
-			if !offered || plan != history.NoPlan && c.SlotCount == 0 && !best {
-				continue
+			if c, offered := r.Choices[string(plan)]; offered && (plan == history.NoPlan || c.SlotCount > 0) {
+				s.Table.add(r.choice(string(plan), "it"), cost(c.MonthlySavings), cost(c.TermCost)).Detail = true
+				s.Notes = []string{joined(" ", "Savings are against what happens if nobody acts, and a negative one is a loss.",
+					when(len(a.plan.of(stepped)) > 0, "They differ from the plan's, which come after its steps."))}
 			}
-			hasChoices = true
-			s.Table.add(capitalized(r.choice(string(plan)))+when(best, " (best)"),
-				cost(c.MonthlyCost), cost(c.MonthlySavings), cost(c.TermCost)).Detail = true
 		}
-	}
-	if hasChoices {
-		s.Notes = []string{"Costs are the whole edition's, with baselines to match each choice. " +
-			"Savings are against what happens if nobody acts, and a negative one is a loss."}
 	}
 	return s
 }

@@ -42,7 +42,6 @@ type fact struct {
 	importance   importance
 	Label, Value string
 	List         []string
-	briefList    []string // stands in for the entries that take over a line, where a summary is short of lines
 }
 
 func newFact(label, value string, list ...string) fact {
@@ -61,13 +60,14 @@ func (f fact) ranked(i importance) fact {
 
 // section is a title over a chart, a table or a list, and then notes. One with none of them is dropped.
 type section struct {
-	media  media
-	folded bool // Markdown hides it until the reader asks
-	Title  string
-	Chart  *chart
-	Table  table
-	Items  []item
-	Notes  []string
+	media   media
+	folded  bool // Markdown hides it until the reader asks
+	leading bool // it comes before the facts, and needs no title
+	Title   string
+	Chart   *chart
+	Table   table
+	Items   []item
+	Notes   []string
 
 	omitted int // rows and items that did not fit
 }
@@ -125,7 +125,7 @@ func finishedSections(sections ...section) (kept []section) {
 }
 
 func (i item) finished() item {
-	lines := strings.Split(i.Code, "\n")
+	lines := strings.Split(strings.TrimRight(i.Code, "\n"), "\n")
 	// Code that is cut short could still run, and do something else than the step.
 	if len(i.Code) > maxCodeBytes {
 		lines = []string{"(Too long to show here. The opportunities attribute has it.)"}
@@ -160,6 +160,16 @@ func (d Document) factsIn(medium media) []fact {
 	return slices.DeleteFunc(slices.Clone(d.Facts), func(f fact) bool { return f.media&medium == 0 })
 }
 
+// sectionsIn returns the sections that follow the facts.
 func (d Document) sectionsIn(medium media) []section {
-	return slices.DeleteFunc(slices.Clone(d.Sections), func(s section) bool { return s.media&medium == 0 })
+	return slices.DeleteFunc(slices.Clone(d.Sections), func(s section) bool { return s.media&medium == 0 || s.leading })
+}
+
+func (d Document) leadingTables() (tables []table) {
+	for _, s := range d.Sections {
+		if s.leading {
+			tables = append(tables, s.Table)
+		}
+	}
+	return tables
 }

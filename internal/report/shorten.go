@@ -23,14 +23,15 @@ const (
 	rowsBeforeUsefulFacts   = 3
 )
 
-// shortened opens the summary with as many rows of a table as fit beside its facts.
-func (d Document) shortened(opening func(rows int) section) Document {
+// shortened opens the summary with as many rows of its tables as fit beside its facts.
+func (d Document) shortened(opening func(rows int, brief bool) []section) Document {
 	d.Facts = slices.Clone(d.Facts)
+	brief := false
 	fits := func() bool { return strings.Count(d.Summary(), "\n") < summaryLines }
 	// Each call starts from the most rows, since a fact that was given up may have made room.
 	fitRows := func(least int) bool {
 		for rows := summaryLines / 2; rows >= least; rows-- {
-			d.opening = finishedSections(opening(rows))
+			d.opening = finishedSections(opening(rows, brief)...)
 			if fits() {
 				return true
 			}
@@ -49,29 +50,13 @@ func (d Document) shortened(opening func(rows int) section) Document {
 		}
 		return false
 	}
-	if fitRows(rowsBeforeOptionalFacts) {
-		return d
-	}
-	d.abridgeLists()
 	if fitRows(rowsBeforeOptionalFacts) || fitFacts(optionalFact, rowsBeforeOptionalFacts) ||
 		fitRows(rowsBeforeUsefulFacts) || fitFacts(useful, rowsBeforeUsefulFacts) {
 		return d
 	}
+	brief = true
 	fitRows(1)
 	return d
-}
-
-// abridgeLists puts a brief entry in the place of each that takes over a line, where there is one.
-func (d Document) abridgeLists() {
-	width := summaryWidth - d.labelWidth() - len(gap+bullet)
-	for i, f := range d.Facts {
-		d.Facts[i].List = slices.Clone(f.List)
-		for k, brief := range f.briefList {
-			if terminal.StringWidth(f.List[k]) > width {
-				d.Facts[i].List[k] = brief
-			}
-		}
-	}
 }
 
 // leastNameWidth leaves enough of a name to tell it from others.

@@ -15,6 +15,7 @@ type column struct {
 	Title  string
 	Text   bool // aligned left, unlike figures
 	Marked bool
+	Wraps  bool // a summary gives it the width that the other columns leave
 }
 
 type row struct {

@@ -105,7 +105,9 @@ func (t table) lines() []string {
 	if len(columns) == 1 {
 		return columns[0]
 	}
-	if slices.ContainsFunc(columns[1:], func(c []string) bool { return widthOf(columns[0], c) > summaryWidth }) {
+	if i := slices.IndexFunc(t.Columns, func(c column) bool { return c.Wraps }); i >= 0 {
+		columns = t.paddedColumns(max(textCellWidth, summaryWidth-widthOf(columns...)+widthOf(columns[i])))
+	} else if slices.ContainsFunc(columns[1:], func(c []string) bool { return widthOf(columns[0], c) > summaryWidth }) {
 		columns = t.paddedColumns(textCellWidth)
 	}
 	var lines []string

@@ -193,6 +193,8 @@ type Opportunity struct {
 	Risk           string         `tfsdk:"risk"`
 	MonthlySavings float64        `tfsdk:"monthly_savings"` // on top of the steps before it
 	Routes         []RouteSavings `tfsdk:"routes"`          // the largest saving first
+
+	Recommended bool `tfsdk:"-"` // it does just what the recommendation's own sizes do
 }
 
 // RouteSavings is one route of a step, with its share of what the step saves.
@@ -239,7 +241,10 @@ type Renewal struct {
 	// and BestPlan is nil, where the history cannot be relied on.
 	Choices  map[string]RenewalChoice `tfsdk:"choices"`
 	BestPlan *string                  `tfsdk:"best_plan"`
-	DueSoon  bool                     `tfsdk:"-"` // it ends within 60 days of the window
+
+	DueSoon bool `tfsdk:"-"` // it ends within 60 days of the window
+	// These are what BestPlan saves a month once every step is taken, and the commitments that end earlier are settled.
+	SavesOnBill, SavesOverLapse float64 `tfsdk:"-"`
 }
 
 // RenewalChoice is one way to go on when a commitment ends, with baselines to match.
