@@ -73,6 +73,7 @@ func (g generator) resizedAndExported(t *testing.T, o *organization) *result.Mod
 			config.FluidReservations = append(config.FluidReservations, r.Name)
 		}
 	}
-	exported := organization{estimator: estimate.New(config), window: history.Period{Start: start, End: start + history.Day}}
+	day := history.Period{Start: start, End: start + history.Day}
+	exported := organization{estimator: estimate.New(config), window: day}
 	return exported.model(t, after.MaxSlots)
 }

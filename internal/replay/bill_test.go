@@ -165,7 +165,8 @@ func spikyHistory() *testHistory {
 	h.reserve("r", autoscaled(2000))
 	for at := int64(0); at < history.Day; at += history.Hour {
 		h.add("r", "p", at, 200, 1)
-		h.billed["r"] = append(h.billed["r"], history.BilledMinute{Start: testStart + at, SlotSeconds: 400 * 60, Exact: true})
+		minute := history.BilledMinute{Start: testStart + at, SlotSeconds: 400 * 60, Exact: true}
+		h.billed["r"] = append(h.billed["r"], minute)
 	}
 	return h
 }

@@ -80,7 +80,8 @@ func (r *record) fitPeaks(pool *RealPool) {
 			for _, sharpness := range sharpnesses {
 				fits[i] = append(fits[i], peakFit{
 					peakFinder: peakFinder{sharpness: sharpness, epochs: pool.Epochs, index: i},
-					meter:      capacity.NewMeter(pool.Epochs, i), minutes: place.account.Billed, minuteEnd: r.window.Start + history.Minute,
+					meter:      capacity.NewMeter(pool.Epochs, i),
+					minutes:    place.account.Billed, minuteEnd: r.window.Start + history.Minute,
 				})
 			}
 		}

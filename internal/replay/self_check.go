@@ -45,7 +45,7 @@ func (r *reading) checkPlace(real *spec, state *reservationState) {
 		check.ObservedSeconds, check.DurationErrorPercent = observed, 100*missed/observed
 		check.ThrottledPercent, check.QueuedPercent = 100*throttled/observed, 100*queued/observed
 		if !state.onDemand && !math.IsInf(state.leastSlotCap, 1) {
-			check.ThrottledPercent = 0 // More slots do not shorten the waits that a cap causes, and those cannot be told apart.
+			check.ThrottledPercent = 0 // The waits that a cap causes cannot be told apart, and no slots cure them.
 		}
 		check.UnexplainedPending = 100 * pending / observed
 	}
