@@ -86,7 +86,7 @@ type Part struct {
 }
 
 // NoPart is that of a job which is not charged.
-const NoPart = -1
+const NoPart = scenario.NoWorkload
 
 // Charge is what some work pays a month.
 type Charge struct {
@@ -108,9 +108,12 @@ func (w weights) plus(other weights, times float64) weights {
 }
 
 // Share returns what each part pays, and the cost that no part can be charged. The parts hold all the work of the
-// reservations, and partOf gives that of each of the work's jobs.
-func (c *Chargeback) Share(work *scenario.Work, parts []Part, partOf func(job int) int) (_ []Charge, unused float64) {
-	byPart, byReservation, byEdition := c.weigh(work, parts, partOf), map[string]weights{}, map[history.Edition]float64{}
+// reservations, and partOf gives that of each job.
+func (c *Chargeback) Share(
+	jobs []history.Job, sampling history.Sampling, parts []Part, partOf []int32,
+) (_ []Charge, unused float64) {
+	byPart := c.weigh(jobs, sampling, parts, partOf)
+	byReservation, byEdition := map[string]weights{}, map[history.Edition]float64{}
 	for k, part := range parts {
 		if own := c.reservations[part.Reservation]; own != nil {
 			byReservation[part.Reservation] = byReservation[part.Reservation].plus(byPart[k], 1)
@@ -146,8 +149,8 @@ func shareOr(part, whole, otherwise float64) float64 {
 
 // weigh gives each part its exact slot time, and divides that as its jobs' is divided.
 // A part with no job in the sample is taken to be like the rest of its reservation.
-func (c *Chargeback) weigh(work *scenario.Work, parts []Part, partOf func(job int) int) []weights {
-	draws, seen, sampled := make([]*usage.Draw, len(parts)), make([]weights, len(parts)), !work.Sampling.KeepsAll()
+func (c *Chargeback) weigh(jobs []history.Job, sampling history.Sampling, parts []Part, partOf []int32) []weights {
+	draws, seen, sampled := make([]*usage.Draw, len(parts)), make([]weights, len(parts)), !sampling.KeepsAll()
 	for k, part := range parts {
 		if own := c.reservations[part.Reservation]; own != nil {
 			draws[k] = own.draw
@@ -156,14 +159,14 @@ func (c *Chargeback) weigh(work *scenario.Work, parts []Part, partOf func(job in
 			}
 		}
 	}
-	for i := range work.Jobs.Jobs {
-		if k, job := partOf(i), &work.Jobs.Jobs[i]; k != NoPart && draws[k] != nil {
+	for i, k := range partOf {
+		if job := &jobs[i]; k != NoPart && draws[k] != nil {
 			var slotMs float64
 			if sampled {
 				slotMs = float64(job.TotalsIn(&c.window).SlotMs)
 			}
 			notFixed, autoscaled := draws[k].Of(job)
-			seen[k] = seen[k].plus(weights{slotMs, slotMs - notFixed, autoscaled}, float64(work.Sampling.Weight(job)))
+			seen[k] = seen[k].plus(weights{slotMs, slotMs - notFixed, autoscaled}, float64(sampling.Weight(job)))
 		}
 	}
 	byReservation := map[string]weights{}

@@ -30,7 +30,7 @@ func (t Tariff) ProjectCosts(
 		}
 		chargeback.stretch(r.Name, shareOr(stretched, slotMs, 1))
 	}
-	paid, unused := chargeback.Share(work, parts, func(job int) int { return int(work.Of[job]) })
+	paid, unused := chargeback.Share(work.Jobs.Jobs, work.Sampling, parts, work.Of)
 	costs := map[string]float64{}
 	for k, place := range s.Places {
 		if place >= 0 {

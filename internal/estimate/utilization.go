@@ -9,7 +9,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -32,7 +31,7 @@ func (e *Estimator) Utilization(ctx context.Context, q UtilizationQuery) (*resul
 		if err := cmp.Or(l.unusable, l.missing()); err != nil {
 			return nil, err
 		}
-		h, err := e.historyOf(ctx, l, q, true)
+		h, err := e.historyOf(ctx, l, q, e.widened(l.Streams, l.today.StreamsFor(l.Streams, nil)))
 		if err != nil {
 			return nil, err
 		}
@@ -52,31 +51,24 @@ func (e *Estimator) Utilization(ctx context.Context, q UtilizationQuery) (*resul
 		}
 		u.Common = l.common(0, l.trust.Noting(slices.Concat(
 			findings, groupFindings(h), trust.Pressure(l.Scope, nil),
-			trust.OnDemand(l.Streams.In(history.OnDemand).Work()), trust.Sampled(h.Work.Sampling),
+			trust.OnDemand(l.Streams.In(history.OnDemand).Work()), trust.Sampled(h.Sampling),
 		)...))
 		return u, nil
 	})
 }
 
-// historyOf loads a window's jobs. Only the current one has its pipelines timed, wherever their steps ran.
+// historyOf loads the jobs of some streams, which include the scope's.
 func (e *Estimator) historyOf(
-	ctx context.Context, l *loaded, q UtilizationQuery, isCurrent bool,
+	ctx context.Context, l *loaded, q UtilizationQuery, streams usage.Streams,
 ) (*explain.History, error) {
-	streams := l.Streams
-	if isCurrent {
-		streams = e.widened(streams, l.today.StreamsFor(streams, nil))
-	}
 	j, err := e.loadJobs(ctx, l.Location, streams)
 	if err != nil {
 		return nil, err
 	}
-	if isCurrent {
-		go j.dependencies() // This is the longest step, so it starts first.
-	}
-	work, err := e.divide(ctx, l.Location, j, scenario.DivisionFor(l.Location.Inventory, nil))
 	return &explain.History{
-		Scope: l.Scope, Tariff: l.tariff, Work: work, Dependencies: j.dependencies, GroupBy: q.GroupBy, Charted: q.Charted,
-	}, err
+		Scope: l.Scope, Tariff: l.tariff, Jobs: j.set, Sampling: j.sampling, Dependencies: j.dependencies,
+		GroupBy: q.GroupBy, Charted: q.Charted,
+	}, nil
 }
 
 // previous loads the window before, with what weakens it alone. It returns none if its cost would mislead.
@@ -109,7 +101,7 @@ func (e *Estimator) previous(
 			findings = append(findings, finding.InPreviousWindow(f))
 		}
 	}
-	h, err := e.historyOf(ctx, before, q, false)
+	h, err := e.historyOf(ctx, before, q, before.Streams)
 	return h, findings, err
 }
 

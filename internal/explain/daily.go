@@ -50,23 +50,23 @@ func daily(h History, c *costs) (described []result.Day) {
 // dailyProjectLedger has an entry for each project, reservation and day, summed from the jobs.
 // Only a chart needs those that ran in reservations.
 func dailyProjectLedger(h History) *ledger {
-	type key struct{ workload, day int32 }
+	type key struct{ reservation, project, day uint32 }
 	l, entryOf, window := newLedger(h), map[key]int32{}, h.Scope.Location.Window()
 	if !h.Charted && len(h.Scope.Streams.In(history.OnDemand)) == 0 {
 		return l
 	}
 	for i, job := range h.jobs {
-		w, day := &h.Work.Workloads[h.Work.Of[i]], dayOf(job, window.Period)
-		if !h.Charted && w.Reservation != history.OnDemand {
+		reservation, day := h.Jobs.Reservations[job.Reservation], dayOf(job, window.Period)
+		if !h.Charted && reservation != history.OnDemand {
 			continue
 		}
-		k := key{h.Work.Of[i], int32(day / history.Day)}
+		k := key{job.Reservation, job.Project, uint32(day / history.Day)}
 		index, found := entryOf[k]
 		if !found {
 			index, entryOf[k] = int32(len(l.entries)), int32(len(l.entries))
-			l.entries = append(l.entries, entry{heading: heading{w.Project, w.Reservation, day}})
+			l.entries = append(l.entries, entry{heading: heading{h.Jobs.Projects[job.Project], reservation, day}})
 		}
-		own, weight, sum := job.TotalsIn(&window), h.Work.Sampling.Weight(job), &l.entries[index].work
+		own, weight, sum := job.TotalsIn(&window), h.Sampling.Weight(job), &l.entries[index].work
 		sum.SlotMs += weight * own.SlotMs
 		sum.OnDemandBytes += weight * own.OnDemandBytes
 		sum.UnpricedSlotMs += weight * own.UnpricedSlotMs

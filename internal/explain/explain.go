@@ -9,7 +9,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
@@ -17,11 +16,12 @@ import (
 type History struct {
 	Scope        *usage.Scope
 	Tariff       billing.Tariff
-	Work         *scenario.Work // may hold more streams than the scope's, for pipelines that cross reservations
+	Sampling     history.Sampling
+	Jobs         *history.JobSet // may hold more streams than the scope's, for pipelines that cross reservations
 	Dependencies func() *pipeline.Dependencies
 
 	GroupBy  history.GroupBy
-	Groups   *history.Groups // nil without GroupBy; the work's jobs must have the same details
+	Groups   *history.Groups // nil without GroupBy; the jobs must have the same details
 	Previous *History        // the window to compare with, or nil; its cost must be known, and it lists the same groups
 	Charted  bool            // adds what only a chart shows; Previous must have the same
 }
@@ -87,23 +87,29 @@ func (h History) covers(reservation, project string) bool {
 	return h.Scope.Streams.Has(h.Scope.Location.Request.StreamOf(reservation, project))
 }
 
-// jobs yields the scope's jobs in the order of their creation, each with its index in the work.
-func (h History) jobs(yield func(index int, job *history.Job) bool) {
-	covered := make([]bool, len(h.Work.Workloads))
-	for k, w := range h.Work.Workloads {
-		covered[k] = h.covers(w.Reservation, w.Project)
-	}
-	for i, k := range h.Work.Of {
-		if k != scenario.NoWorkload && covered[k] && !yield(i, &h.Work.Jobs.Jobs[i]) {
-			return
+// has returns the test of whether a job is the scope's.
+func (h History) has() func(*history.Job) bool {
+	byPlace := make([][]bool, len(h.Jobs.Reservations))
+	for place, reservation := range h.Jobs.Reservations {
+		if len(h.Scope.Streams.In(reservation)) > 0 {
+			for _, project := range h.Jobs.Projects {
+				byPlace[place] = append(byPlace[place], h.covers(reservation, project))
+			}
 		}
+	}
+	return func(job *history.Job) bool {
+		return byPlace[job.Reservation] != nil && byPlace[job.Reservation][job.Project]
 	}
 }
 
-// has returns the test of whether a job is the scope's.
-func (h History) has() func(*history.Job) bool {
-	selection := h.Work.Jobs.Select(h.Scope.Location.Request)
-	return func(job *history.Job) bool { return h.Scope.Streams.Has(selection.StreamOf(job)) }
+// jobs yields the scope's jobs in the order of their creation, each with its index.
+func (h History) jobs(yield func(index int, job *history.Job) bool) {
+	has := h.has()
+	for i := range h.Jobs.Jobs {
+		if job := &h.Jobs.Jobs[i]; has(job) && !yield(i, job) {
+			return
+		}
+	}
 }
 
 func slotHours(slotMs int64) float64 { return result.Round(float64(slotMs) / 1000 / history.Hour) }

@@ -72,7 +72,7 @@ func groupLedger(h History) *ledger {
 			heading{names[k.name], reservations[k.reservation], int64(k.day) * history.Day}, amounts{work: sums[k]},
 		})
 	}
-	set, period := h.Work.Jobs, h.Scope.Location.Window().Period
+	set, period := h.Jobs, h.Scope.Location.Window().Period
 	places := make([]int32, len(set.Reservations))
 	for i, name := range set.Reservations {
 		places[i] = int32(slices.Index(reservations, name))

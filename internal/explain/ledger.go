@@ -14,7 +14,7 @@ import (
 // ledger divides a scope's jobs among projects or groups, with what each part used and pays.
 type ledger struct {
 	entries []entry
-	of      []int32 // by job of the work: its entry, or billing.NoPart
+	of      []int32 // by job: its entry, or billing.NoPart
 	unused  float64 // the cost of the slots that no job can be charged for
 }
 
@@ -39,7 +39,7 @@ func (a amounts) plus(other amounts) amounts {
 }
 
 func newLedger(h History) *ledger {
-	return &ledger{of: slices.Repeat([]int32{billing.NoPart}, len(h.Work.Of))}
+	return &ledger{of: slices.Repeat([]int32{billing.NoPart}, len(h.Jobs.Jobs))}
 }
 
 // dayOf returns the day under which a job is entered, as in history.GroupKey.
@@ -53,7 +53,7 @@ func (l *ledger) charged(h History, chargeback *billing.Chargeback) *ledger {
 	for k, e := range l.entries {
 		parts[k] = billing.Part{Reservation: e.reservation, SlotMs: e.work.SlotMs, Scale: 1}
 	}
-	paid, unused := chargeback.Share(h.Work, parts, func(job int) int { return int(l.of[job]) })
+	paid, unused := chargeback.Share(h.Jobs.Jobs, h.Sampling, parts, l.of)
 	l.unused = unused
 	onDemand := h.Scope.Streams.In(history.OnDemand).Work()
 	for k := range l.entries {
@@ -121,7 +121,7 @@ type observation struct {
 func observe(
 	h History, l *ledger, listed map[string]amounts, keys map[string]string,
 ) (byKey map[string]*observation, peakSlotMs int64) {
-	window, peaks, sampling := h.Scope.Location.Window(), h.Scope.Peaks(), h.Work.Sampling
+	window, peaks, sampling := h.Scope.Location.Window(), h.Scope.Peaks(), h.Sampling
 	byKey = map[string]*observation{}
 	for key, own := range listed {
 		byKey[key] = &observation{durationsMs: make([]int64, 0, own.work.Jobs/max(1, sampling.OneIn))}
@@ -134,7 +134,7 @@ func observe(
 		if k == billing.NoPart {
 			continue
 		}
-		job := &h.Work.Jobs.Jobs[i]
+		job := &h.Jobs.Jobs[i]
 		o, weight := byEntry[k], sampling.Weight(job)
 		if o != others && job.EndedMs != 0 && window.Contains(job.CreatedMs/1000) {
 			o.durationsMs, o.jobs = append(o.durationsMs, max(0, job.EndedMs-job.CreatedMs)), o.jobs+weight

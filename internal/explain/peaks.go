@@ -28,7 +28,7 @@ func peakPeriods(h History) []result.PeakPeriod {
 				for _, ms := range job.Timeline.SlotMs[shared.Start-span.Start : shared.End-span.Start] {
 					used += int64(ms)
 				}
-				slotMs[k][h.Work.Jobs.Projects[job.Project]] += used * h.Work.Sampling.Weight(job)
+				slotMs[k][h.Jobs.Projects[job.Project]] += used * h.Sampling.Weight(job)
 			}
 		}
 	}

@@ -2,8 +2,10 @@ package explain
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/billing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -25,17 +27,27 @@ func topProjects(s *usage.Scope) []result.ProjectUsage {
 	return top[:min(len(top), maxTopProjects)]
 }
 
-// projectLedger has an entry for each of the scope's workloads.
+// projectLedger has an entry for each project in each of the scope's reservations.
 func projectLedger(h History) *ledger {
-	l, entryOf := newLedger(h), make([]int32, len(h.Work.Workloads))
-	for k, w := range h.Work.Workloads {
-		if h.covers(w.Reservation, w.Project) {
-			entryOf[k] = int32(len(l.entries))
-			l.entries = append(l.entries, entry{heading{w.Project, w.Reservation, 0}, amounts{work: w.ProjectTotals}})
+	l, indexes := newLedger(h), map[heading]int32{}
+	for _, stream := range h.Scope.Streams {
+		for _, id := range slices.Sorted(maps.Keys(stream.Projects)) {
+			e := entry{heading{name: id, reservation: stream.Reservation}, amounts{work: *stream.Projects[id]}}
+			indexes[e.heading], l.entries = int32(len(l.entries)), append(l.entries, e)
 		}
 	}
-	for i := range h.jobs {
-		l.of[i] = entryOf[h.Work.Of[i]]
+	byPlace := make([][]int32, len(h.Jobs.Reservations))
+	for i, job := range h.jobs {
+		if byPlace[job.Reservation] == nil {
+			for _, id := range h.Jobs.Projects {
+				index, found := indexes[heading{name: id, reservation: h.Jobs.Reservations[job.Reservation]}]
+				if !found {
+					index = billing.NoPart
+				}
+				byPlace[job.Reservation] = append(byPlace[job.Reservation], index)
+			}
+		}
+		l.of[i] = byPlace[job.Reservation][job.Project]
 	}
 	return l
 }

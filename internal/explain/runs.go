@@ -22,7 +22,7 @@ const startUpMs = 2000
 
 // slowestRuns lists the longest pipeline runs, each with its waits and with who had the slots meanwhile.
 func slowestRuns(h History, dependencies *pipeline.Dependencies) []result.PipelineRun {
-	set, listed := h.Work.Jobs, []result.PipelineRun{}
+	set, listed := h.Jobs, []result.PipelineRun{}
 	for _, run := range longestRuns(h, dependencies) {
 		entry := result.PipelineRun{
 			Project: set.Projects[set.Jobs[run.Steps[0].Job].Project], StartTime: history.Format(run.StartMs / 1000),
@@ -48,7 +48,7 @@ func longestRuns(h History, dependencies *pipeline.Dependencies) (longest []*pip
 	if dependencies == nil {
 		return nil
 	}
-	jobs, has, window := h.Work.Jobs.Jobs, h.has(), h.Scope.Location.Window()
+	jobs, has, window := h.Jobs.Jobs, h.has(), h.Scope.Location.Window()
 	var runs []*pipeline.Run
 	for i := range dependencies.Runs {
 		run := &dependencies.Runs[i]
@@ -96,7 +96,7 @@ func stepOf(run *pipeline.Run, job int) (index int, found bool) {
 // A job loses the time that it is queued. While no more slots are to be had, it also loses the part of
 // each second that its runnable units make up of all that it could have run.
 func waitsOf(h History, run *pipeline.Run) (lost [][]float64, known bool) {
-	set, period := h.Work.Jobs, periodOf(run)
+	set, period := h.Jobs, periodOf(run)
 	lost = make([][]float64, len(set.Reservations))
 	for _, job := range criticalPath(set.Jobs, run) {
 		full := fullness(h.Scope.Location, set.Reservations[job.Reservation])
@@ -144,7 +144,7 @@ func fullness(location *usage.Location, reservation string) func(second int64) b
 // slotsDuring returns the slots that a run waited for, by the project whose other jobs had them, and their sum with
 // the run's own. Each second counts by the time that the run lost in it.
 func slotsDuring(h History, run *pipeline.Run, lost [][]float64) (taken map[string]float64, all float64) {
-	set, period := h.Work.Jobs, periodOf(run)
+	set, period := h.Jobs, periodOf(run)
 	weights := make([][]float64, len(set.Reservations))
 	for rival, name := range set.Reservations {
 		for victim, bySecond := range lost {
@@ -164,7 +164,7 @@ func slotsDuring(h History, run *pipeline.Run, lost [][]float64) (taken map[stri
 		for second := shared.Start; second < shared.End; second++ {
 			slotMs += weights[job.Reservation][second-period.Start] * float64(job.Timeline.SlotMs[second-job.FirstSecond])
 		}
-		slotMs *= float64(h.Work.Sampling.Weight(job))
+		slotMs *= float64(h.Sampling.Weight(job))
 		all += slotMs
 		if _, own := stepOf(run, i); !own && slotMs > 0 {
 			taken[set.Projects[job.Project]] += slotMs

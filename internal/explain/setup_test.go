@@ -9,7 +9,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pipeline"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -47,7 +46,8 @@ func load(
 	return History{
 		Scope:        usage.NewLocation(source.From, &source.Capacity, request, totals, nil).Scope(selector, ""),
 		Tariff:       billing.Tariff{Prices: pricing.Contract{}.Resolve("US"), Window: window},
-		Work:         scenario.Divide(request, totals, set, sampling, scenario.Division{}),
+		Jobs:         set,
+		Sampling:     sampling,
 		Dependencies: func() *pipeline.Dependencies { return pipeline.Infer(set, sampling) },
 	}
 }

@@ -31,7 +31,8 @@ func TestTheSampleExplainsItsRise(t *testing.T) {
 		t.Errorf("the warnings are %v", warnings)
 	}
 	state.expectCostsAddUp("rise")
-	if rows := strings.Split(state.text("teams.report"), "\n"); len(rows) != 7 || !strings.HasPrefix(rows[1], "platform,") {
+	rows := strings.Split(state.text("teams.report"), "\n")
+	if len(rows) != 7 || !strings.HasPrefix(rows[1], "platform,") {
 		t.Errorf("the chargeback is %q", rows)
 	}
 	state.expect("month.previous_monthly_cost", nil)
@@ -109,7 +110,8 @@ func TestLiveAndFilesExplainABillAlike(t *testing.T) {
 			t.Errorf("%s, -files +live:\n%s", path, diff)
 		}
 	}
-	if live.number("team.by_group.bi.previous_monthly_cost") <= 0 || live.text("query.by_group.aaaa.example_job_id") == "" {
+	if live.number("team.by_group.bi.previous_monthly_cost") <= 0 ||
+		live.text("query.by_group.aaaa.example_job_id") == "" {
 		t.Errorf("got %v", live.at("query.by_group").value)
 	}
 }

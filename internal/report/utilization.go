@@ -15,6 +15,9 @@ const (
 	summaryNotes    = 4
 )
 
+// sizeNotes are the findings that only say how full a reservation was.
+var sizeNotes = []string{"always_borrowing", "autoscale_often_maxed", "often_full", "rarely_full"}
+
 // Utilization presents what a scope used, and what that cost.
 func Utilization(r *result.Utilization) Document {
 	_, notes := splitFindings(&r.Common)
@@ -23,6 +26,7 @@ func Utilization(r *result.Utilization) Document {
 	slotsIn := everywhere
 	if explainsBill(r) {
 		slotsIn = inReports
+		notes = slices.DeleteFunc(notes, func(note item) bool { return slices.Contains(sizeNotes, note.Label) })
 	}
 	d.Facts = []fact{
 		newFact("Cost", utilizationCost(r)),
