@@ -13,8 +13,6 @@ import (
 const (
 	// unexplainedPercent is how much of a bill may fall in minutes whose jobs cannot account for it.
 	unexplainedPercent = 2
-	// mostHiddenShare is the most by which peaks inside a second are believed to raise a bill.
-	mostHiddenShare = 0.5
 	// roundingShare is the part of its usage by which any comparison of a reservation's slots may be off.
 	roundingShare = 0.02
 )
@@ -62,8 +60,6 @@ func unexplainedBill(r *usage.Reservation) float64 {
 	unexplained := bill.Unexplained
 	if hidesBursts(r) {
 		unexplained = bill.BeyondBursts
-	} else if hiddenShare(r) > mostHiddenShare {
-		unexplained = bill.Charged - bill.Metered
 	}
 	if share := usage.Percent(unexplained, bill.Charged); share > unexplainedPercent {
 		return share
@@ -78,7 +74,7 @@ func hidesBursts(r *usage.Reservation) bool { return r.Streams.Percent(coarseSlo
 // zero where the two agree. Peaks inside a second look the same as a missing project that runs alongside the others.
 func hiddenShare(r *usage.Reservation) float64 {
 	bill, used := r.Account().Bill, r.Account().Used
-	share := usage.Percent(bill.Charged-bill.Metered, max(bill.Metered, used)) / 100
+	share := usage.Percent(bill.Charged-bill.Metered, max(bill.Metered+bill.Beneath, used)) / 100
 	if share <= usage.BillTolerance || hidesBursts(r) {
 		return 0
 	}

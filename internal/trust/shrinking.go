@@ -11,8 +11,12 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
-// shortageSeconds is how long a reservation must have been full for a hidden shortage to matter.
-const shortageSeconds = 60
+const (
+	// shortageSeconds is how long a reservation must have been full for a hidden shortage to matter.
+	shortageSeconds = 60
+	// mostHiddenShare is the most by which peaks inside a second are believed to raise a bill.
+	mostHiddenShare = 0.5
+)
 
 // Gaps returns the report with the pauses of each of an edition's reservations, which its other jobs hide.
 func (r Report) Gaps(s *usage.Scope) Report {

@@ -13,7 +13,7 @@ type Account struct {
 	Borrowed float64
 	Metered  float64   // autoscale, by the service's rules applied to the usage
 	Hourly   []float64 // autoscale by hour from the window's start: as reported where that is exact, else as metered
-	Excess   float64   // beyond anything that the settings explain; never billed
+	Excess   float64   // beyond all the slots that are ever open to it; never billed
 	Bill     Bill
 	Billed   []history.BilledMinute // as reported
 
@@ -21,7 +21,7 @@ type Account struct {
 	BorrowingSeconds int64
 	MaxedSeconds     int64 // with autoscale at its limit
 	AtPeak           *Seconds
-	Surplus          []Surplus // by minute from the window's start; nil without Excess
+	Surplus          []Surplus // by minute from the window's start; nil if there is none
 }
 
 // Surplus is what usage exceeded capacity by, and that capacity, on average over a minute's seconds at peak.
@@ -76,8 +76,9 @@ type openAccount struct {
 
 // minuteSums is what one minute of a reservation adds up to.
 type minuteSums struct {
-	used, peakSlots, metered, borrowed float64
-	fullSeconds, fullOpen, fullExcess  float64 // over its seconds at peak
+	used, metered, borrowed           float64
+	peakSlots, peakFixed              float64 // the second is without autoscaled slots
+	fullSeconds, fullOpen, fullExcess float64 // over its seconds at peak
 }
 
 func (s *settlement) settleMinute(start int64) {
@@ -110,18 +111,18 @@ func (s *settlement) settleWithinBaselines(start int64) bool {
 	for _, i := range s.busy {
 		for _, slotMs := range s.accounts[i].slotMs {
 			if slotMs > 0 {
-				s.accounts[i].use(float64(slotMs) / 1000)
+				s.accounts[i].use(float64(slotMs)/1000, 0)
 			}
 		}
 	}
 	return true
 }
 
-func (a *openAccount) use(slots float64) {
+func (a *openAccount) use(slots, autoscaled float64) {
 	a.Used, a.minute.used = a.Used+slots, a.minute.used+slots
 	a.BusySeconds++
 	if slots > a.minute.peakSlots {
-		a.minute.peakSlots = slots
+		a.minute.peakSlots, a.minute.peakFixed = slots, slots-autoscaled
 	}
 }
 
@@ -138,7 +139,13 @@ func (s *settlement) settleSecond(minuteStart int64, ofMinute int) {
 	second := minuteStart + int64(ofMinute)
 	s.schedule.At(second).Explain(s.claims)
 	for i := range s.claims {
-		s.accounts[s.claims[i].Reservation].enter(second, &s.claims[i])
+		c := &s.claims[i]
+		s.accounts[c.Reservation].enter(second, c)
+		if c.Demand > c.Open+roundingSlots {
+			// A borrower's running units may keep idle slots for a moment after their owner wants them back.
+			reach, _ := s.schedule.Epoch(second).Alone(c.Reservation)
+			s.accounts[c.Reservation].Excess += max(0, c.Demand-float64(reach))
+		}
 	}
 }
 
@@ -146,7 +153,7 @@ func (a *openAccount) enter(second int64, c *capacity.Claim) {
 	if c.Autoscaled > 0 {
 		a.meter.Observe(second, 1, c.Autoscaled)
 	}
-	a.use(c.Demand)
+	a.use(c.Demand, c.Autoscaled)
 	if c.Borrowed > 0 {
 		a.minute.borrowed += c.Borrowed
 		a.BorrowingSeconds++
@@ -173,7 +180,6 @@ func (s *settlement) closeMinute(a *openAccount, start int64) {
 		if a.Surplus == nil {
 			a.Surplus = make([]Surplus, s.window.Period.Seconds()/history.Minute+1)
 		}
-		a.Excess += m.fullExcess
 		a.Surplus[(start-s.window.Start)/history.Minute] = Surplus{
 			Slots: float32(m.fullExcess / m.fullSeconds), Open: float32(m.fullOpen / m.fullSeconds),
 		}

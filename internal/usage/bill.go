@@ -14,6 +14,7 @@ type Bill struct {
 	Charged float64 // for autoscaling
 	Inexact bool    // some of Charged is only a lower bound
 	Metered float64 // the autoscaling that the rules give for the usage
+	Beneath float64 // the baseline and idle slots that were in use while it was charged
 
 	Unexplained  float64 // charged beyond anything that peaks inside a second could cause
 	BeyondBursts float64 // charged beyond what the jobs could cause by doing all of their work at once
@@ -35,6 +36,7 @@ func (b *Bill) add(billed history.BilledMinute, minute, previous minuteSums) {
 	b.Charged += charged
 	b.Inexact = b.Inexact || !billed.Exact
 	b.Metered += minute.metered
+	b.Beneath += min(history.Minute, charged/capacity.Step) * max(minute.peakFixed, previous.peakFixed)
 	b.ReportedBorrowed += float64(billed.Borrowed)
 	b.ReportedLent += float64(billed.Lent)
 	b.Borrowed += minute.borrowed
