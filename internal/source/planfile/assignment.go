@@ -15,7 +15,8 @@ var (
 	reservationID = regexp.MustCompile(`(?:^|/)projects/([^/]+)/locations/([^/]+)/reservations/([^/]+)$`)
 	// A project's number will not do, since the history knows projects by their ids.
 	assignee = regexp.MustCompile(`^(projects/[a-z][^/]*|(folders|organizations)/\d+)$`)
-	jobType  = regexp.MustCompile(`^(QUERY|PIPELINE|ML_EXTERNAL|CONTINUOUS|BACKGROUND\w*|AUTOMATIC_\w+)$`)
+	// The history does not tell the kinds of background job apart.
+	jobType = regexp.MustCompile(`^(QUERY|PIPELINE|ML_EXTERNAL|CONTINUOUS|BACKGROUND)$`)
 )
 
 func (r *reader) assignment(res *resource) error {
@@ -57,7 +58,7 @@ func (v *values) assignment() scenario.AssignmentChange {
 		v.fail("its assignee is none of projects/ID, folders/NUMBER and organizations/NUMBER")
 	}
 	if !jobType.MatchString(c.JobType) {
-		v.fail("its job_type is not one that this provider knows")
+		v.fail("the history does not show which jobs are of its job_type")
 	}
 	// One that is narrowed in some other way, such as by a condition, must not pass for the general assignment.
 	for path := range v.side {
