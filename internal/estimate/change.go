@@ -14,7 +14,9 @@ import (
 )
 
 // modelChange replays the whole location as it is today, and as a proposal or a saved plan would leave it.
-func (e *Estimator) modelChange(ctx context.Context, l *loaded, query ModelQuery, change *scenario.Change) (*result.Model, error) {
+func (e *Estimator) modelChange(
+	ctx context.Context, l *loaded, query ModelQuery, change *scenario.Change,
+) (*result.Model, error) {
 	// The settings are checked before any job is read, so that a mistake in them is reported at once.
 	if _, err := apply(l.today, change, query.Proposal); err != nil {
 		return nil, err
@@ -38,7 +40,8 @@ func (e *Estimator) modelChange(ctx context.Context, l *loaded, query ModelQuery
 	difference := applied.Since(today)
 	model := &result.Model{
 		Buckets: []result.Bucket{}, Scenarios: []result.Scenario{}, NotReviewed: []result.NotReviewed{},
-		SelfCheck: sim.selfCheck(l.Streams), Changes: difference.Phrases(), NewCommitmentCost: termsCost(l.tariff.Prices, applied.NewTerms),
+		SelfCheck: sim.selfCheck(l.Streams), Changes: difference.Phrases(),
+		NewCommitmentCost: termsCost(l.tariff.Prices, applied.NewTerms),
 	}
 	for _, left := range applied.NotReviewed {
 		model.NotReviewed = append(model.NotReviewed, result.NotReviewed(left))
@@ -53,19 +56,22 @@ func (e *Estimator) modelChange(ctx context.Context, l *loaded, query ModelQuery
 	}
 	model.Before, model.After = compare(sim, trials[0], trials[1], named)
 	findings := slices.Concat(
-		failures(trials[0], trials[1], scenario.AtTheLimits), trust.OnDemand(today.Work.Sum(applied.WorkloadsIn(scenario.OnDemand))),
+		failures(trials[0], trials[1], scenario.AtTheLimits),
+		trust.OnDemand(today.Work.Sum(applied.WorkloadsIn(scenario.OnDemand))),
 		quotaFindings(l.Location, applied.Total().Max-today.Total().Max, nil),
 	)
 	if len(takenAlong) > 0 {
 		findings = append(findings, finding.OtherJobsMove(slices.Compact(takenAlong)))
 	}
-	model.Common = l.common(query.GrowthPercent, l.trust.Noting(findings...).Replayed(l.Scope, today, sim.replayer.SelfCheck))
+	checked := l.trust.Noting(findings...).Replayed(l.Scope, today, sim.replayer.SelfCheck)
+	model.Common = l.common(query.GrowthPercent, checked)
 	return model, nil
 }
 
 // resourceArguments turns the names of a proposal's settings into those of google_bigquery_reservation.
 var resourceArguments = strings.NewReplacer(
-	"baseline_slots", "slot_capacity", "autoscale_max_slots", "autoscale.max_slots", "target_job_concurrency", "concurrency",
+	"baseline_slots", "slot_capacity", "autoscale_max_slots", "autoscale.max_slots",
+	"target_job_concurrency", "concurrency",
 )
 
 // apply returns today's scenario after a change. Any part of a proposal that cannot be modelled is an error.
@@ -83,7 +89,8 @@ func apply(today scenario.Scenario, change *scenario.Change, proposal *result.Pr
 	case err != nil:
 		return nil, &ArgumentError{"proposal", err.Error()}
 	case len(applied.NotReviewed) > 0:
-		return nil, &ArgumentError{"proposal", applied.NotReviewed[0].Address + " cannot be modelled. " + applied.NotReviewed[0].Reason}
+		first := applied.NotReviewed[0]
+		return nil, &ArgumentError{"proposal", first.Address + " cannot be modelled. " + first.Reason}
 	}
 	// The Google provider's default is false, so only a proposal can mean it.
 	for _, c := range change.Reservations {

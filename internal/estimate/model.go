@@ -60,7 +60,7 @@ func newSizeModel(ctx context.Context, l *loaded, sim *simulation, growthPercent
 	return m, err
 }
 
-// withStandIn gives a deleted reservation its last settings, and one that has never existed enough for the scope's peak.
+// withStandIn gives a deleted reservation its last settings, and a new one enough for the scope's peak.
 func withStandIn(l *loaded, sc scenario.Scenario, place int) scenario.Scenario {
 	if !sc.Reservations[place].Absent {
 		return sc

@@ -42,7 +42,8 @@ func changeOf(p *result.Proposal) *scenario.Change {
 	}
 	for _, r := range p.Routes {
 		change.Routes = append(change.Routes, scenario.Route{
-			Reservation: r.Reservation, Project: valueOr(r.Project, ""), Labels: history.LabelsOf(r.Labels), QueryHashes: r.QueryHashes,
+			Reservation: r.Reservation, Project: valueOr(r.Project, ""), Labels: history.LabelsOf(r.Labels),
+			QueryHashes: r.QueryHashes,
 		})
 	}
 	return change

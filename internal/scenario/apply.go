@@ -59,11 +59,22 @@ func (s Scenario) Apply(change *Change) (*Applied, error) {
 		a.move(change)
 	}
 	for _, c := range edited {
+		// What is not reviewed may move its last assignments, so it is unknown whether Google would refuse.
+		if c.Deleted && s.Work != nil && len(a.NotReviewed) > 0 && len(a.Rules.To(strings.ToLower(c.Name))) > 0 {
+			return s.Apply(change.without(c, "The changes that are reviewed leave it with assignments."))
+		}
 		if err := a.refusalOf(s, c); err != nil {
 			return nil, err
 		}
 	}
 	return a, a.refusalOfWork(s, change)
+}
+
+// without returns the change with one of its reservations left as it is, and listed as not reviewed.
+func (c Change) without(left ReservationChange, reason string) *Change {
+	c.Reservations = slices.DeleteFunc(slices.Clone(c.Reservations), func(r ReservationChange) bool { return r == left })
+	c.NotReviewed = append(slices.Clip(c.NotReviewed), NotReviewed{left.Address, reason})
+	return &c
 }
 
 func (a *Applied) commit(c CommitmentChange) error {
@@ -113,7 +124,7 @@ func SettingsUnknown(name string) string {
 		"Add an export of RESERVATIONS_TIMELINE or RESERVATION_CHANGES to history_files.", name)
 }
 
-// edit gives a reservation the settings of a change, which may be ones that Google refuses. It reports whether it could.
+// edit gives a reservation the settings of a change, even ones that Google refuses. It reports whether it could.
 func (a *Applied) edit(c ReservationChange) bool {
 	name := strings.ToLower(c.Name)
 	switch {
@@ -139,11 +150,21 @@ func (a *Applied) edit(c ReservationChange) bool {
 		}
 		r.IgnoreIdle = valueOr(c.IgnoreIdle, r.IgnoreIdle || r.Absent && r.Mode == history.AutoscaleOnly)
 		r.Fluid, r.Concurrency = valueOr(c.Fluid, r.Fluid), valueOr(c.Concurrency, r.Concurrency)
-		r.Group, r.ProjectCap = valueOr(c.Group, r.Group), valueOr(c.ProjectCap, r.ProjectCap)
+		r.Group, r.ProjectCap = a.groupPath(valueOr(c.Group, r.Group)), valueOr(c.ProjectCap, r.ProjectCap)
 		r.Settings, r.Absent = capacity.InEdition(r.Edition, r.Settings), false
 		*r = r.Resized(size)
 	})
 	return true
+}
+
+// groupPath returns the path that a group's members have, or its name if it has none yet.
+func (s Scenario) groupPath(name string) string {
+	for _, r := range s.Reservations {
+		if strings.HasSuffix(r.Group, "/"+name) {
+			return r.Group
+		}
+	}
+	return name
 }
 
 func valueOr[T any](given *T, otherwise T) T {

@@ -112,7 +112,8 @@ func (d Difference) commitmentPhrases() (phrases []string) {
 			if more := slots[plan][1] - slots[plan][0]; more > 0 {
 				phrases = append(phrases, fmt.Sprintf("commit to %s more %s slots for %s", humanize.Comma(more), edition, term))
 			} else if more < 0 {
-				phrases = append(phrases, fmt.Sprintf("end %s %s slots that are committed for %s", humanize.Comma(-more), edition, term))
+				phrases = append(phrases,
+					fmt.Sprintf("end %s %s slots that are committed for %s", humanize.Comma(-more), edition, term))
 			}
 		}
 	}
@@ -147,7 +148,8 @@ func changesOf(before, after Reservation) (changes [][2]string) {
 	note("concurrency target", limit(before.Concurrency, "automatic"), limit(after.Concurrency, "automatic"))
 	note("group", cmp.Or(before.Group, "none"), cmp.Or(after.Group, "none"))
 	note("slots for each project", limit(before.ProjectCap.Slots, "any"), limit(after.ProjectCap.Slots, "any"))
-	note("queries for each project", limit(before.ProjectCap.Concurrency, "any"), limit(after.ProjectCap.Concurrency, "any"))
+	note("queries for each project",
+		limit(before.ProjectCap.Concurrency, "any"), limit(after.ProjectCap.Concurrency, "any"))
 	switch {
 	case before.Absent:
 		verb = "create"
@@ -178,7 +180,10 @@ func (d Difference) movePhrases() (phrases []string) {
 		if _, routed := d.After.Rules.Routes[w.Route]; routed || from == to || from == LeftOut || to == LeftOut {
 			continue
 		}
-		m := move{jobsPhrase(w.JobType, w.Principal), placePhrase(d.Before.Name(from), w.JobType), placePhrase(d.After.Name(to), w.JobType)}
+		m := move{
+			jobsPhrase(w.JobType, w.Principal),
+			placePhrase(d.Before.Name(from), w.JobType), placePhrase(d.After.Name(to), w.JobType),
+		}
 		if workloads[m] == nil {
 			moves = append(moves, m)
 		}
@@ -218,7 +223,8 @@ func (d Difference) routePhrases() (phrases []string) {
 		byPlace[d.After.Rules.Routes[route]] = append(byPlace[d.After.Rules.Routes[route]], route)
 	}
 	for _, name := range slices.Sorted(maps.Keys(byPlace)) {
-		jobs := d.After.Work.Sum(d.After.Work.Where(func(w *Workload) bool { return slices.Contains(byPlace[name], w.Route) })).Jobs
+		routed := d.After.Work.Where(func(w *Workload) bool { return slices.Contains(byPlace[name], w.Route) })
+		jobs := d.After.Work.Sum(routed).Jobs
 		phrases = append(phrases, fmt.Sprintf("add %s to %s, for %s of the window's jobs",
 			english.Plural(len(byPlace[name]), "route", ""), placePhrase(name, history.QueryJobs), humanize.Comma(jobs)))
 	}

@@ -17,6 +17,7 @@ import (
 func (d Difference) Instructions() string {
 	var t instructions
 	var deleted []string
+	var lowered []Reservation
 	names := map[string]string{} // of the reservations that are created, by their names in the scenario
 	for _, place := range d.Reservations {
 		before, after := d.Before.Reservations[place], d.After.Reservations[place]
@@ -30,10 +31,13 @@ func (d Difference) Instructions() string {
 		case before.Edition != after.Edition: // That forces a replacement, which Google refuses while it has assignments.
 			deleted, names[after.Name] = append(deleted, after.Name), after.Name+"-"+strings.ToLower(string(after.Edition))
 			after.Name = names[after.Name]
-			t.hcl(fmt.Sprintf("Create %q beside %q, since an edition cannot change.", after.Name, before.Name), d.reservationBlock(after))
+			t.hcl(fmt.Sprintf("Create %q beside %q, since an edition cannot change.", after.Name, before.Name),
+				d.reservationBlock(after))
 			d.Assigned = slices.Concat(d.Assigned, d.assignmentsTo(place))
+		case after.MaxSlots < before.MaxSlots:
+			lowered = append(lowered, after)
 		case before != after:
-			t.hcl(fmt.Sprintf("Give reservation %q these settings, and keep its other arguments.", after.Name), d.reservationBlock(after))
+			d.resize(&t, after)
 		}
 	}
 	d.fluidScaling(&t, names)
@@ -41,10 +45,17 @@ func (d Difference) Instructions() string {
 		d.assignment(&t, a, names)
 	}
 	d.routes(&t)
+	for _, r := range lowered {
+		d.resize(&t, r)
+	}
 	for _, name := range deleted {
 		t.note(fmt.Sprintf("Last, once reservation %q has no assignments and no running jobs, delete it.", name))
 	}
 	return t.String()
+}
+
+func (d Difference) resize(t *instructions, r Reservation) {
+	t.hcl(fmt.Sprintf("Give reservation %q these settings, and keep its other arguments.", r.Name), d.reservationBlock(r))
 }
 
 // instructions are paragraphs, each a comment with some code.
@@ -90,7 +101,8 @@ func (t *instructions) String() string {
 
 // block writes a resource of the administration project, with arguments that are pairs of a name and an expression.
 func (d Difference) block(kind, name string, arguments [][2]string, nested string) string {
-	arguments = append([][2]string{{"project", hclString(d.project())}, {"location", hclString(d.locationName())}}, arguments...)
+	where := [][2]string{{"project", hclString(d.project())}, {"location", hclString(d.locationName())}}
+	arguments = append(where, arguments...)
 	width := len(slices.MaxFunc(arguments, func(a, b [2]string) int { return len(a[0]) - len(b[0]) })[0])
 	text := fmt.Sprintf("resource %q %q {\n", kind, hclLabel(name))
 	for _, argument := range arguments {
@@ -132,19 +144,25 @@ func (d Difference) assignmentsTo(place int) []Assignment {
 
 func (d Difference) assignment(t *instructions, a Assignment, created map[string]string) {
 	name := cmp.Or(created[a.Reservation], a.Reservation, history.NoneName)
+	if a.Principal != "" { // No result may name the account, and a block without it would move everybody's jobs.
+		t.note(fmt.Sprintf("Move the assignment for %s of %q to %q.", jobsPhrase(a.JobType, a.Principal), a.Assignee, name))
+		return
+	}
 	reservation := hclString(d.path(name))
 	if created[a.Reservation] != "" {
 		reservation = "google_bigquery_reservation." + hclLabel(name) + ".id"
 	}
 	comment := fmt.Sprintf("Assign %s of %q.", jobsPhrase(a.JobType, a.Principal), a.Assignee)
-	exists := slices.ContainsFunc(d.Before.Rules.Assignments, func(b Assignment) bool { return a.Assignment == b.Assignment })
-	if !exists && !d.Before.Rules.complete {
+	old := slices.IndexFunc(d.Before.Rules.Assignments, func(b Assignment) bool { return a.Assignment == b.Assignment })
+	if old < 0 && !d.Before.Rules.complete {
 		comment += "\nIf it has such an assignment already, change that one: Google refuses a second."
-	} else if exists {
+	} else if old >= 0 {
+		from := cmp.Or(d.Before.Rules.Assignments[old].Reservation, history.NoneName)
 		comment = fmt.Sprintf("Change the assignment for %s of %q to this, since Google refuses a second one.\n"+
-			"Terraform replaces it, and queries may bill on demand for five minutes. To move it at once, first run:\n"+
-			"  bq update --project_id=%s --location=%s --reservation_assignment --destination_reservation_id=%s ASSIGNMENT_ID",
-			jobsPhrase(a.JobType, a.Principal), a.Assignee, d.project(), d.locationName(), plainOr(name, "RESERVATION"))
+			"Terraform replaces it, and queries may bill on demand for five minutes. To avoid that, run this and import it:\n"+
+			"  bq update --project_id=%s --location=%s --reservation_assignment --destination_reservation_id=%s "+
+			"%[3]s:%[4]s.%[6]s.ASSIGNMENT_ID", jobsPhrase(a.JobType, a.Principal), a.Assignee,
+			d.project(), d.locationName(), plainOr(name, "RESERVATION"), plainOr(from, "OLD_RESERVATION"))
 	}
 	label := strings.TrimPrefix(a.Assignee, projectPrefix) + "_" + strings.ToLower(a.JobType)
 	t.hcl(comment, d.block("google_bigquery_reservation_assignment", label, [][2]string{

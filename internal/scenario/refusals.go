@@ -58,20 +58,24 @@ func (s Scenario) CheckStandard(origin Origin, place int) error {
 		}
 	}
 	unfit := slices.ContainsFunc(s.Rules.To(r.Name), func(a Assignment) bool {
-		return a.JobType != history.QueryJobs && a.JobType != history.PipelineJobs || !strings.HasPrefix(a.Assignee, projectPrefix)
+		return a.JobType != history.QueryJobs && a.JobType != history.PipelineJobs ||
+			!strings.HasPrefix(a.Assignee, projectPrefix)
 	})
 	switch {
 	case r.Edition != history.Standard:
 		return nil
 	case r.Baseline > 0:
-		return refusal(origin, "baseline_slots", "would be %d, but the Standard edition has no baseline. Set it to 0.", r.Baseline)
+		return refusal(origin, "baseline_slots",
+			"would be %d, but the Standard edition has no baseline. Set it to 0.", r.Baseline)
 	case r.Concurrency > 0:
 		return refusal(origin, "target_job_concurrency", "would be %d, but the Standard edition has no such target. "+
 			"Set it to 0.", r.Concurrency)
 	case r.Mode != history.NoScalingMode && r.Mode != history.AutoscaleOnly:
-		return refusal(origin, "scaling_mode", "would be %s, but the Standard edition has only AUTOSCALE_ONLY. Use that.", r.Mode)
+		return refusal(origin, "scaling_mode",
+			"would be %s, but the Standard edition has only AUTOSCALE_ONLY. Use that.", r.Mode)
 	case r.Group != "" || r.Failover:
-		return refusal(origin, "", "is in a group or has a secondary location, which the Standard edition lacks. Keep its edition.")
+		return refusal(origin, "",
+			"is in a group or has a secondary location, which the Standard edition lacks. Keep its edition.")
 	case unfit:
 		return refusal(origin, "", "leaves the Standard reservation %q with an assignment that it cannot take. "+
 			"It takes only QUERY and PIPELINE assignments, and only of projects.", r.Name)
@@ -93,7 +97,8 @@ func (s Scenario) refusalOf(today Scenario, c ReservationChange) error {
 	if after.Mode == history.NoScalingMode {
 		sizeSetting = "autoscale_max_slots"
 	}
-	switch listed, above, pool := s.location.Inventory.Reservation(name), after.MaxSlots-after.Baseline, s.Pool(after.Edition); {
+	listed, above, pool := s.location.Inventory.Reservation(name), after.MaxSlots-after.Baseline, s.Pool(after.Edition)
+	switch {
 	case after.Absent && s.Work != nil && len(s.Rules.To(name)) > 0:
 		return refusal(c.Origin, "", "is deleted while %s is still assigned to it. Move or delete that assignment too.",
 			s.Rules.To(name)[0].Assignee)
@@ -105,19 +110,23 @@ func (s Scenario) refusalOf(today Scenario, c ReservationChange) error {
 		return refusal(c.Origin, "", "is not a name that BigQuery accepts. Use up to 64 letters, digits and dashes, "+
 			"starting with a letter and not ending in a dash.")
 	case before.Absent && len(s.Reservations) > maxReservations:
-		return refusal(c.Origin, "", "is one more than the %d reservations that a project may have. Use fewer.", maxReservations)
+		return refusal(c.Origin, "",
+			"is one more than the %d reservations that a project may have. Use fewer.", maxReservations)
 	case s.Rules.TakesContinuous(name) && after.MaxSlots > max(ContinuousMaxSlots, before.MaxSlots):
 		return refusal(c.Origin, "", "would have %d slots, but one that runs continuous queries may have at most %d. "+
 			"Lower its maximum.", after.MaxSlots, ContinuousMaxSlots)
-	case after.MaxSlots > MostSlots(after.Edition) && (after.MaxSlots > before.MaxSlots || after.Edition != before.Edition):
+	case after.MaxSlots > MostSlots(after.Edition) &&
+		(after.MaxSlots > before.MaxSlots || after.Edition != before.Edition):
 		return refusal(c.Origin, sizeSetting, "would be %d, but a reservation of its edition has at most %d slots. Lower it.",
 			after.MaxSlots, MostSlots(after.Edition))
 	// Committed slots may be split among baselines in any amounts.
 	case after.Baseline != before.Baseline && after.Baseline%capacity.Step != 0 && pool.Baseline() > pool.Committed:
 		return refusal(c.Origin, "baseline_slots", "is %d. Beyond commitments, slots come in steps of %d, so use %d or %d.",
-			after.Baseline, capacity.Step, history.FloorTo(after.Baseline, capacity.Step), history.CeilTo(after.Baseline, capacity.Step))
+			after.Baseline, capacity.Step, history.FloorTo(after.Baseline, capacity.Step),
+			history.CeilTo(after.Baseline, capacity.Step))
 	case above > 0 && above != before.MaxSlots-before.Baseline && above%capacity.Step != 0:
-		return refusal(c.Origin, sizeSetting, "leaves %d slots above the baseline. They come in steps of %d, so leave %d or %d.",
+		return refusal(c.Origin, sizeSetting,
+			"leaves %d slots above the baseline. They come in steps of %d, so leave %d or %d.",
 			above, capacity.Step, history.FloorTo(above, capacity.Step), history.CeilTo(above, capacity.Step))
 	}
 	if s.Work == nil {
@@ -138,7 +147,8 @@ func scalingModeRefusal(c ReservationChange, before, r Reservation) error {
 		return refusal(c.Origin, "autoscale_max_slots", "cannot be set under the scaling mode %s. Use max_slots, "+
 			"which includes the baseline.", r.Mode)
 	case before.Mode == history.NoScalingMode && givenMax == 0:
-		return refusal(c.Origin, "max_slots", "is needed with a scaling_mode. Set it to the most slots that it may use in all.")
+		return refusal(c.Origin, "max_slots",
+			"is needed with a scaling_mode. Set it to the most slots that it may use in all.")
 	case r.MaxSlots <= r.Baseline:
 		return refusal(c.Origin, "max_slots", "would be %d, and must be above the baseline of %d. "+
 			"Raise it, or lower the baseline.", r.MaxSlots, r.Baseline)
@@ -164,7 +174,8 @@ func (s Scenario) refusalOfWork(today Scenario, change *Change) error {
 				return refusal(origin, "", "mixes continuous queries with other jobs in %q. Give them a reservation each.", r.Name)
 			}
 		}
-		wasSo := place < len(today.Reservations) && today.Reach(place) == 0 && slices.Equal(workloads, today.WorkloadsIn(place))
+		wasSo := place < len(today.Reservations) && today.Reach(place) == 0 &&
+			slices.Equal(workloads, today.WorkloadsIn(place))
 		if len(workloads) > 0 && s.Reach(place) == 0 && r.Schedule == nil && !wasSo {
 			return refusal(origin, "", "leaves %q with no slots for the jobs of %s. Give it a baseline or autoscaling, "+
 				"or move those projects.", r.Name, finding.Quoted(s.Work.Projects(workloads)))
