@@ -6,13 +6,20 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
+// leastTakenPercent is the share of the slots under which a project is not to blame for a run's wait.
+const leastTakenPercent = 10
+
 // takenBy says who had the slots that a run waited for.
 func takenBy(run result.PipelineRun) string {
-	if run.SlotsTakenBy == nil {
+	switch {
+	case orZero(run.WaitingMinutes) == 0:
 		return ""
+	case orZero(run.TakenPercent) < leastTakenPercent:
+		return "no other work with " + percent(leastTakenPercent) + " or more"
+	default:
+		return fmt.Sprintf("%s%s (%s)", when(*run.SlotsTakenBy == run.Project, "other jobs of "), *run.SlotsTakenBy,
+			share(*run.TakenPercent))
 	}
-	return fmt.Sprintf("%s%s (%s)", when(*run.SlotsTakenBy == run.Project, "other jobs of "), *run.SlotsTakenBy,
-		optional(run.TakenPercent, share))
 }
 
 func slowestRunFact(r *result.Utilization) fact {
@@ -23,7 +30,8 @@ func slowestRunFact(r *result.Utilization) fact {
 	text := fmt.Sprintf("%s in %s, from %s UTC.", minutes(run.Minutes), run.Project, minute(run.StartTime))
 	if orZero(run.WaitingMinutes) >= 1 {
 		text += " It waited " + minutes(*run.WaitingMinutes) + " for slots."
-		text += when(run.SlotsTakenBy != nil, " Beside its own jobs, the most went to "+takenBy(run)+".")
+		text += when(orZero(run.TakenPercent) >= leastTakenPercent,
+			" Beside its own jobs, the most went to "+takenBy(run)+".")
 	}
 	return newFact("Longest run", text).only(inSummary)
 }
