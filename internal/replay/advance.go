@@ -89,7 +89,6 @@ func (s *simulation) complete(r *reservationState, w *worker, delay float64) {
 	if delay != 0 || w.exposure > 0 || w.queued > 0 { // Most jobs have none, and their effects lie far apart.
 		e := &s.effects[w.job]
 		e.queued, e.delay, e.exposure = w.queued, float32(delay), float32(w.exposure)
-		s.note(&s.writtenJobs, w.job)
 	}
 	if r.hasQueue {
 		r.ends.add(s.endsAt(&s.jobs[w.job], s.effects[w.job]), w.job)

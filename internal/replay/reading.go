@@ -26,7 +26,9 @@ type reading struct {
 	groupings     *memo.Bounded[string, *grouping]
 	served        *memo.Bounded[replayKey, *history.Series] // to a reservation on its own
 	replays       *memo.Bounded[replayKey, []*placeResult]
-	spare         sync.Pool // of *[]effect, because a search replays often and would allocate them each time
+
+	spareEffects   spare[effect]
+	spareDurations spare[int64]
 }
 
 // rememberedBytes bounds each kind of thing that a long search leaves behind.
@@ -110,19 +112,18 @@ func (r *reading) unqueue(w *workload) (moved bool) {
 	return moved
 }
 
-// newEffects returns room for the effect on every job. Those of some reservations are zero, and the others stale.
-func (r *reading) newEffects(states []*reservationState) []effect {
-	effects, reused := r.spare.Get().(*[]effect)
-	if !reused {
-		effects = new(make([]effect, len(r.jobs)))
+// spare holds slices as long as the history, which a search would otherwise allocate for every replay.
+type spare[T any] struct{ pool sync.Pool }
+
+// take returns a slice whose values are stale.
+func (s *spare[T]) take(length int) []T {
+	if values, reused := s.pool.Get().(*[]T); reused && cap(*values) >= length {
+		return (*values)[:length]
 	}
-	for _, state := range states {
-		for _, w := range state.workloads {
-			clear(r.workloads[w].own(*effects))
-		}
-	}
-	return *effects
+	return make([]T, length)
 }
+
+func (s *spare[T]) giveBack(values []T) { s.pool.Put(&values) }
 
 // own returns the effects on a workload's jobs.
 func (w *workload) own(effects []effect) []effect { return effects[w.offset:][:len(w.jobs)] }

@@ -126,8 +126,11 @@ func (s *simulation) warmUp(ctx context.Context, cuts []int) ([]*stretch, error)
 	if err != nil {
 		return nil, err
 	}
+	s.clearEffects()
+	for _, progress := range s.progress {
+		clear(progress)
+	}
 	for _, one := range stretches[1:] {
-		one.undo()
 		for _, r := range one.all {
 			r.restart(s.window, one.from)
 			r.crowdedSeconds, r.overrun, r.peakDemand = 0, 0, 0
@@ -153,7 +156,7 @@ func sideBySide(ctx context.Context, stretches []*stretch, run func(*stretch) er
 // fork returns a simulation of the same replay that starts later, with every job on time.
 func (s *simulation) fork(start int) *simulation {
 	later := s.newSimulation()
-	later.undoable, later.batchFrom = true, s.batchFrom
+	later.batchFrom = s.batchFrom
 	firstFrom := func(arrivals []arrival, second int) int {
 		i, _ := slices.BinarySearchFunc(arrivals, second, func(a arrival, second int) int { return int(a.first) - second })
 		return i
@@ -202,24 +205,27 @@ func (s *simulation) include(earlier *simulation) {
 	}
 }
 
-// undoLog is what a stretch that may not count has written to the shared state.
-type undoLog struct {
-	undoable                bool
-	writtenJobs, endedSteps []int32
-}
-
-func (l *undoLog) note(list *[]int32, index int32) {
-	if l.undoable {
-		*list = append(*list, index)
+// undo forgets what a stretch did to its jobs and runs: those that it would finish if they were on time.
+func (one *stretch) undo() {
+	for _, r := range one.all {
+		for _, a := range r.arrivals {
+			if done := int(a.first) + max(1, int(a.to-a.from)); one.from < done && done <= one.until {
+				one.effects[a.job] = effect{}
+			}
+		}
 	}
-}
-
-func (s *simulation) undo() {
-	for _, job := range s.writtenJobs {
-		s.effects[job] = effect{}
+	for set, progress := range one.progress {
+		for i := range progress {
+			run := &one.runSets[set].runs[i]
+			if start := one.sinceStart(run.StartMs); start < float64(one.from) || start >= float64(one.until) {
+				continue
+			}
+			progress[i] = runProgress{}
+			for _, step := range one.steps[run.firstStep:][:len(run.Steps)] {
+				if one.placeOf(&step) != nil {
+					one.effects[step.job] = effect{}
+				}
+			}
+		}
 	}
-	for _, index := range s.endedSteps {
-		s.progress[s.steps[index].set][s.steps[index].run] = runProgress{}
-	}
-	s.writtenJobs, s.endedSteps = s.writtenJobs[:0], s.endedSteps[:0]
 }

@@ -57,7 +57,7 @@ func (r *reading) prepare(ctx context.Context, specs []spec) (prepared []spec, e
 func (r *reading) simulate(ctx context.Context, specs []spec, use func(*simulation)) error {
 	return holding(ctx, replaysInProgress, func() error {
 		s := r.startReplay(specs)
-		defer r.spare.Put(new(s.effects))
+		defer r.spareEffects.giveBack(s.effects)
 		done, err := s.runInStretches(ctx, s.cuts(s.stretchSeconds()))
 		if err != nil {
 			return err

@@ -28,7 +28,6 @@ type simulation struct {
 
 	residualShares []float64 // by workload, once it has finished
 	batchFrom      int       // see shortcut_batch.go
-	undoLog                  // see shortcut_stretches.go
 }
 
 // poolState is a spec during a replay.
@@ -118,7 +117,8 @@ type worker struct {
 // startReplay returns the simulation of some prepared specs.
 func (r *reading) startReplay(specs []spec) *simulation {
 	s := (&sharedState{reading: r, specs: specs}).newSimulation()
-	s.effects = r.newEffects(s.all)
+	s.effects = r.spareEffects.take(len(r.jobs))
+	s.clearEffects()
 	s.startRuns()
 	return s
 }
@@ -154,6 +154,15 @@ func (s *simulation) newReservationState(p *poolState, one reservationSpec) *res
 		s.stateOf[w] = r
 	}
 	return r
+}
+
+// clearEffects leaves those on the jobs of other places stale.
+func (s *simulation) clearEffects() {
+	for _, r := range s.all {
+		for _, w := range r.workloads {
+			clear(s.workloads[w].own(s.effects))
+		}
+	}
 }
 
 // add puts a job among those at work.

@@ -193,7 +193,6 @@ func (s *simulation) release(now int) (ended bool) {
 func (s *simulation) endStep(at float64, index int32) {
 	step := &s.steps[index]
 	p, waiting := &s.progress[step.set][step.run], s.linkedRuns[step.set][step.run].waiting
-	s.note(&s.endedSteps, index)
 	p.end = max(p.end, at)
 	if step.counts {
 		p.ended++
@@ -218,7 +217,6 @@ func (s *simulation) makeDue(f follower, at float64) {
 		s.stepEnds.add(step.realEnd+moved, f.step)
 		return
 	}
-	s.note(&s.writtenJobs, step.job)
 	s.effects[step.job].moved = float32(moved)
 	r.due.add(s.jobs[step.job].movedFirst(float32(moved)), step.job)
 }

@@ -91,7 +91,8 @@ func (s *simulation) findResidualShares() {
 func (g *grouping) summarize(s *simulation) summary {
 	r, ranking := g.reading, g.ranking()
 	sum := summary{projects: make([]projectSummary, len(g.members)), days: make([]times, r.days())}
-	all := durations{make([]int64, 0, len(ranking.ranks)), ranking.weights}
+	all := durations{r.spareDurations.take(len(ranking.ranks))[:0], ranking.weights}
+	defer r.spareDurations.giveBack(all.ms)
 	for m, member := range g.members {
 		own, from := &sum.projects[m], len(all.ms)
 		for _, w := range member.workloads {
