@@ -61,7 +61,9 @@ func (e *Estimator) wayToBest(ctx context.Context, s *solution) (w way, err erro
 			(!l.OnDemand || l.Streams.Has(l.Location.Request.StreamOf(ran.Reservation, ran.Project)))
 	}
 	// A reservation that may borrow already would save nothing by it.
-	borrowingUnknown := slices.ContainsFunc(s.all, func(r sized) bool { return r.known != nil && r.known.BorrowingUnknown })
+	borrowingUnknown := slices.ContainsFunc(s.all, func(r sized) bool {
+		return r.known != nil && r.known.BorrowingUnknown
+	})
 	best, err := problem.Best(ctx, recommended, sizing.Levers{
 		FluidScaling: query.uses(FluidScaling), IdleSharing: query.uses(IdleSharing) && !borrowingUnknown,
 		Assignments: query.uses(Assignments), Routing: query.uses(Routing), StandardEdition: query.uses(StandardEdition),

@@ -24,22 +24,12 @@ func (a advice) appendix() []section {
 			"Billed by the bytes that they read, the jobs of this scope would cost %s a month.")))}}
 	hours := newTimeline(a.AllHours)
 	return folded(opening, hours.slotsSection(a.Subject, maximum), hours.percentSection(a.Subject), hours.weekSection(),
-		a.slotUseSection(), a.costChart(), a.raisesSection(), a.renewalsSection(), a.purchasesSection(),
+		a.slotUseSection(), a.sizeChart(), a.renewalsSection(), a.purchasesSection(),
 		a.optionsSection(), commitmentCurve(a.Recommendation, a.otherCosts()))
 }
 
-// costChart compares an edition's reservations, or else the sizes of the one reservation.
-func (a advice) costChart() section {
-	if a.isPool() {
-		moved := slices.DeleteFunc(slices.Clone(a.reservations), func(c reservationChange) bool {
-			return cost(orZero(c.before.cost)) == cost(orZero(c.after.cost))
-		})
-		s := reservationCostChart(moved, "Recommended", a.Currency)
-		if len(s.Table.Rows) > 0 && a.CommittedSlots > 0 {
-			s.Notes = append(s.Notes, "The cost of committed slots moves with the baselines, so judge by the whole bill.")
-		}
-		return s
-	}
+// sizeChart compares the sizes that were tried for a single reservation.
+func (a advice) sizeChart() section {
 	live, exists := a.Current[a.Subject.Reservation]
 	var points []sizePoint
 	for _, p := range a.SizeCurve {

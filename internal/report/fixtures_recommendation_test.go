@@ -50,6 +50,8 @@ var advised = sync.OnceValue(func() map[string]*result.Recommendation {
 	pipeline := func(minutes float64) map[string]estimate.ProjectTarget {
 		return map[string]estimate.ProjectTarget{sample.Warehouse: {MaxPipelineMinutes: &minutes}}
 	}
+	spiky := sketch.New(sketch.Week).Reserve(sample.Congested, sketch.Alone(0, 500)).
+		Run(sketch.Jobs{In: sample.Congested, Every: 300, Seconds: 6, Slots: 500})
 	noLevers := []estimate.Lever{}
 	return map[string]*result.Recommendation{
 		"resize":         recommend(e, estimate.Scope{Reservation: sample.Oversized}, query{Levers: noLevers}),
@@ -57,11 +59,13 @@ var advised = sync.OnceValue(func() map[string]*result.Recommendation {
 		"resize_targets": recommend(e, etl, query{ProjectTargets: pipeline(40)}),
 		"resize_new": recommend(e, estimate.Scope{Reservation: "sample-new", Projects: []string{"sample-marketing"}},
 			query{}),
-		"resize_on_demand":       recommend(e, estimate.Scope{OnDemand: true}, query{}),
-		"stay_on_demand":         recommend(e, estimate.Scope{OnDemand: true, Projects: []string{"sample-science"}}, query{}),
-		"keep":                   recommend(e, etl, query{}),
-		"routing":                recommend(e, enterprise, query{Levers: []estimate.Lever{estimate.Routing}}),
-		"target_changes_nothing": recommend(e, etl, query{ProjectTargets: pipeline(300), Levers: noLevers}),
+		"resize_on_demand": recommend(e, estimate.Scope{OnDemand: true}, query{}),
+		"stay_on_demand":   recommend(e, estimate.Scope{OnDemand: true, Projects: []string{"sample-science"}}, query{}),
+		"keep":             recommend(e, etl, query{}),
+		"routing":          recommend(e, enterprise, query{Levers: []estimate.Lever{estimate.Routing}}),
+		"target_changes_nothing": recommend(estimatorOf(spiky), etl, query{
+			ProjectTargets: map[string]estimate.ProjectTarget{"sample-etl-prod": {MaxP95Seconds: new(600.0)}}, Levers: noLevers,
+		}),
 		"target_unreachable": recommend(e, etl, query{
 			ProjectTargets: pipeline(30), Limits: estimate.Limits{MaxSlotsCeiling: new(int64(700))}, Levers: noLevers,
 		}),

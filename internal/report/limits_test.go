@@ -44,7 +44,8 @@ func TestLargestResultsFitTheirLimits(t *testing.T) {
 		used.AllHours = jittery(used.AllHours)
 		wide.Common, wide.AllHours = used.Common, used.AllHours
 		for range 50 {
-			wide.Opportunities = append(wide.Opportunities, result.Opportunity{Description: "A.", How: strings.Repeat("a = 1\n", 200)})
+			step := result.Opportunity{Description: "A.", How: strings.Repeat("a = 1\n", 200)}
+			wide.Opportunities = append(wide.Opportunities, step)
 		}
 		for kind, d := range map[string]Document{
 			"pool": Utilization(used), "pool_advice": Recommendation(wide),

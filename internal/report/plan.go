@@ -30,6 +30,7 @@ type action struct {
 	how           item   // but for its label
 	routes        []result.RouteSavings
 	savings       float64
+	obliges       float64 // over a commitment's term
 	before, after float64
 }
 
@@ -155,7 +156,7 @@ func (a advice) planSection(most int, brief bool) section {
 				break
 			}
 			number++
-			if brief && len(next.what) > briefWidth || len(next.what) > maxCellWidth {
+			if brief && len(next.what) > briefWidth {
 				next.what = next.brief
 			}
 			add(p.label(number, next), next.what, next.before, next.after)

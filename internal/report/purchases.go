@@ -36,20 +36,25 @@ func (a advice) purchaseActions() []action {
 	}
 	what := "Commit to " + a.purchaseName(p.Plan, p.SlotCount, p.HourlyAmount)
 	return []action{{
-		stage: bought, when: "Optional", savings: p.MonthlySavings,
-		what: what + " (" + cost(p.TermCost) + " to pay in all).", brief: what + ".",
+		stage: bought, when: "Optional", savings: p.MonthlySavings, obliges: p.TermCost, what: what + ".", brief: what + ".",
 		how: item{
-			Value: what + when(p.SlotCount > 0, ", then plan again and apply the new baselines") + ".",
-			Remark: "Risk: It cannot be cancelled, and obliges " + cost(p.TermCost) + " whatever the load does." +
-				a.shortHistoryText(),
+			Value:  what + when(p.SlotCount > 0, ", then plan again and apply the new baselines") + ".",
+			Remark: "Risk: It cannot be cancelled, and obliges " + cost(p.TermCost) + " whatever the load does.",
 		},
 	}}
 }
 
-// shortHistoryText repeats a finding beside the money that it bears on.
-func (a advice) shortHistoryText() string {
+// termsFact says what to know before a purchase or a renewal, if the plan has one.
+func (a advice) termsFact() fact {
+	var obliged float64
+	for _, next := range a.plan.actions {
+		obliged += next.obliges
+	}
 	short := slices.ContainsFunc(a.Findings, func(f result.Finding) bool { return f.Code == "short_history_to_buy" })
-	return when(short, " That rests on only "+amount(a.Subject.Days)+" days of load.")
+	return newFact("Terms", when(obliged > 0, joined(" ",
+		"Committing obliges "+cost(obliged)+" in all, and cannot be undone.",
+		when(short, "That rests on only "+amount(a.Subject.Days)+" days of load."),
+		when(a.Subject.Reservation != "", "Size the whole edition first: steps in other reservations may lower it."))))
 }
 
 // purchasesSection sets each commitment's savings under several futures side by side.

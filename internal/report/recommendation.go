@@ -31,6 +31,7 @@ func Recommendation(r *result.Recommendation) Document {
 		a.pipelineFact().ranked(useful),
 		a.targetsFact(),
 		a.bindingFact(),
+		a.termsFact(),
 		a.defaultTargetFact().ranked(optionalFact),
 		a.slowdownFact().ranked(optionalFact),
 		a.raiseFact().ranked(optionalFact),
@@ -118,7 +119,7 @@ func (a advice) headline() string {
 	return joined(" ",
 		when(a.Status == result.TargetUnreachable, "No allowed size meets every target."), money,
 		when(len(a.plan.actions) == 0 || !a.plan.priced, instruction),
-		when(len(a.plan.of(applied)) > 0, a.cheaperOnDemandText()))
+		when(len(a.plan.of(applied)) > 0 && len(a.plan.of(stepped)) == 0, a.cheaperOnDemandText()))
 }
 
 // sizesFact says what the attributes hold, where that is no action of the plan.

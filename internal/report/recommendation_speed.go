@@ -143,14 +143,3 @@ func (a advice) raiseFact() fact {
 	}
 	return newFact("Go faster", text)
 }
-
-func (a advice) raisesSection() section {
-	s := section{media: inReports, Title: "Optional raises that would cut job time by " + worthwhileGain + " or more"}
-	s.Table = newTable(1, "Reservation", "Recommended max slots", "Raised to", "Extra "+a.Currency+" a month")
-	for _, name := range a.raisable() {
-		advised := a.Reservations[name]
-		s.Table.add(name, count(advised.MaxSlots), count(*advised.PerformanceMaxSlots),
-			signed(cost(advised.PerformanceExtraCost)))
-	}
-	return s
-}

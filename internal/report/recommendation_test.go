@@ -129,3 +129,9 @@ func TestSummarySaysWhyTheSizeIsNoSmaller(t *testing.T) {
 		expectInOrder(t, unwrapped(Recommendation(r)), "Why", want)
 	}
 }
+
+func TestAMoveWithoutStepsNamesTheProjectsThatItMakesDearer(t *testing.T) {
+	r := adviceLike("resize_on_demand")
+	r.Best, r.Opportunities = nil, nil
+	expectInOrder(t, Recommendation(r).Headline, "Leaving sample-science on demand may save more")
+}

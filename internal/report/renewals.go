@@ -79,8 +79,9 @@ func (a advice) renewalActions() (actions []action) {
 			next.what += when(best.SlotCount < r.SlotCount && termLength(r.RenewalPlan) != "", " Unless you act, it all renews.")
 			next.how.Value = joined(" ", next.how.Value, r.instructions(*r.BestPlan))
 			next.how.Remark = when(best.SlotCount > 0, fmt.Sprintf(
-				"That obliges %s over the term, and saves %s a month against letting it end.%s",
-				cost(best.TermCost), cost(r.SavesOverLapse), a.shortHistoryText()))
+				"That obliges %s over the term, and saves %s a month against letting it end.",
+				cost(best.TermCost), cost(r.SavesOverLapse)))
+			next.obliges = best.TermCost
 		}
 		if r.DueSoon || !happensAnyway || math.Abs(next.savings) >= 1 {
 			actions = append(actions, next)

@@ -15,7 +15,7 @@ type column struct {
 	Title  string
 	Text   bool // aligned left, unlike figures
 	Marked bool
-	Wraps  bool // a summary gives it the width that the other columns leave
+	Wraps  bool // it holds sentences, and a summary gives it the width that the other columns leave
 }
 
 type row struct {
@@ -72,8 +72,12 @@ func (t table) finished() table {
 		}
 		c.Title = fitted(c.Title, maxCellWidth)
 		done.Columns = append(done.Columns, c)
+		width := maxCellWidth
+		if c.Wraps {
+			width = maxTextWidth
+		}
 		for i, r := range t.Rows {
-			done.Rows[i].Cells = append(done.Rows[i].Cells, fitted(r.Cells[k], maxCellWidth))
+			done.Rows[i].Cells = append(done.Rows[i].Cells, fitted(r.Cells[k], width))
 		}
 	}
 	done.scaleBars()
