@@ -123,8 +123,8 @@ func (p plan) headline(currency string) string {
 		verb, perMonth(cost(p.today), currency), english.OxfordWordSeries(figures, "and"))
 }
 
-// listedRoutes is how many routes the plan shows under their step.
-const listedRoutes = 3
+// The plan shows a few routes under their step, each on one line. A query's hash alone has 64 characters.
+const listedRoutes, longestRouteName = 3, 40
 
 // planSection lists the actions, at most some of each stage. A brief one gives each a single line.
 func (a advice) planSection(most int, brief bool) section {
@@ -162,7 +162,8 @@ func (a advice) planSection(most int, brief bool) section {
 			add(p.label(number, next), next.what, next.before, next.after)
 			for _, route := range first(listedRoutes, next.routes) {
 				if !brief {
-					s.Table.add("", bullet+routeName(route.Route)+" saves "+cost(route.MonthlySavings), "", "")
+					name := fitted(routeName(route.Route), longestRouteName)
+					s.Table.add("", bullet+name+" saves "+cost(route.MonthlySavings), "", "")
 				}
 			}
 		}

@@ -34,10 +34,10 @@ func Recommendation(r *result.Recommendation) Document {
 		a.termsFact(),
 		a.defaultTargetFact().ranked(optionalFact),
 		a.slowdownFact().ranked(optionalFact),
-		a.raiseFact().ranked(optionalFact),
+		a.raiseFact().ranked(useful),
 		freedSlotsFact(r.FreedSlots).ranked(optionalFact),
 		projectsFact(r.Subject).ranked(useful),
-		newFact("Why", joined(" ", r.Reason, a.shortfallText())).ranked(useful),
+		newFact("Why", joined(" ", r.Reason, a.shortfallText())).ranked(optionalFact),
 		historyFact(&r.Common).ranked(useful),
 		trustFact(&r.Common, r.SelfCheck),
 	}
