@@ -141,6 +141,7 @@ func free(
 	}
 	atWindowEnd, _ := r.known.At(l.Location.Window().End - 1)
 	into.Live, into.OutOfBounds = &live, r.excludes(*r.live)
+	into.Resized = r.known.WasResized(l.Location.Retained().Start)
 	into.Raised = live.Max > atWindowEnd.MaxSlots && l.today.Reservations[place].Schedule == nil
 	if into.Raised && live.Max > bounds.Ceiling {
 		into.Raised, bounds.Floor = false, bounds.Ceiling

@@ -68,6 +68,10 @@ func decide(out *result.Recommendation, s *solution) []finding.Finding {
 		out.Status, out.Reason = result.Keep, "Without a target, no maximum grows past the slots that were once open."
 	case !out.Changed && len(advice.Unmet) > 0:
 		out.Status, out.Reason = result.Keep, "The ceiling, the quota or the slots that were once open allow no faster settings."
+	case advice.Marginal:
+		out.Status = result.Keep
+		out.Reason = fmt.Sprintf("After a resize, a maximum is cut only if that leaves room for %d%% more load.",
+			sizing.MarginPercent)
 	case !out.Changed:
 		out.Status = result.Keep
 		out.Reason = fmt.Sprintf("No other settings both %s and save %v%% or more.", goal, s.query.MinSavingsPercent)

@@ -21,6 +21,7 @@ type Advice struct {
 	Losing    []int    // likewise, once the commitments that are about to lapse have gone
 	Unmet     []int    // free reservations whose rules Chosen breaks likewise
 	Tried     []*Trial // without a purchase
+	Marginal  bool     // Current is kept only because a further cut would leave no margin
 	// SlowedByMove is the neighbors that the work which moves in slows past their rules, under Chosen.
 	SlowedByMove []int
 }
@@ -77,9 +78,11 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 	for _, c := range s.tried {
 		advice.Tried = append(advice.Tried, c.Trial)
 	}
-	if s.err == nil && !a.keeps(advice.Cheapest) {
-		advice.Chosen = a.nearestToToday(ctx, s, a.withoutNeedlessCuts(ctx, s, advice.Cheapest), advice.Cheapest)
+	steady := a.withoutMarginalCuts(ctx, s, advice.Cheapest)
+	if s.err == nil && !a.keeps(steady) {
+		advice.Chosen = a.nearestToToday(ctx, s, a.withoutNeedlessCuts(ctx, s, steady), steady)
 	}
+	advice.Marginal = s.err == nil && a.keeps(steady) && !a.keeps(advice.Cheapest)
 	if s.err != nil {
 		return nil, s.err
 	}

@@ -40,6 +40,7 @@ type Reservation struct {
 
 	OutOfBounds bool // Live may not be kept
 	Raised      bool // since the window's end, so Live is not undercut
+	Resized     bool // within the retained history, so its maximum is cut again only with a margin
 	Pinned      bool // it must stay in use and in its edition, whatever the levers
 }
 

@@ -39,6 +39,40 @@ func (a *adviser) withoutNeedlessGrowth(ctx context.Context, s *search) *Trial {
 	return smaller.Trial
 }
 
+// MarginPercent is how much more load a maximum that has been resized must have room for, before it is cut again.
+// The same jobs look a little different at each size, and a size on the edge would be cut and raised in turn.
+const MarginPercent = 20
+
+// withoutMarginalCuts leaves a resized reservation its maximum, unless one step less would keep the rules with a margin.
+func (a *adviser) withoutMarginalCuts(ctx context.Context, s *search, best *Trial) *Trial {
+	sizes, stressed := best.Scenario.Sizes(), best.Scenario
+	var cut []int
+	for _, i := range s.free {
+		if r := &a.problem.Reservations[i]; r.Resized && a.problem.mayStay(i) && sizes[i].Max < r.Live.Max {
+			cut = append(cut, i)
+			stressed = stressed.Edited(i, func(edited *scenario.Reservation) {
+				edited.MaxSlots = max(edited.MaxSlots, r.Live.Max-capacity.Step)
+				edited.Growth *= 1 + MarginPercent/100.0
+			})
+		}
+	}
+	if len(cut) == 0 || s.err != nil {
+		return best
+	}
+	outcome, err := a.problem.Simulator.Evaluator.Run(ctx, stressed)
+	if err != nil {
+		s.err = err
+		return best
+	}
+	for _, i := range a.rules.broken(outcome, cut) {
+		sizes[i].Max = a.problem.Reservations[i].Live.Max
+	}
+	if judged := s.judgeAll(ctx, best.Scenario.Sizes(), s.allowed(sizes)); judged[1].violation <= judged[0].violation {
+		return judged[1].Trial
+	}
+	return best
+}
+
 // withoutNeedlessCuts spares the reservations of a changing pool whose lower maximum would save too little.
 func (a *adviser) withoutNeedlessCuts(ctx context.Context, s *search, best *Trial) *Trial {
 	sizes, allowance := best.Scenario.Sizes(), 0.0

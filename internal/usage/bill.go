@@ -24,7 +24,7 @@ type Bill struct {
 }
 
 // Usage is an average over a second, and the autoscaler may see a peak inside it. A minute's bill is
-// put down to such peaks up to this multiple of what was metered, plus a step and a share of the usage.
+// put down to such peaks up to this multiple of the slots in use, plus a step and a share of the usage.
 const (
 	peaksMultiple   = 1.5
 	peaksUsageShare = 0.25
@@ -36,7 +36,8 @@ func (b *Bill) add(billed history.BilledMinute, minute, previous minuteSums) {
 	b.Charged += charged
 	b.Inexact = b.Inexact || !billed.Exact
 	b.Metered += minute.metered
-	b.Beneath += min(history.Minute, charged/capacity.Step) * max(minute.peakFixed, previous.peakFixed)
+	fixedSlots := max(minute.peakFixed, previous.peakFixed)
+	b.Beneath += min(history.Minute, charged/capacity.Step) * fixedSlots
 	b.ReportedBorrowed += float64(billed.Borrowed)
 	b.ReportedLent += float64(billed.Lent)
 	b.Borrowed += minute.borrowed
@@ -46,7 +47,7 @@ func (b *Bill) add(billed history.BilledMinute, minute, previous minuteSums) {
 		return
 	}
 	explained := peaksMultiple*max(minute.metered, previous.metered) +
-		history.Minute*(capacity.Step+peaksUsageShare*peakSlots)
+		history.Minute*((peaksMultiple-1)*fixedSlots+capacity.Step+peaksUsageShare*peakSlots)
 	b.Unexplained += max(0, charged-explained)
 	highestBurst := peaksMultiple*(minute.used+previous.used) + capacity.Step
 	b.BeyondBursts += max(0, charged-history.Minute*highestBurst)

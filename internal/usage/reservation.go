@@ -119,3 +119,12 @@ func ClipGaps(period, span history.Period) history.Period {
 	}
 	return period
 }
+
+// WasResized reports whether the reservation has had another maximum than its latest, at some second or since.
+func (r *Reservation) WasResized(since int64) bool {
+	differs := func(s history.Settings) bool { return s.MaxSlots != r.Latest().MaxSlots }
+	earliest, existed := r.At(since)
+	return existed && differs(earliest) || slices.ContainsFunc(r.Changes, func(c history.Change) bool {
+		return c.At >= since && !c.Deleted && differs(c.Settings)
+	})
+}
