@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -39,7 +40,9 @@ func TestAPlanIsReviewedLikeAProposalAndKeepsItsSecrets(t *testing.T) {
 				"before_sensitive": {"project": true}}},
 			{"address": "google_sql_user.it", "mode": "managed", "type": "google_sql_user",
 			"change": {"actions": ["create"], "after": {"password": "hunter2"}}}]}`)
-	state, warnings := applyForWarnings(t, testNow, hourlyExports(t, fmt.Sprintf("cache_dir = %q", cache))+
+	provider := regexp.MustCompile(`cache_dir\s*= ".*"`).
+		ReplaceAllLiteralString(hourlyExports(t, ""), fmt.Sprintf("cache_dir = %q", cache))
+	state, warnings := applyForWarnings(t, testNow, provider+
 		data("model", "plan", plan+`; report_format = "html"`)+
 		proposal("same", changeETL("autoscale_max_slots = 200")))
 
@@ -53,17 +56,27 @@ func TestAPlanIsReviewedLikeAProposalAndKeepsItsSecrets(t *testing.T) {
 		strings.Contains(left, "reservation.US") || len(state.list("same.not_reviewed")) > 0 {
 		t.Errorf("not reviewed: %s", left)
 	}
-	kept := fmt.Sprint(state.value, warnings)
+	kept, cached := fmt.Sprint(state.value, warnings), 0
 	err := filepath.WalkDir(cache, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var content []byte
 			content, err = os.ReadFile(path)
-			kept += string(content)
+			kept, cached = kept+string(content), cached+1
 		}
 		return err
 	})
-	if err != nil || strings.Contains(kept, secret) {
-		t.Errorf("the secret is in the state, a warning or the cache (%v)", err)
+	if err != nil || cached == 0 || strings.Contains(kept, secret) {
+		t.Errorf("the secret is in the state, a warning or the %d cached files (%v)", cached, err)
+	}
+}
+
+func TestAPlanMayAssignAProjectWithoutJobs(t *testing.T) {
+	state := applyConfig(t, testNow, hourlyExports(t, "")+data("model", "it", savedPlan(t, `{"format_version": "1.2",
+		"resource_changes": [{"address": "it", "mode": "managed", "type": "google_bigquery_reservation_assignment",
+			"change": {"actions": ["create"], "after": {
+				"assignee": "projects/fresh", "job_type": "QUERY", "project": "acme-admin", "reservation": "etl"}}}]}`)))
+	if summary := state.text("it.summary"); !phrasesInOrder("fresh", "has no history").MatchString(summary) {
+		t.Errorf("the summary does not say that the project has no history:\n%s", summary)
 	}
 }
 

@@ -149,7 +149,7 @@ func TestProposalsThatCannotBeAppliedAreRefused(t *testing.T) {
 		{changeETL(`edition = "STANDARD", baseline_slots = 100`), `["etl"].baseline_slots would be 100`},
 		{changeETL(`edition = "STANDARD", ignore_idle_slots = false`), `["etl"].ignore_idle_slots is false`},
 		{changeETL(`edition = "STANDARD", autoscale_max_slots = 2000`), `["etl"].autoscale_max_slots would be 2000`},
-		{changeETL(`autoscale_max_slots = 0`), `["etl"] would have no slots`},
+		{changeETL(`autoscale_max_slots = 0`), `["etl"] leaves "etl" with no slots`},
 		{changeETL(`scaling_mode = "ALL_SLOTS", max_slots = 500`), `["etl"].ignore_idle_slots would be true`},
 		{changeETL(autoscaleOnly + `baseline_slots = 200`), `["etl"].max_slots would be 100`},
 		{changeETL(autoscaleOnly + `autoscale_max_slots = 50`), `["etl"].autoscale_max_slots cannot be set`},
@@ -158,9 +158,9 @@ func TestProposalsThatCannotBeAppliedAreRefused(t *testing.T) {
 		{changeETL(`scaling_mode = "AUTOSCALE_ONLY", max_slots = 75`), `["etl"].max_slots leaves 75 slots`},
 		{`reservations = { dev = { baseline_slots = 30 } }`, `["dev"].baseline_slots is 30. Beyond commitments`},
 		{`committed_slots = { ENTERPRISE = 110 }`, `committed_slots["ENTERPRISE"] adds 10 slots`},
-		{`assignments = { etl-prd = "idle" }`, `assignments["etl-prd"] names a project that has no job`},
-		{`assignments = { adhoc = "elt" }`, `assignments["adhoc"] is "elt", but there is no such reservation`},
-		{`committed_slots = { STANDARD = 100 }`, `committed_slots["STANDARD"] is 100`},
+		{`assignments = { etl-prd = "idle" }`, `assignments["etl-prd"] names a project with no jobs`},
+		{`assignments = { adhoc = "elt" }`, `assignments["adhoc"] cannot be modelled. It names "elt"`},
+		{`committed_slots = { STANDARD = 100 }`, `committed_slots["STANDARD"] commits 100`},
 	} {
 		config += proposal(fmt.Sprint("m", i), m.arguments)
 		messages = append(messages, "Invalid proposal", fmt.Sprintf("slotestimate_model.m%d,", i), m.message)
