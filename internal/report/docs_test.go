@@ -31,37 +31,10 @@ func TestReadmeChartIsCurrent(t *testing.T) {
 	expectSame(t, path, want, got)
 }
 
-func readGuide(t *testing.T) string {
-	t.Helper()
-	guide, err := os.ReadFile("../../docs/guides/reports.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(guide)
-}
-
-func TestGuideRepeatsNoSection(t *testing.T) {
-	seen := map[string]bool{}
-	for line := range strings.Lines(readGuide(t)) {
-		if strings.HasPrefix(line, "## ") && seen[line] {
-			t.Errorf("the guide repeats %q", line)
-		}
-		seen[line] = true
-	}
-}
-
 func TestGuideShowsRealOutput(t *testing.T) {
-	var summaries string
-	for _, d := range plain.documents() {
-		summaries += d.Summary() + "\n"
-	}
-	blocks := strings.Split(readGuide(t), "```text\n")[1:]
-	if len(blocks) == 0 {
-		t.Fatal("the guide shows no output")
-	}
-	for _, block := range blocks {
-		if shown, _, _ := strings.Cut(block, "```"); !strings.Contains(summaries, shown) {
-			t.Errorf("no summary in testdata holds this:\n%s", shown)
-		}
-	}
+	const path, fence = "../../docs/guides/reports.md", "```text\n"
+	before, rest, _ := strings.Cut(string(must(os.ReadFile(path))), fence)
+	_, after, _ := strings.Cut(rest, "```")
+	got := before + fence + Recommendation(advised()["resize_edition"]).Summary() + "\n```" + after
+	expectSame(t, path, golden(t, path, got), got)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	update = flag.Bool("update", false, "rewrite the golden files and the README's chart")
+	update = flag.Bool("update", false, "rewrite the golden files, the README's chart and the guide's summary")
 	pages  = flag.String("pages", "", "a folder to write each test's HTML page to, for a look in a browser")
 )
 
