@@ -78,15 +78,21 @@ var advised = sync.OnceValue(func() map[string]*result.Recommendation {
 	}
 })
 
-// wideAdvice resizes 25 oversized reservations, each with a commitment that is too large.
-var wideAdvice = sync.OnceValue(func() *result.Recommendation {
+const wideReservations = 25
+
+// wideHistory has many oversized reservations, each with a commitment that is too large.
+func wideHistory() *sketch.History {
 	h := sketch.New(sketch.Week)
-	for i := range 25 {
+	for i := range wideReservations {
 		name := fmt.Sprint("sample-", i)
 		h.Reserve(name, sketch.Alone(200, 400)).Commit(name, 50, int64(i-330)*history.Day).
 			Run(sketch.Jobs{In: name, At: int64(60 * i), Every: 6 * history.Hour, Seconds: 20, Slots: 100})
 	}
-	return recommend(estimatorOf(h), enterprise, estimate.RecommendationQuery{})
+	return h
+}
+
+var wideAdvice = sync.OnceValue(func() *result.Recommendation {
+	return recommend(estimatorOf(wideHistory()), enterprise, estimate.RecommendationQuery{})
 })
 
 // renamed returns a copy of a result, with other text at the start of every name from the history.
@@ -97,13 +103,12 @@ func renamed[T any](r *T, name string) *T {
 	return must(copied, json.Unmarshal([]byte(text), copied))
 }
 
-func (f fixture) recommendations() map[string]Document {
-	all := map[string]Document{}
-	for kind, r := range advised() {
+// presented adds the documents of some results, with the fixture's name in them.
+func presented[T any](f fixture, results map[string]*T, present func(*T) Document, into map[string]Document) {
+	for kind, r := range results {
 		if f != plain {
 			r = renamed(r, f.name)
 		}
-		all[kind] = Recommendation(r)
+		into[kind] = present(r)
 	}
-	return all
 }

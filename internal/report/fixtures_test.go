@@ -1,7 +1,6 @@
 package report
 
 import (
-	"maps"
 	"math/rand/v2"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
@@ -87,7 +86,7 @@ func changed[T any](r *T, edits ...func(*T)) *T {
 // documents returns every kind of result, scope and status, by the name of its golden file.
 func (f fixture) documents() map[string]Document {
 	all := f.utilizations()
-	maps.Copy(all, f.models())
-	maps.Copy(all, f.recommendations())
+	presented(f, modelled(), Model, all)
+	presented(f, advised(), Recommendation, all)
 	return all
 }

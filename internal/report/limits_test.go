@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
@@ -34,10 +35,7 @@ func jittery(hours []result.Interval) []result.Interval {
 }
 
 func TestLargestResultsFitTheirLimits(t *testing.T) {
-	var candidates []int64
-	for i := range int64(100) {
-		candidates = append(candidates, 200+50*i)
-	}
+	candidates := modelOf(estimatorOf(steady(0, 300)), estimate.ModelQuery{CandidateMaxSlots: sizesFrom(200, 100)})
 	for _, hours := range []int{wideChart.width, 30 * 24, 180 * 24} {
 		f := fixture{strings.Repeat("reservation-", 5), hours}
 		used, wide := f.pool(50), renamed(wideAdvice(), f.name)
@@ -49,7 +47,8 @@ func TestLargestResultsFitTheirLimits(t *testing.T) {
 		}
 		for kind, d := range map[string]Document{
 			"pool": Utilization(used), "pool_advice": Recommendation(wide),
-			"candidates": Model(f.model(candidates...)), "proposal": Model(f.wideProposal(50)),
+			"candidates": Model(renamed(candidates, f.name)),
+			"proposal":   Model(renamed(wideProposal(), f.name)),
 		} {
 			t.Run(fmt.Sprint(kind, "_", hours), func(t *testing.T) {
 				expectNarrow(t, d.Summary())

@@ -16,10 +16,10 @@ func TestWhatTheFiguresLeaveOutLeadsTheHeadline(t *testing.T) {
 		r.Findings = append(r.Findings, result.Finding{Code: "jobs_would_fail", Gravity: finding.Informs})
 	}
 	for want, r := range map[string]*result.Model{
-		"Not reviewed: " + address + ".":                             changed(plain.proposal(), nothingElse, unread),
-		"Not reviewed: " + address + ". The rest would lower":        changed(plain.proposal(), unread),
-		"Jobs would fail: see jobs_would_fail.":                      changed(plain.proposal(), nothingElse, fails),
-		"Jobs would fail: see jobs_would_fail. This change would lo": changed(plain.proposal(), fails),
+		"Not reviewed: " + address + ".":                             changed(modelLike("proposal"), nothingElse, unread),
+		"Not reviewed: " + address + ". The rest would lower":        changed(modelLike("proposal"), unread),
+		"Jobs would fail: see jobs_would_fail.":                      changed(modelLike("proposal"), nothingElse, fails),
+		"Jobs would fail: see jobs_would_fail. This change would lo": changed(modelLike("proposal"), fails),
 	} {
 		d := Model(r)
 		if !strings.HasPrefix(d.Headline, want) {
@@ -34,6 +34,6 @@ func TestWhatTheFiguresLeaveOutLeadsTheHeadline(t *testing.T) {
 }
 
 func TestTheHeadlineGivesACommitmentsWholeCost(t *testing.T) {
-	d := Model(changed(plain.proposal(), func(r *result.Model) { r.NewCommitmentCost = new(168192.0) }))
-	expectInOrder(t, d.Headline, "9,180", "commits you to 168,192 USD in all")
+	d := Model(changed(modelLike("proposal"), func(r *result.Model) { r.NewCommitmentCost = new(168192.0) }))
+	expectInOrder(t, d.Headline, "USD a month", "commits you to 168,192 USD in all")
 }

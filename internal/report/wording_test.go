@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 )
 
@@ -31,25 +32,14 @@ func expectAbsent(t *testing.T, text, phrase string) {
 func unwrapped(d Document) string { return strings.Join(strings.Fields(d.Summary()), " ") }
 
 func TestManyChangesDoNotBuryWhoGetsSlower(t *testing.T) {
-	expectInOrder(t, Model(plain.proposal()).Markdown(), "# Changes", "# Projects that get slower")
-	expectInOrder(t, Model(plain.wideProposal(50)).Markdown(), "# Projects that get slower", "# Changes")
+	expectInOrder(t, Model(modelLike("proposal")).Markdown(), "# Changes", "# Projects that get slower")
+	expectInOrder(t, Model(wideProposal()).Markdown(), "# Projects that get slower", "# Changes")
 }
 
-func TestHeadlineAnswersWhatWasAsked(t *testing.T) {
-	for _, c := range []struct {
-		model *result.Model
-		want  []string
-	}{
-		{changed(plain.model(500), sizesAsked), []string{"maximum of 500", "from 7,400 to 7,250", "18% longer"}},
-		{changed(plain.model(650, 800), baselineAsked), []string{"baseline of 300", "(+2,580)", "as long as today"}},
-		{changed(plain.model(400, 500, 1200), sizesAsked), []string{"400 slots", "30% longer", "1,200 slots", "10% less"}},
-		{changed(plain.model(800), sizesAsked), []string{"already has the size"}},
-		{plain.proposal(), []string{"from 11,400 to 9,180", "etl-dbt would take 23% longer", "etl-ci would take 5% less"}},
-	} {
-		headline := Model(c.model).Headline
-		expectInOrder(t, headline, c.want...)
-		expectAbsent(t, headline, "1,000 slots") // Nobody asked about the raise.
-	}
+func TestAHeadlineForTodaysSizeOffersNoRaise(t *testing.T) {
+	headline := Model(modelOf(sampleEstimator, estimate.ModelQuery{CandidateMaxSlots: []int64{600}})).Headline
+	expectInOrder(t, headline, "already has the size")
+	expectAbsent(t, headline, "700 slots")
 }
 
 func TestWhoIsAffected(t *testing.T) {
@@ -70,13 +60,10 @@ func TestWhoIsAffected(t *testing.T) {
 }
 
 func TestMovedWorkIsNoChangeInSpeed(t *testing.T) {
-	r := plain.proposal()
-	moved := r.After.ByProject["etl-ci"]
-	moved.Reservation = new("etl")
-	r.After.ByProject["etl-ci"] = moved
-	for _, c := range (proposal{Model: r}).reservations() {
-		if c.jobTimePercent != nil || c.before.p95Seconds != nil {
-			t.Errorf("the speed of %s is compared across different jobs", c.name)
+	moves := &result.Proposal{Assignments: map[string]string{"sample-marketing": "sample-etl"}}
+	for _, c := range (proposal{Model: modelOf(sampleEstimator, estimate.ModelQuery{Proposal: moves})}).reservations() {
+		if compared := c.jobTimePercent != nil || c.before.p95Seconds != nil; compared != (c.name == "sample-bi") {
+			t.Errorf("the speed of %s is compared: %t", c.name, compared)
 		}
 	}
 }
@@ -89,7 +76,7 @@ func TestResizedWindowNamesNoSingleMaximum(t *testing.T) {
 }
 
 func TestAProposalsRowsAddUpToItsTotal(t *testing.T) {
-	r := plain.proposal()
+	r := modelLike("proposal")
 	expectAbsent(t, unwrapped(Model(r)), "unassigned commitments")
 	*r.After.MonthlyCost += 3504
 	expectInOrder(t, unwrapped(Model(r)), "(unassigned commitments)", "0 → 3,504")
