@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -12,8 +13,9 @@ import (
 // The history shows only the last end before a step of a pipeline. If the run had as many jobs going
 // as it usually allows, the step was waiting for a thread and any end would have done, so it is submitted
 // once as many of the run's jobs have ended as really had. Otherwise, and in a script, it waits
-// for that very job, and for enough ends to leave it a thread, since the same end may set off another step too.
-// Either way it keeps its real distance from that end. A step that is not in a replay takes as long as it really did.
+// for that very job. Either way it keeps its real distance from that end. One end may then set off a step of each
+// kind, so a run never has more of them going than it really had. A step that is not
+// in a replay takes as long as it really did.
 
 // fullPercentile is the percentile of a run's running jobs from which it counts as having no thread to spare.
 const fullPercentile = 90
@@ -25,8 +27,9 @@ const (
 
 // linkedRun is what a reading adds to a run.
 type linkedRun struct {
-	waiting  []follower // for a number of its steps to end, ascending
-	residual float64    // see job.residual
+	waiting   []follower // for a number of its steps to end, ascending
+	mostAhead int32      // the most by which its followers that were submitted outnumbered its ends
+	residual  float64    // see job.residual
 }
 
 // step is a job of a run.
@@ -65,7 +68,7 @@ func (r *reading) linkRuns(set int) {
 				own.follows = true
 			}
 		}
-		r.linkedRuns[set][i].waiting = r.linkThreads(run)
+		r.linkedRuns[set][i] = r.linkThreads(run)
 	}
 }
 
@@ -88,9 +91,9 @@ func (r *reading) stepAfter(run run, s pipeline.Step) *step {
 	return &r.steps[int(run.firstStep)+i]
 }
 
-// linkThreads links the steps outside scripts, and returns those that wait for a thread.
+// linkThreads links the steps outside scripts.
 // Only jobs that were created before a step can count for it, so no step waits for itself.
-func (r *reading) linkThreads(run run) (waiting []follower) {
+func (r *reading) linkThreads(run run) (linked linkedRun) {
 	type link struct {
 		follower
 		before *step // whose end it really followed
@@ -118,22 +121,25 @@ func (r *reading) linkThreads(run run) (waiting []follower) {
 	}
 	full := percentile.Of(others, percentile.Rank(int64(len(others)), fullPercentile))[0]
 	for i, l := range links {
+		if ahead := int32(i+1) - l.count; i == 0 || ahead > linked.mostAhead {
+			linked.mostAhead = ahead
+		}
 		if others[i] >= full {
-			waiting = append(waiting, l.follower)
+			linked.waiting = append(linked.waiting, l.follower)
 		} else {
-			l.count -= int32(full - others[i]) // It had that many threads to spare.
 			l.before.next = append(l.before.next, l.follower)
 		}
 	}
-	return waiting
+	return linked
 }
 
 // runProgress is how far a run has come in a replay.
 type runProgress struct {
-	ended    int32             // of the steps that count
-	released int32             // of the waiting ones
-	end      float64           // the latest so far
-	ready    minHeap[follower] // whose job has ended, by the count at which a thread is free
+	ended     int32             // of the steps that count
+	released  int32             // of the waiting ones
+	end       float64           // the latest so far
+	ready     minHeap[follower] // that wait only for a thread, in their real order
+	submitted int32             // of the followers outside scripts
 }
 
 // startRuns prepares the runs that have a step in this replay.
@@ -192,20 +198,24 @@ func (s *simulation) release(now int) (ended bool) {
 
 func (s *simulation) endStep(at float64, index int32) {
 	step := &s.steps[index]
-	p, waiting := &s.progress[step.set][step.run], s.linkedRuns[step.set][step.run].waiting
+	p, run := &s.progress[step.set][step.run], &s.linkedRuns[step.set][step.run]
 	p.end = max(p.end, at)
-	if step.counts {
-		p.ended++
+	if !step.counts { // Its script goes on, in the same thread.
+		for _, f := range step.next {
+			s.makeDue(f, at)
+		}
+		return
 	}
+	p.ended++
 	for _, f := range step.next {
-		p.ready.add(float64(f.count), f)
+		p.ready.add(float64(f.step-math.MaxInt32), f) // It may be on the critical path, so it goes first.
 	}
-	for p.ready.hasBelow(float64(p.ended + 1)) {
+	for ; int(p.released) < len(run.waiting) && run.waiting[p.released].count <= p.ended; p.released++ {
+		p.ready.add(float64(run.waiting[p.released].step), run.waiting[p.released])
+	}
+	for ; len(p.ready) > 0 && p.submitted-p.ended < run.mostAhead; p.submitted++ {
 		_, f := p.ready.take()
 		s.makeDue(f, at)
-	}
-	for ; int(p.released) < len(waiting) && waiting[p.released].count <= p.ended; p.released++ {
-		s.makeDue(waiting[p.released], at)
 	}
 }
 
