@@ -68,7 +68,8 @@ func (m *sizeModel) candidates(query ModelQuery) (all []scenario.Scenario, _ err
 				"At a maximum of %d the reservation could get no slots at all. Try a larger size, or a baseline.", slots)}
 		case slots > scenario.MostSlots(edition):
 			return nil, &ArgumentError{"candidate_max_slots", fmt.Sprintf(
-				"A reservation of its edition has at most %d slots, not %d. Try smaller sizes.", scenario.MostSlots(edition), slots)}
+				"A reservation of its edition has at most %d slots, not %d. Try smaller sizes.",
+				scenario.MostSlots(edition), slots)}
 		}
 		all = append(all, m.at(size))
 	}

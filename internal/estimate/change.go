@@ -21,9 +21,6 @@ func (e *Estimator) modelChange(
 	if _, err := apply(l.today, change, query.Proposal); err != nil {
 		return nil, err
 	}
-	if err := checkProjects(l, query.Proposal); err != nil {
-		return nil, err
-	}
 	sim, err := e.simulate(ctx, l, l.Streams, change, false)
 	if err != nil {
 		return nil, err

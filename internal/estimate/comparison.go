@@ -43,7 +43,8 @@ func outlookOf(sim *simulation, t *sizing.Trial, keys map[string]string) *result
 	for _, place := range sc.AllPlaces() {
 		outcome := t.Outcome.Of(place)
 		total = total.plus(&outcome.Performance)
-		entry := result.ReservationOutlook{TotalJobHours: result.Round(outcome.Seconds / history.Hour), P95Seconds: p95Of(outcome)}
+		entry := result.ReservationOutlook{P95Seconds: p95Of(outcome)}
+		entry.TotalJobHours = result.Round(outcome.Seconds / history.Hour)
 		switch {
 		case place == scenario.OnDemand && len(sc.WorkloadsIn(place)) > 0:
 			entry.MonthlyCost = result.MoneyIf(priced, t.Bill.OnDemand)
@@ -87,7 +88,8 @@ func (t jobTime) plus(p *replay.Performance) jobTime {
 
 // hours returns the time and its bounds for a result.
 func (t jobTime) hours() (hours, low, high float64) {
-	return result.Round(t.seconds / history.Hour), result.RoundDown(t.low / history.Hour), result.RoundUp(t.high / history.Hour)
+	return result.Round(t.seconds / history.Hour), result.RoundDown(t.low / history.Hour),
+		result.RoundUp(t.high / history.Hour)
 }
 
 func changePercent(from, to float64) float64 { return result.Round(usage.Percent(to-from, from)) }
@@ -139,10 +141,12 @@ func failures(before, after *sizing.Trial, share float64) (findings []finding.Fi
 	reasons := after.Scenario.Failures(before.Scenario, share)
 	tooLong := where(sortedKeys(after.Outcome.Projects), func(id string) bool {
 		was := before.Outcome.Projects[id]
-		return was != nil && after.Outcome.Projects[id].LongestQuerySeconds > max(scenario.LongestQuerySeconds, was.LongestQuerySeconds+1)
+		return was != nil &&
+			after.Outcome.Projects[id].LongestQuerySeconds > max(scenario.LongestQuerySeconds, was.LongestQuerySeconds+1)
 	})
 	if len(tooLong) > 0 {
-		reasons = append(reasons, fmt.Sprintf("Queries of %s would run past BigQuery's limit of six hours", finding.Quoted(tooLong)))
+		reasons = append(reasons,
+			fmt.Sprintf("Queries of %s would run past BigQuery's limit of six hours", finding.Quoted(tooLong)))
 	}
 	for _, reason := range reasons {
 		findings = append(findings, finding.JobsWouldFail(reason))

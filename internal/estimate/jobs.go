@@ -54,14 +54,18 @@ func (e *Estimator) loadJobs(ctx context.Context, location *usage.Location, stre
 }
 
 // divide returns some jobs as workloads.
-func (e *Estimator) divide(ctx context.Context, location *usage.Location, j *jobs, by scenario.Division) (*scenario.Work, error) {
+func (e *Estimator) divide(
+	ctx context.Context, location *usage.Location, j *jobs, by scenario.Division,
+) (*scenario.Work, error) {
 	return e.work.Get(ctx, fmt.Sprintf("%s %#v", j.key, by), func() (*scenario.Work, error) {
 		return scenario.Divide(j.request, location.Totals, j.set, j.sampling, by), nil
 	})
 }
 
 // replayer prepares some jobs for replays.
-func (e *Estimator) replayer(ctx context.Context, l *loaded, j *jobs, by scenario.Division) (*replay.Replayer, *scenario.Work, error) {
+func (e *Estimator) replayer(
+	ctx context.Context, l *loaded, j *jobs, by scenario.Division,
+) (*replay.Replayer, *scenario.Work, error) {
 	in := replay.Input{
 		Request: j.request, Totals: l.Location.Totals,
 		ReservationFairness: l.Location.Inventory.ReservationFairness,

@@ -26,7 +26,8 @@ func judgeable(r *usage.Reservation) (at int64, sides [2]history.Period, found b
 		if k+1 < len(resizes) {
 			sides[1].End = resizes[k+1].At
 		}
-		if min(window.SecondsOf(sides[0]), window.SecondsOf(sides[1])) >= resizeSide && min(change.From.Max, change.To.Max) > 0 {
+		shorterSide := min(window.SecondsOf(sides[0]), window.SecondsOf(sides[1]))
+		if shorterSide >= resizeSide && min(change.From.Max, change.To.Max) > 0 {
 			return change.At, sides, true
 		}
 	}
@@ -47,7 +48,7 @@ func (e *Estimator) lastResize(ctx context.Context, l *loaded) (*result.Resized,
 	var observed [2]result.ResizePeriod
 	var load [2]float64
 	for k, period := range periods {
-		period = history.Period{Start: history.CeilTo(period.Start, history.Minute), End: history.FloorTo(period.End, history.Minute)}
+		period.Start, period.End = history.CeilTo(period.Start, history.Minute), history.FloorTo(period.End, history.Minute)
 		scope := Scope{Reservation: r.Name, Exclude: l.asked.Exclude, AcceptFindings: l.asked.AcceptFindings}
 		side, err := e.loadIn(ctx, question{scope: scope}, timeframe{inventory: l.Location.Inventory, period: period})
 		if err != nil || len(side.Streams.Finished()) == 0 {

@@ -66,10 +66,11 @@ func problemOf(
 	// A size may be applied before the work that it is meant for has moved in, and some jobs never move.
 	if !slices.Equal(today.Places, planned.Places) && borrowsBeside && !l.OnDemand {
 		places := today.Without(func(_, place int) bool { return place == scenario.OnDemand }).Places
-		p.Contingencies = append(p.Contingencies, scenario.Contingency{Neighbors: true, Edit: func(sc scenario.Scenario) scenario.Scenario {
+		unmoved := func(sc scenario.Scenario) scenario.Scenario {
 			sc.Places = places
 			return sc.WithoutGrowth()
-		}})
+		}
+		p.Contingencies = append(p.Contingencies, scenario.Contingency{Neighbors: true, Edit: unmoved})
 	}
 	return p, findings, nil
 }
@@ -78,7 +79,8 @@ func problemOf(
 // The scope's own have today's other settings, since what is returned must suit those.
 func sizingBase(l *loaded, sc scenario.Scenario, all []sized) scenario.Scenario {
 	for _, known := range l.Pool.Live() {
-		if place := sc.Index(known.Name); !l.OnDemand && !slices.Contains(l.Reservations, known) && sc.Reservations[place].Schedule == nil {
+		place, isNeighbor := sc.Index(known.Name), !l.OnDemand && !slices.Contains(l.Reservations, known)
+		if isNeighbor && sc.Reservations[place].Schedule == nil {
 			sc = sc.Edited(place, func(r *scenario.Reservation) { r.Settings = known.AtEnd() })
 		}
 	}
@@ -87,7 +89,8 @@ func sizingBase(l *loaded, sc scenario.Scenario, all []sized) scenario.Scenario 
 		case r.free() && r.live == nil:
 			sc = withStandIn(l, sc, place)
 		case r.free():
-			sc = sc.WithSize(place, scenario.SizeOf(r.known.AtEnd())).Edited(place, func(r *scenario.Reservation) { r.Schedule = nil })
+			sc = sc.WithSize(place, scenario.SizeOf(r.known.AtEnd()))
+			sc = sc.Edited(place, func(r *scenario.Reservation) { r.Schedule = nil })
 		case r.known == nil || !r.known.Standby:
 			// The baseline of one that is yet to be created only looks idle.
 			sc = sc.WithSize(place, scenario.SizeOf(r.kept)).Edited(place, func(edited *scenario.Reservation) {
@@ -100,7 +103,8 @@ func sizingBase(l *loaded, sc scenario.Scenario, all []sized) scenario.Scenario 
 
 // free lets the search change a reservation, within its bounds, the effects of the findings and the service's limits.
 func free(
-	into *sizing.Reservation, l *loaded, base scenario.Scenario, r sized, effect trust.Effect, atEnd *replay.ReservationOutcome,
+	into *sizing.Reservation, l *loaded, base scenario.Scenario, r sized, effect trust.Effect,
+	atEnd *replay.ReservationOutcome,
 ) (findings []finding.Finding) {
 	place, live := base.Index(r.name), scenario.SizeOf(valueOr(r.live, history.Settings{}))
 	into.Free, into.Bounds = true, r.bounds
@@ -162,7 +166,8 @@ func idleSlotContingencies(l *loaded, p *sizing.Problem) (all []scenario.Conting
 	alone := func(sc scenario.Scenario) scenario.Scenario {
 		return lapse(sc.WithoutBaselinesBeside(sc.Index(l.Reservation)))
 	}
-	if place := p.Base.Index(l.Reservation); l.Reservation != "" && alone(p.Base).Reach(place) < lapse(p.Base).Reach(place) {
+	place := p.Base.Index(l.Reservation)
+	if l.Reservation != "" && alone(p.Base).Reach(place) < lapse(p.Base).Reach(place) {
 		all = append(all, scenario.Contingency{Edit: alone})
 	}
 	return all

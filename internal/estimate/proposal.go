@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -111,18 +110,4 @@ func proposedChange(before, after scenario.Reservation) (change result.ProposedR
 		change.FluidScaling = &after.Fluid
 	}
 	return change
-}
-
-// checkProjects returns an error if a proposal assigns a project that has neither jobs nor an assignment,
-// since a misspelt id would pass for no change.
-func checkProjects(l *loaded, p *result.Proposal) error {
-	seen := l.Location.Streams.Projects()
-	for _, id := range sortedKeys(valueOr(p, result.Proposal{}).Assignments) {
-		isOwn := func(a scenario.Assignment) bool { return a.Assignee == "projects/"+id }
-		if _, hasJobs := seen[id]; !hasJobs && !slices.ContainsFunc(l.today.Rules.Assignments, isOwn) {
-			return &ArgumentError{"proposal", originOf("assignments", id).Address +
-				" names a project with no jobs in the window. Check its id, or remove it."}
-		}
-	}
-	return nil
 }

@@ -131,7 +131,6 @@ func TestWhatGoogleWouldRefuseIsAnError(t *testing.T) {
 			ScalingMode: allSlots, MaxSlots: slots(500),
 		}),
 		`no slots for the jobs of "bi-prod"`:    one("bi", result.ProposedReservation{AutoscaleMaxSlots: slots(0)}),
-		`assignments["lgos"] names a project`:   {Assignments: map[string]string{"lgos": "etl"}},
 		`It names "elt"`:                        {Assignments: map[string]string{"logs": "elt"}},
 		`committed_slots["STANDARD"]`:           {CommittedSlots: map[string]int64{"STANDARD": 100}},
 		`committed_slots["ENTERPRISE"] adds 20`: {CommittedSlots: map[string]int64{"ENTERPRISE": 120}},
@@ -140,6 +139,12 @@ func TestWhatGoogleWouldRefuseIsAnError(t *testing.T) {
 			_, err := estimatorOf(organization()).Model(t.Context(), ModelQuery{Scope: Scope{Days: 7}, Proposal: &p})
 			expectArgumentError(t, err, "proposal", words)
 		})
+	}
+}
+
+func TestAProjectWithoutJobsIsSaidToHaveNoHistory(t *testing.T) {
+	if got := propose(t, organization(), moving("new", "etl")).Changes; !strings.Contains(got[0], "no history") {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -51,7 +51,9 @@ type solution struct {
 	before  *replay.Outcome // how fast the jobs are today, grouped as the advice groups them
 }
 
-func (e *Estimator) recommend(ctx context.Context, l *loaded, query RecommendationQuery) (*result.Recommendation, error) {
+func (e *Estimator) recommend(
+	ctx context.Context, l *loaded, query RecommendationQuery,
+) (*result.Recommendation, error) {
 	a, err := assess(l, query)
 	if err != nil {
 		return nil, err
@@ -86,7 +88,8 @@ func (e *Estimator) recommend(ctx context.Context, l *loaded, query Recommendati
 	if out.Status != result.StayOnDemand {
 		report = report.Noting(quotaFindings(l.Location, added, query.SlotQuota)...)
 	}
-	out.Common = l.common(query.GrowthPercent, report.Noting(holdFindings(l, a.all)...).Noting(trust.Pressure(l.Scope, free)...))
+	report = report.Noting(holdFindings(l, a.all)...).Noting(trust.Pressure(l.Scope, free)...)
+	out.Common = l.common(query.GrowthPercent, report)
 	return out, nil
 }
 
@@ -106,7 +109,8 @@ func (e *Estimator) solve(ctx context.Context, a *assessment) (*solution, error)
 		return nil, err
 	}
 	s := &solution{assessment: *a, sim: sim.only(l.Pool.Edition)}
-	s.trust = a.trust.Replayed(l.Scope, sim.today, sim.replayer.SelfCheck).Shrinking(l.Scope, sim.today, sim.replayer.SelfCheck)
+	s.trust = a.trust.Replayed(l.Scope, sim.today, sim.replayer.SelfCheck)
+	s.trust = s.trust.Shrinking(l.Scope, sim.today, sim.replayer.SelfCheck)
 	today, planned := scopeScenarios(l, sim.today, a.query.GrowthPercent, namesOf(a.all))
 	for _, r := range a.all {
 		s.places = append(s.places, planned.Index(r.name))

@@ -14,7 +14,8 @@ import (
 
 // randomPool has two or three reservations that may lend and borrow, and a day of jobs.
 func randomPool(random *rand.Rand) synthetic.Spec {
-	spec := synthetic.Spec{Seed: random.Uint64(), Period: history.Period{Start: sketch.Start, End: sketch.Start + history.Day}}
+	spec := synthetic.Spec{Seed: random.Uint64()}
+	spec.Period = history.Period{Start: sketch.Start, End: sketch.Start + history.Day}
 	for _, name := range []string{"etl", "bi", "dev"}[:2+random.IntN(2)] {
 		settings := history.Settings{Baseline: oneOf[int64](random, 0, 100, 300), IgnoreIdle: random.IntN(4) == 0}
 		settings.MaxSlots = settings.Baseline + oneOf[int64](random, 100, 400, 1000)

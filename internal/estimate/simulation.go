@@ -31,7 +31,8 @@ func (e *Estimator) simulate(
 	by := scenario.DivisionFor(l.Location.Inventory, change)
 	if mayRoute {
 		by.Routes = scenario.RouteCandidates(j.set, j.request, j.sampling, scenario.RoutePrices{
-			SlotMs: l.tariff.Prices.Rates(l.Pool.Edition).PayAsYouGo / history.Hour / 1000, Byte: l.tariff.Prices.PerTiB / (1 << 40),
+			SlotMs: l.tariff.Prices.Rates(l.Pool.Edition).PayAsYouGo / history.Hour / 1000,
+			Byte:   l.tariff.Prices.PerTiB / (1 << 40),
 		})
 	}
 	replayer, work, err := e.replayer(ctx, l, j, by)
@@ -80,7 +81,9 @@ func growthFactor(percent float64) float64 { return 1 + percent/100 }
 
 // scopeScenarios returns a scope's pool as it is today, and with all of the scope's
 // work in its reservation. Both leave other work out, and have places for some new reservations.
-func scopeScenarios(l *loaded, today scenario.Scenario, growthPercent float64, newNames []string) (_, planned scenario.Scenario) {
+func scopeScenarios(
+	l *loaded, today scenario.Scenario, growthPercent float64, newNames []string,
+) (_, planned scenario.Scenario) {
 	edition, target := l.Pool.Edition, l.target()
 	for _, name := range where(append(newNames, target), func(name string) bool { return name != "" }) {
 		today = today.Adding(name, edition)
@@ -107,7 +110,9 @@ func scopeScenarios(l *loaded, today scenario.Scenario, growthPercent float64, n
 
 // priced reports whether every price that a scenario's bill depends on is known.
 func (sim *simulation) priced(sc scenario.Scenario) bool {
-	unpricedWork := func(i int) bool { return !sim.Workloads[i].Priced && sc.Work.Workloads[i].JobType == history.QueryJobs }
+	unpricedWork := func(i int) bool {
+		return !sim.Workloads[i].Priced && sc.Work.Workloads[i].JobType == history.QueryJobs
+	}
 	return !slices.ContainsFunc(sc.WorkloadsIn(scenario.OnDemand), unpricedWork) &&
 		!slices.ContainsFunc(sc.Reservations, func(r scenario.Reservation) bool {
 			return slices.Contains(sim.Editions, r.Edition) && sim.Tariff.Prices.Rates(r.Edition).PayAsYouGo == 0

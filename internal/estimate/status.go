@@ -67,7 +67,8 @@ func decide(out *result.Recommendation, s *solution) []finding.Finding {
 	case !out.Changed && len(outgrown(s)) > 0:
 		out.Status, out.Reason = result.Keep, "Without a target, no maximum grows past the slots that were once open."
 	case !out.Changed && len(advice.Unmet) > 0:
-		out.Status, out.Reason = result.Keep, "The ceiling, the quota or the slots that were once open allow no faster settings."
+		out.Status = result.Keep
+		out.Reason = "The ceiling, the quota or the slots that were once open allow no faster settings."
 	case advice.Marginal:
 		out.Status = result.Keep
 		out.Reason = fmt.Sprintf("After a resize, a maximum is cut only if that leaves room for %d%% more load.",
@@ -94,7 +95,8 @@ func whyStay(out *result.Recommendation, s *solution, jobsFail bool) string {
 	if !s.isMove() || len(s.today.Scenario.WorkloadsIn(scenario.OnDemand)) == 0 {
 		return ""
 	}
-	savings, least, moved := out.MonthlySavings, s.query.MinSavingsPercent, s.advice.Chosen.Outcome.Reservations[s.places[0]]
+	savings, least := out.MonthlySavings, s.query.MinSavingsPercent
+	moved, rates := s.advice.Chosen.Outcome.Reservations[s.places[0]], s.loaded.tariff.Prices.Rates(s.problem.Edition)
 	switch {
 	case jobsFail:
 		return "Some of the jobs would fail after the move."
@@ -104,7 +106,7 @@ func whyStay(out *result.Recommendation, s *solution, jobsFail bool) string {
 		return "On demand costs less than the best settings for this work."
 	case *savings < valueOr(out.OnDemandMonthlyCost, 0)*least/100:
 		return fmt.Sprintf("A move would save under %v%%.", least)
-	case *savings <= pricing.Monthly(moved.AutoscaledAtWorst-moved.Autoscaled, s.loaded.tariff.Prices.Rates(s.problem.Edition).PayAsYouGo):
+	case *savings <= pricing.Monthly(moved.AutoscaledAtWorst-moved.Autoscaled, rates.PayAsYouGo):
 		return "The history leaves open whether a move pays: at the pessimistic bound it does not."
 	default:
 		return ""
@@ -171,13 +173,15 @@ func billingModelFindings(out *result.Recommendation, s *solution) []finding.Fin
 	if l.Edition == "" {
 		i, pool := s.places[0], chosen.Scenario.Pool(l.Pool.Edition)
 		uncovered := min(pool.Reservations[i].Baseline, pool.UncommittedBaseline())
-		avoidable = l.tariff.Prices.Rates(l.Pool.Edition).Bill(nil, uncovered, chosen.Outcome.Reservations[i].Autoscaled).Total()
+		rates := l.tariff.Prices.Rates(l.Pool.Edition)
+		avoidable = rates.Bill(nil, uncovered, chosen.Outcome.Reservations[i].Autoscaled).Total()
 	}
 	moved := chosen.Scenario
 	for _, place := range s.places {
 		moved = moved.Assigning(moved.WorkloadsIn(place), scenario.OnDemand)
 	}
-	canMove := !s.isMove() && l.Streams.Work().ModelBytes == 0 && len(moved.Failures(chosen.Scenario, scenario.RoomToSpare)) == 0
+	canMove := !s.isMove() && l.Streams.Work().ModelBytes == 0 &&
+		len(moved.Failures(chosen.Scenario, scenario.RoomToSpare)) == 0
 	if canMove && onDemand > 0 && onDemand < avoidable*(1-s.query.MinSavingsPercent/100) {
 		return []finding.Finding{finding.OnDemandCheaper(onDemand, avoidable, l.tariff.Prices.Currency)}
 	}

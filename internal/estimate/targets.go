@@ -38,10 +38,12 @@ func targetsOf(s *solution) (targets []result.Target) {
 		if from == nil || to == nil {
 			continue
 		}
-		add("max_slowdown_percent", "", id, target.MaxSlowdownPercent, slowdownOf(&from.Performance), slowdownOf(&to.Performance))
+		add("max_slowdown_percent", "", id, target.MaxSlowdownPercent,
+			slowdownOf(&from.Performance), slowdownOf(&to.Performance))
 		add("max_p95_seconds", "", id, target.MaxP95Seconds, from.Central.P95Seconds, to.Central.P95Seconds)
 		if from.Pipelines != nil && to.Pipelines != nil {
-			add("max_pipeline_minutes", "", id, target.MaxPipelineMinutes, from.Pipelines.LongestMinutes, to.Pipelines.LongestMinutes)
+			add("max_pipeline_minutes", "", id, target.MaxPipelineMinutes,
+				from.Pipelines.LongestMinutes, to.Pipelines.LongestMinutes)
 		}
 	}
 	return targets

@@ -88,7 +88,8 @@ func checkProjectTargets(a *assessment) error {
 
 func sizedOne(a *assessment, name, written string) (r sized, err error) {
 	l := a.loaded
-	r = sized{name: name, written: written, known: l.Location.Reservation(name), limits: cmp.Or(a.query.Overrides[written], a.query.Limits)}
+	r = sized{name: name, written: written, known: l.Location.Reservation(name)}
+	r.limits = cmp.Or(a.query.Overrides[written], a.query.Limits)
 	if listed := l.Location.Inventory.Reservation(name); listed != nil {
 		r.live = listed.Live
 	}

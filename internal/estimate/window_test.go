@@ -86,10 +86,16 @@ func TestAnExcludedBackfillCountsForNothing(t *testing.T) {
 
 func TestWindowsWithNothingInThemAreRefused(t *testing.T) {
 	e := estimatorOf(week(sketch.Alone(0, 500)).Run(hourly("etl", 100)))
-	_, err := e.Utilization(t.Context(), UtilizationQuery{Scope: Scope{Reservation: "etl", Days: 7, EndTime: sketch.Start - history.Day}})
+	_, err := e.Utilization(
+		t.Context(),
+		UtilizationQuery{Scope: Scope{Reservation: "etl", Days: 7, EndTime: sketch.Start - history.Day}},
+	)
 	expectArgumentError(t, err, "end_time", "2026-03-02T00:00:00Z")
 	always := history.Period{Start: 0, End: 1 << 40}
-	_, err = e.Utilization(t.Context(), UtilizationQuery{Scope: Scope{Reservation: "etl", Days: 7, Exclude: []history.Period{always}}})
+	_, err = e.Utilization(
+		t.Context(),
+		UtilizationQuery{Scope: Scope{Reservation: "etl", Days: 7, Exclude: []history.Period{always}}},
+	)
 	expectArgumentError(t, err, "exclude")
 	_, err = Scope{EndTime: 2000}.liveEnd(time.Unix(1000, 0))
 	expectArgumentError(t, err, "end_time", "future")

@@ -95,7 +95,8 @@ func OverDefaultQuota(slots, quota int64, location string) Finding {
 // RenewalTooLarge says that a commitment is about to renew slots that do not pay.
 func RenewalTooLarge(commitment, date, choice string) Finding {
 	return renewalTooLarge.say("Commitment %q renews on %s with slots that do not pay for themselves. Before then, "+
-		"change its renewal_plan or split it, so as to %s, and plan to lower the baselines to match.", commitment, date, choice)
+		"change its renewal_plan or split it, so as to %s, and plan to lower the baselines to match.",
+		commitment, date, choice)
 }
 
 // CommitmentEnding gives the best choice for a commitment that ends soon. The choice is a phrase.

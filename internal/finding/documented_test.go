@@ -37,4 +37,3 @@ func TestTheGuideListsEachCodeOnceUnderItsGravity(t *testing.T) {
 		t.Errorf("the guide also lists %+v", listed)
 	}
 }
-

@@ -91,7 +91,8 @@ func ProjectMovedOut(reservation string, ids []string, percent float64) Finding 
 // ResizedOnSchedule says that something resizes a reservation at regular times.
 func ResizedOnSchedule(reservation string, lowest, highest int64) Finding {
 	return resizedOnSchedule.say("%q is resized or created at regular times, with a maximum of %d to %d slots. It is "+
-		"replayed as it ran, and its size is left to that schedule. To replace the schedule with one size, accept this finding.",
+		"replayed as it ran, and its size is left to that schedule. To replace the schedule with one size, "+
+		"accept this finding.",
 		reservation, lowest, highest)
 }
 

@@ -158,7 +158,6 @@ func TestProposalsThatCannotBeAppliedAreRefused(t *testing.T) {
 		{changeETL(`scaling_mode = "AUTOSCALE_ONLY", max_slots = 75`), `["etl"].max_slots leaves 75 slots`},
 		{`reservations = { dev = { baseline_slots = 30 } }`, `["dev"].baseline_slots is 30. Beyond commitments`},
 		{`committed_slots = { ENTERPRISE = 110 }`, `committed_slots["ENTERPRISE"] adds 10 slots`},
-		{`assignments = { etl-prd = "idle" }`, `assignments["etl-prd"] names a project with no jobs`},
 		{`assignments = { adhoc = "elt" }`, `assignments["adhoc"] cannot be modelled. It names "elt"`},
 		{`committed_slots = { STANDARD = 100 }`, `committed_slots["STANDARD"] commits 100`},
 	} {

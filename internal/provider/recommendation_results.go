@@ -202,10 +202,18 @@ func bestResults() attributes {
 			"risk":            computedText("What you give up or risk by taking the step."),
 			"monthly_savings": computedNumber("What the step saves on top of the steps before it, " + perMonth + "."),
 			"routes": computedList("What the step routes, the largest saving first.", attributes{
-				"reservation":     computedText("Where the jobs go: a reservation, or `none` for on-demand billing."),
-				"project":         computedText("The project that they must run in. It is null for any."),
-				"labels":          schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The labels that they have."},
-				"query_hashes":    schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "Their hash."},
+				"reservation": computedText("Where the jobs go: a reservation, or `none` for on-demand billing."),
+				"project":     computedText("The project that they must run in. It is null for any."),
+				"labels": schema.MapAttribute{
+					Computed:            true,
+					ElementType:         types.StringType,
+					MarkdownDescription: "The labels that they have.",
+				},
+				"query_hashes": schema.ListAttribute{
+					Computed:            true,
+					ElementType:         types.StringType,
+					MarkdownDescription: "Their hash.",
+				},
 				"monthly_savings": computedNumber("The route's share of what the step saves, " + perMonth + "."),
 			}),
 		}),

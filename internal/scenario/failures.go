@@ -42,7 +42,8 @@ func (s Scenario) Failures(before Scenario, share float64) (reasons []string) {
 	}
 	for place, was := range before.Reservations {
 		if r := s.Reservations[place]; r.Failover && r.Baseline < was.Baseline {
-			reasons = append(reasons, fmt.Sprintf("After a failover %q is sure of only its baseline, which falls to %d slots", r.Name, r.Baseline))
+			reasons = append(reasons, fmt.Sprintf(
+				"After a failover %q is sure of only its baseline, which falls to %d slots", r.Name, r.Baseline))
 		}
 		if s.Reach(place) >= before.Reach(place) {
 			continue

@@ -171,5 +171,6 @@ func (s Scenario) AssignedPlace(project string) int {
 
 // TakenIn returns the workloads that run in a place, and that really ran in another.
 func (s Scenario) TakenIn(place int) []int {
-	return slices.DeleteFunc(s.WorkloadsIn(place), func(i int) bool { return s.Work.Workloads[i].Reservation == s.Name(place) })
+	ranThere := func(i int) bool { return s.Work.Workloads[i].Reservation == s.Name(place) }
+	return slices.DeleteFunc(s.WorkloadsIn(place), ranThere)
 }

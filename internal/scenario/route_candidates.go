@@ -40,7 +40,9 @@ func (r *repeated) add(other *repeated) {
 
 // RouteCandidates returns the repeated queries and label values that may gain most from the other
 // billing model. No two match the same job. A label stands for a query whose jobs alone have it.
-func RouteCandidates(set *history.JobSet, request history.Request, sampling history.Sampling, prices RoutePrices) []Route {
+func RouteCandidates(
+	set *history.JobSet, request history.Request, sampling history.Sampling, prices RoutePrices,
+) []Route {
 	queries, labelSets := make([]repeated, max(1, len(set.Queries))), make([]repeated, max(1, len(set.Labels)))
 	for stream, job := range set.Selected(request) {
 		if job.AssignedAs() != history.QueryJobs || job.OnDemandBytes == history.Unknown || job.Query+job.Labels == 0 {
@@ -48,7 +50,8 @@ func RouteCandidates(set *history.JobSet, request history.Request, sampling hist
 		}
 		var own repeated
 		half, weight := HalfOf(job, &request.Window), float64(sampling.Weight(job))
-		own.jobs[half], own.gains[half] = 1, weight*(prices.SlotMs*float64(job.SlotMs())-prices.Byte*float64(job.OnDemandBytes))
+		own.jobs[half] = 1
+		own.gains[half] = weight * (prices.SlotMs*float64(job.SlotMs()) - prices.Byte*float64(job.OnDemandBytes))
 		if stream.Reservation == history.OnDemand {
 			own.gains[half] = -own.gains[half]
 		} else if job.Timeline.Len() > 0 {
@@ -105,7 +108,8 @@ func labelRoutes(
 	maps.DeleteFunc(byLabel, func(_ [2]string, r *repeated) bool { return !r.inBothHalves() })
 	named = map[uint32]history.Labels{}
 	byKey, gains, best := map[string][]candidate{}, map[string]float64{}, ""
-	for _, label := range slices.SortedFunc(maps.Keys(byLabel), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+	byKeyAndValue := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
+	for _, label := range slices.SortedFunc(maps.Keys(byLabel), byKeyAndValue) {
 		r, key, labels := byLabel[label], label[0], history.LabelsOf(map[string]string{label[0]: label[1]})
 		if !r.mixed && r.jobs == queries[r.query].jobs {
 			named[r.query] = cmp.Or(named[r.query], labels)
@@ -123,7 +127,11 @@ func labelRoutes(
 func likeliest(all []candidate) (routes []Route) {
 	take := func(count int, measure func(candidate) float64) {
 		slices.SortFunc(all, func(a, b candidate) int {
-			return cmp.Or(cmp.Compare(measure(b), measure(a)), cmp.Compare(a.Labels, b.Labels), slices.Compare(a.QueryHashes, b.QueryHashes))
+			return cmp.Or(
+				cmp.Compare(measure(b), measure(a)),
+				cmp.Compare(a.Labels, b.Labels),
+				slices.Compare(a.QueryHashes, b.QueryHashes),
+			)
 		})
 		for ; count > 0 && len(all) > 0 && measure(all[0]) > 0; count-- {
 			routes, all = append(routes, all[0].Route), all[1:]

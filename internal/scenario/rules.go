@@ -97,7 +97,8 @@ func (r Rules) possible(w *Workload) (possible []Assignment) {
 	return append(possible, furthest)
 }
 
-// likeliestPlace returns where a workload runs if it cannot stay. The organization's assignment is surer than a folder's.
+// likeliestPlace returns where a workload runs if it cannot stay.
+// The organization's assignment is surer than a folder's.
 func (r Rules) likeliestPlace(w *Workload) string {
 	for _, a := range slices.Backward(r.possible(w)) {
 		if a.Assignee != "" && a.Reservation != w.Reservation {

@@ -103,7 +103,8 @@ func (s Scenario) StreamsFor(streams usage.Streams, reservations []string) usage
 		for id := range stream.Projects {
 			w := &Workload{Reservation: stream.Reservation, Project: id, JobType: history.QueryJobs}
 			_, shared := projects[id]
-			if assignment, assigned := s.Rules.assignmentOf(w); shared || assigned && slices.Contains(reservations, assignment.Reservation) {
+			assignment, assigned := s.Rules.assignmentOf(w)
+			if shared || assigned && slices.Contains(reservations, assignment.Reservation) {
 				return true
 			}
 		}
@@ -116,7 +117,8 @@ func DivisionFor(inventory *history.Inventory, change *Change) (by Division) {
 	all := slices.Clone(inventory.Unreserved)
 	for _, r := range inventory.Reservations {
 		all = append(all, r.Assignments...)
-		if slices.ContainsFunc(r.Assignments, func(a history.Assignment) bool { return a.JobType == history.ContinuousJobs }) {
+		isContinuous := func(a history.Assignment) bool { return a.JobType == history.ContinuousJobs }
+		if slices.ContainsFunc(r.Assignments, isContinuous) {
 			by.Continuous = append(by.Continuous, r.Name)
 		}
 	}

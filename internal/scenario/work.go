@@ -31,10 +31,11 @@ type Workload struct {
 	Principal   string // the account that runs it, if an assignment names that
 	Route       int    // the first of Work.Routes that it matches, counted from one; zero for none
 
-	history.ProjectTotals                          // those of a project's workloads in one place add up to its exact totals there
-	Halves                [2]history.ProjectTotals // by the half of the window in which a job was created, as the sample has them
-	Needs                 Needs
-	Created               history.Period // from its first job to its last, whatever their routes
+	// The totals of a project's workloads in one place add up to its exact totals there.
+	history.ProjectTotals
+	Halves  [2]history.ProjectTotals // by the half of the window in which a job was created, as the sample has them
+	Needs   Needs
+	Created history.Period // from its first job to its last, whatever their routes
 }
 
 // Division says which jobs a scenario may have to tell apart, beyond their projects and types.
@@ -243,7 +244,10 @@ func (w *Work) MostAtOnce(workloads []int) (most int64) {
 			events = append(events, event{job.CreatedMs, weight}, event{cmp.Or(job.EndedMs, math.MaxInt64), -weight})
 		}
 	}
-	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.ms, b.ms), cmp.Compare(a.change, b.change)) })
+	slices.SortFunc(
+		events,
+		func(a, b event) int { return cmp.Or(cmp.Compare(a.ms, b.ms), cmp.Compare(a.change, b.change)) },
+	)
 	var running int64
 	for _, e := range events {
 		running += e.change

@@ -26,7 +26,8 @@ func (s Scenario) Yardsticks(edition history.Edition) []*Yardstick {
 	owned := pool.Owned
 	for i := range s.location.Inventory.Reservations {
 		r := &s.location.Inventory.Reservations[i]
-		if usage.EditionOf(r.Edition) == edition && len(r.Changes) > 0 && !r.Standby && s.location.Reservation(r.Name) == nil {
+		isGone := len(r.Changes) > 0 && s.location.Reservation(r.Name) == nil
+		if isGone && usage.EditionOf(r.Edition) == edition && !r.Standby {
 			owned.Reservations = append(slices.Clip(owned.Reservations), r)
 		}
 	}
@@ -60,7 +61,8 @@ const RenewalNotice = 60 * history.Day
 // LapsingSlots returns a pool's committed slots that end within the notice after some time, and do not renew.
 func LapsingSlots(pool *usage.Pool, second int64) (slots int64) {
 	for _, c := range pool.Owned.Commitments {
-		if lapses := c.RenewalPlan == history.NoPlan || c.State == history.Ended; lapses && c.End != 0 && c.End-second <= RenewalNotice {
+		lapses := c.RenewalPlan == history.NoPlan || c.State == history.Ended
+		if lapses && c.End != 0 && c.End-second <= RenewalNotice {
 			slots += c.At(second).Slots
 		}
 	}

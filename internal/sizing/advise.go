@@ -90,9 +90,7 @@ func (p *Problem) Advise(ctx context.Context, plans []history.Plan) (*Advice, er
 	advice.SlowedByMove = a.slowedByMove(advice.Chosen)
 	advice.Shortfall = a.shortfall(s, advice.Chosen)
 	advice.Purchases = p.thatPay(purchases, advice)
-	if advice.Chosen == a.current {
-		advice.Binding, err = a.binding(ctx)
-	}
+	advice.Binding, err = a.binding(ctx, advice.Chosen)
 	return advice, err
 }
 
@@ -125,7 +123,9 @@ func (a *adviser) cheapest(ctx context.Context, p *Problem, t terms, start []sce
 	return s, nil
 }
 
-func (a *adviser) search(ctx context.Context, p *Problem, t terms, all rules, start []scenario.Size) (_ *search, err error) {
+func (a *adviser) search(
+	ctx context.Context, p *Problem, t terms, all rules, start []scenario.Size,
+) (_ *search, err error) {
 	s := p.newSearch(t.base, t.plan, all)
 	s.contingencies = a.contingencies
 	if t.plan == history.NoPlan {
@@ -204,7 +204,9 @@ func (p *Problem) Needed(ctx context.Context, from *Trial) (*Trial, error) {
 }
 
 // Beside returns the advice with its trials replayed beside the live settings of the reservations other than some.
-func (a Advice) Beside(ctx context.Context, sim *Simulator, today scenario.Scenario, own []int) (_ *Advice, failed error) {
+func (a Advice) Beside(
+	ctx context.Context, sim *Simulator, today scenario.Scenario, own []int,
+) (_ *Advice, failed error) {
 	replayed := map[*Trial]*Trial{}
 	beside := func(t *Trial) *Trial {
 		if t == nil || replayed[t] != nil || failed != nil {
@@ -220,7 +222,8 @@ func (a Advice) Beside(ctx context.Context, sim *Simulator, today scenario.Scena
 		}
 		return replayed[t]
 	}
-	a.Current, a.Chosen, a.Cheapest, a.Purchases = beside(a.Current), beside(a.Chosen), beside(a.Cheapest), maps.Clone(a.Purchases)
+	a.Current, a.Chosen, a.Cheapest = beside(a.Current), beside(a.Chosen), beside(a.Cheapest)
+	a.Purchases = maps.Clone(a.Purchases)
 	for plan, t := range a.Purchases {
 		a.Purchases[plan] = beside(t)
 	}

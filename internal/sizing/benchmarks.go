@@ -104,7 +104,8 @@ func (b *benchmarks) targeted(class JobClass, target speeds) []speeds {
 
 // similar returns the limits of a job class without a target: a small slowdown, or none beyond what it had.
 func (b *benchmarks) similar(class JobClass, slowdownPercent float64) []speeds {
-	return append([]speeds{limitOf(&slowdownPercent, nil)}, similarTo(class, append(b.references(class), b.accepted...))...)
+	asBefore := similarTo(class, append(b.references(class), b.accepted...))
+	return append([]speeds{limitOf(&slowdownPercent, nil)}, asBefore...)
 }
 
 // reservationLimits returns the limits of all the jobs of a place in the base.

@@ -39,7 +39,8 @@ func (p *Problem) CommitmentCurve(t *Trial) *CommitmentCurve {
 			edited.Baseline, edited.MaxSlots = 0, reach
 			edited.Mode, edited.IgnoreIdle = history.NoScalingMode, !capacity.Borrows(r.Settings)
 		})
-		freed.Reservations[i] = Reservation{Free: reach > 0, Bounds: Bounds{Ceiling: max(reach, ampleSlots(t, i)), BaselineFloor: floor}}
+		bounds := Bounds{Ceiling: max(reach, ampleSlots(t, i)), BaselineFloor: floor}
+		freed.Reservations[i] = Reservation{Free: reach > 0, Bounds: bounds}
 	}
 	s := freed.newSearch(from.Scenario, history.NoPlan, nil)
 	return &CommitmentCurve{s, s.rankIncrements(&from), map[int64]float64{}, t}

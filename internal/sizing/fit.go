@@ -51,7 +51,8 @@ func (s *search) fit(ctx context.Context, sizes []scenario.Size, baselines fitti
 			if follows(i) {
 				sizes[i].Baseline = probe - capacity.Step
 			}
-			sizes[i], settled = s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline, Max: probe}), settled && brackets[i].done()
+			sizes[i] = s.nearest(i, scenario.Size{Baseline: sizes[i].Baseline, Max: probe})
+			settled = settled && brackets[i].done()
 		}
 		c := s.judge(ctx, sizes)
 		if s.err != nil {
@@ -93,7 +94,8 @@ func (s *search) withinQuota(ctx context.Context, c *candidate) *candidate {
 		var smaller scenario.Size
 		for _, i := range s.free {
 			slots := sizes[i].Max - capacity.Step
-			next := s.nearest(i, scenario.Size{min(sizes[i].Baseline, slots-headroom(s.base.Reservations[i].Mode)), slots})
+			baseline := min(sizes[i].Baseline, slots-headroom(s.base.Reservations[i].Mode))
+			next := s.nearest(i, scenario.Size{Baseline: baseline, Max: slots})
 			if share := float64(slots) / float64(wanted[i].Max); next.Max < sizes[i].Max && share > largestShare {
 				cut, largestShare, smaller = i, share, next
 			}

@@ -45,7 +45,8 @@ func (p *Problem) Best(
 		return nil, err
 	}
 	raised, _ := p.abovePastRaises(start)
-	l := &leverSearch{problem: raised, benchmarks: b, mayMove: mayMove, effort: newEffort(p.Simulator.Evaluator), best: start}
+	l := &leverSearch{problem: raised, benchmarks: b, mayMove: mayMove, best: start}
+	l.effort = newEffort(p.Simulator.Evaluator)
 	l.effort.add(start.Scenario)
 	l.limit = max(leverEffort, leverReplays*l.effort.spent)
 

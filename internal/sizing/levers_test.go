@@ -61,7 +61,8 @@ func TestAChangeThatSavesNothingIsJoinedToTheOneThatNeedsIt(t *testing.T) {
 }
 
 func TestAProjectThatReadsLittleMovesOnDemand(t *testing.T) {
-	p := problemOf(0, team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 6, 1000), during(8, 14, 1000)}})
+	p := problemOf(0,
+		team{scenario.Size{Baseline: 0, Max: 1000}, false, [][]float64{during(0, 6, 1000), during(8, 14, 1000)}})
 	p.Simulator.Workloads[1].OnDemandCost = 700
 	best, steps := stepsOf(t, p, Levers{Assignments: true})
 	expect(t, "the best cost", best.Bill.Total(), 500*payAsYouGo+700)

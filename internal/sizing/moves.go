@@ -34,7 +34,8 @@ func (l *leverSearch) isFree(workload int) bool {
 	return place != scenario.LeftOut && l.mayMove(workload) && l.problem.Reservations[place].Free
 }
 
-// needsSlots reports whether it is unknown what a workload would cost on demand. Training costs more than its bytes say.
+// needsSlots reports whether it is unknown what a workload would cost on demand.
+// Training costs more than its bytes say.
 func (l *leverSearch) needsSlots(workload int) bool {
 	w := &l.problem.Base.Work.Workloads[workload]
 	return !l.problem.Simulator.Workloads[workload].Priced || w.Needs.TrainsModels
@@ -43,14 +44,16 @@ func (l *leverSearch) needsSlots(workload int) bool {
 // movables returns the projects that run only queries, in free reservations and on demand, in the order of their ids.
 func (l *leverSearch) movables() (projects []*movable) {
 	sc := l.best.Scenario
-	for _, id := range sc.Work.Projects(sc.Work.Where(func(w *scenario.Workload) bool { return w.Project != history.UnknownProject })) {
+	named := sc.Work.Where(func(w *scenario.Workload) bool { return w.Project != history.UnknownProject })
+	for _, id := range sc.Work.Projects(named) {
 		m, free, slots := &movable{id: id}, len(sc.JobTypesOf(id)) == 1, map[int]float64{}
 		for _, index := range sc.Work.OfProject(id) {
 			if !sc.FollowsItsProject(index) {
 				continue
 			}
 			w, place := l.problem.Simulator.Workloads[index], sc.Places[index]
-			free, m.workloads, m.needsSlots = free && l.isFree(index), append(m.workloads, index), m.needsSlots || l.needsSlots(index)
+			m.workloads = append(m.workloads, index)
+			free, m.needsSlots = free && l.isFree(index), m.needsSlots || l.needsSlots(index)
 			m.averageSlots, m.onDemandCost = m.averageSlots+w.AverageSlots, m.onDemandCost+w.OnDemandCost
 			slots[place] += w.AverageSlots
 			if slots[place] >= slots[m.place] {
@@ -210,9 +213,10 @@ func (l *leverSearch) moveFromOnDemand(ctx context.Context) {
 
 // roomiest returns the few reservations that are likeliest to have room for more work.
 func (l *leverSearch) roomiest() []int {
-	places := slices.DeleteFunc(l.inUse(), func(i int) bool { return l.best.Scenario.Rules.TakesContinuous(l.best.Scenario.Name(i)) })
+	sc := l.best.Scenario
+	places := slices.DeleteFunc(l.inUse(), func(i int) bool { return sc.Rules.TakesContinuous(sc.Name(i)) })
 	slices.SortStableFunc(places, func(a, b int) int {
-		first, second := l.best.Scenario.Reservations[a], l.best.Scenario.Reservations[b]
+		first, second := sc.Reservations[a], sc.Reservations[b]
 		return cmp.Or(cmp.Compare(second.Baseline, first.Baseline), cmp.Compare(second.MaxSlots, first.MaxSlots))
 	})
 	return places[:min(len(places), fewReservations)]

@@ -73,7 +73,8 @@ func (b Bounds) Nearest(size scenario.Size, edition history.Edition, mode histor
 		baseline = b.BaselineFloor
 	}
 	above := max(history.FloorTo(size.Max-baseline, capacity.Step), leastAbove(baseline))
-	return scenario.Size{Baseline: baseline, Max: baseline + min(above, history.FloorTo(b.Ceiling-baseline, capacity.Step))}
+	above = min(above, history.FloorTo(b.Ceiling-baseline, capacity.Step))
+	return scenario.Size{Baseline: baseline, Max: baseline + above}
 }
 
 // Caps reports whether the ceiling leaves no room for another step above a maximum.

@@ -62,7 +62,9 @@ func (a *adviser) purchase(ctx context.Context, plan history.Plan, start []scena
 	return &cut, s.err
 }
 
-func (a *adviser) purchaseWithoutGrowth(ctx context.Context, plan history.Plan, start []scenario.Size) (_ *Trial, err error) {
+func (a *adviser) purchaseWithoutGrowth(
+	ctx context.Context, plan history.Plan, start []scenario.Size,
+) (_ *Trial, err error) {
 	p := a.problem
 	if p.Base.Grows() {
 		p = p.clone()
@@ -101,7 +103,8 @@ func (p *Problem) WithoutGrowth(ctx context.Context, t *Trial) (*Trial, error) {
 // thatPay returns, by plan, the purchases that cost less than buying nothing. Pending
 // commitments change the bill whatever is bought, so with those every trial stays.
 func (p *Problem) thatPay(purchases []*Trial, advice *Advice) map[history.Plan]*Trial {
-	rates, without := p.Simulator.Tariff.Prices.Rates(p.Edition), min(advice.Chosen.Bill.Total(), advice.Cheapest.Bill.Total())
+	rates := p.Simulator.Tariff.Prices.Rates(p.Edition)
+	without := min(advice.Chosen.Bill.Total(), advice.Cheapest.Bill.Total())
 	byPlan := map[history.Plan]*Trial{}
 	for k, t := range purchases {
 		pays := t.Purchase > 0 && rates.Of(Plans[k]) < rates.PayAsYouGo && t.Bill.Total() < without

@@ -45,7 +45,9 @@ type Choice struct {
 
 // Renewal weighs letting a commitment lapse against renewing the slots that pay on each plan, beside those that stay.
 // The best is the cheapest at the end of the advice, and of equals the one that binds the least.
-func (f Futures) Renewal(ctx context.Context, c *history.Commitment, staying []history.CommitmentChange) (Renewal, error) {
+func (f Futures) Renewal(
+	ctx context.Context, c *history.Commitment, staying []history.CommitmentChange,
+) (Renewal, error) {
 	var failed error
 	cost := func(curve *CommitmentCurve, slots int64, plan history.Plan) float64 {
 		cost, err := curve.Cost(ctx, append(slices.Clip(staying), history.CommitmentChange{Slots: slots, Plan: plan})...)
@@ -107,7 +109,8 @@ func (f Futures) afterSteps(ctx context.Context, purchase Purchase) (Purchase, e
 	worth, worthErr := f.AfterSteps.WorthRenewing(ctx, purchase.Plan, pricing.Slots(owned)+purchase.Slots)
 	purchase.Slots = history.FloorTo(max(0, worth-pricing.Slots(owned)), capacity.Step)
 	without, withoutErr := f.AfterSteps.Cost(ctx, owned...)
-	with, err := f.AfterSteps.Cost(ctx, append(owned, history.CommitmentChange{Slots: purchase.Slots, Plan: purchase.Plan})...)
+	bought := history.CommitmentChange{Slots: purchase.Slots, Plan: purchase.Plan}
+	with, err := f.AfterSteps.Cost(ctx, append(owned, bought)...)
 	purchase.MonthlySavings = without - with
 	return purchase, cmp.Or(worthErr, withoutErr, err)
 }

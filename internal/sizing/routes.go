@@ -21,7 +21,7 @@ type routable struct {
 	bytesCost [2]float64
 }
 
-// gain returns what it would save a month on demand in the half that favors that least, and what it would save on slots.
+// gain returns what it would save a month on demand, and on slots, each in the half that favors it least.
 func (r *routable) gain(slotWorth float64) (onDemand, onSlots float64) {
 	first, second := slotWorth*r.slotCost[0]-r.bytesCost[0], slotWorth*r.slotCost[1]-r.bytesCost[1]
 	return min(first, second), -max(first, second)
@@ -40,7 +40,8 @@ func (l *leverSearch) routables() (all []*routable) {
 			}
 		}
 		_, inUse := sc.Rules.Routes[r.route]
-		if !inUse && !slices.ContainsFunc(r.workloads, func(index int) bool { return !l.isFree(index) || l.needsSlots(index) }) {
+		mustStay := func(index int) bool { return !l.isFree(index) || l.needsSlots(index) }
+		if !inUse && !slices.ContainsFunc(r.workloads, mustStay) {
 			all = append(all, r)
 		}
 	}
@@ -97,7 +98,8 @@ func paying(all []*routable, slotWorth float64, place, most int) (routes []int) 
 		}
 		return onSlots
 	}
-	for _, r := range slices.SortedStableFunc(slices.Values(all), func(a, b *routable) int { return cmp.Compare(gain(b), gain(a)) }) {
+	largestFirst := func(a, b *routable) int { return cmp.Compare(gain(b), gain(a)) }
+	for _, r := range slices.SortedStableFunc(slices.Values(all), largestFirst) {
 		if len(routes) < most && gain(r) >= 1 {
 			routes = append(routes, r.route)
 		}
@@ -121,7 +123,8 @@ func (sim *Simulator) RouteSavings(step Step) map[int]float64 {
 			cost = -cost
 		}
 		savings[w.Route], slotSavings = savings[w.Route]+cost, slotSavings-cost
-		slots[w.Route], allSlots = slots[w.Route]+sim.Workloads[index].AverageSlots, allSlots+sim.Workloads[index].AverageSlots
+		slots[w.Route] += sim.Workloads[index].AverageSlots
+		allSlots += sim.Workloads[index].AverageSlots
 	}
 	for route := range savings {
 		savings[route] += slotSavings * slots[route] / cmp.Or(allSlots, 1)

@@ -66,7 +66,8 @@ func (s *search) run(ctx context.Context, start []scenario.Size) error {
 	}
 	for _, i := range s.free {
 		// Sizes above the load tell nothing, and the search would creep down from them.
-		start[i] = s.nearest(i, scenario.Size{Baseline: min(start[i].Baseline, s.ample(i)), Max: min(start[i].Max, s.ample(i))})
+		ample := s.ample(i)
+		start[i] = s.nearest(i, scenario.Size{Baseline: min(start[i].Baseline, ample), Max: min(start[i].Max, ample)})
 	}
 	s.judge(ctx, start)
 	if slices.ContainsFunc(s.free, s.cannotAutoscale) {

@@ -3,6 +3,7 @@ package sizing
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -66,23 +67,29 @@ type Binding struct {
 	MonthlySavings  float64
 }
 
-// leastLooseLimit is the least slowdown, in percent, that is tried in place of a binding limit.
-const leastLooseLimit = 50
+// looseLimitStep is what the slowdown, in percent, that is tried in place of a binding limit is a multiple of.
+const looseLimitStep = 50
 
-// binding sizes the reservations that have a target again, with a looser limit on their slowdown.
-// It returns nil if there are none, or if that saves too little as well.
-func (a *adviser) binding(ctx context.Context) (*Binding, error) {
-	p := a.problem.clone()
-	targeted := slices.DeleteFunc(p.Free(), func(i int) bool { return !p.Targeted(i) })
+// binding sizes the reservations whose targets change nothing again, allowing twice the slowdown
+// that they have or are allowed. It returns nil if there are none, or if that saves too little as well.
+func (a *adviser) binding(ctx context.Context, chosen *Trial) (*Binding, error) {
+	p, sizes := a.problem.clone(), chosen.Scenario.Sizes()
+	targeted := slices.DeleteFunc(p.Free(), func(i int) bool {
+		live := p.Reservations[i].Live
+		return !p.Targeted(i) || live == nil || *live != sizes[i]
+	})
 	if len(targeted) == 0 {
 		return nil, nil
 	}
-	looser := float64(leastLooseLimit)
+	slowdown, cost := 1.0, 0.0
 	for _, i := range targeted {
+		got, _ := JobClass{Places: []int{i}}.read(chosen.Outcome)
+		slowdown, cost = max(slowdown, got.pessimistic.total, got.pessimistic.fasterHalf), cost+chosen.Cost(i)
 		if given := p.Reservations[i].Target.SlowdownPercent; given != nil {
-			looser = max(looser, 2**given)
+			slowdown = max(slowdown, *given)
 		}
 	}
+	looser := looseLimitStep * math.Ceil(2*slowdown/looseLimitStep)
 	for _, i := range targeted {
 		p.Reservations[i].Target.SlowdownPercent = &looser
 	}
@@ -90,16 +97,16 @@ func (a *adviser) binding(ctx context.Context) (*Binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := loosened.cheapest(ctx, p, terms{p.Base, history.NoPlan}, a.current.Scenario.Sizes())
-	if err != nil || loosened.keeps(s.best.Trial) || s.best.Bill.Total() >= a.current.Bill.Total() {
+	s, err := loosened.cheapest(ctx, p, terms{p.Base, history.NoPlan}, sizes)
+	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(targeted, func(i, k int) int {
-		return cmp.Compare(s.best.Cost(i)-a.current.Cost(i), s.best.Cost(k)-a.current.Cost(k))
+		return cmp.Compare(s.best.Cost(i)-chosen.Cost(i), s.best.Cost(k)-chosen.Cost(k))
 	})
-	broken := a.rules.mostBroken(s.best.Trial, targeted[0])
-	if broken == nil {
+	broken, savings := a.rules.mostBroken(s.best.Trial, targeted[0]), chosen.Bill.Total()-s.best.Bill.Total()
+	if broken == nil || savings < max(1, cost*p.MinSavingsPercent/100) {
 		return nil, nil
 	}
-	return &Binding{broken.JobClass, looser, a.current.Bill.Total() - s.best.Bill.Total()}, nil
+	return &Binding{broken.JobClass, looser, savings}, nil
 }

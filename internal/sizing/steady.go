@@ -43,7 +43,7 @@ func (a *adviser) withoutNeedlessGrowth(ctx context.Context, s *search) *Trial {
 // The same jobs look a little different at each size, and a size on the edge would be cut and raised in turn.
 const MarginPercent = 20
 
-// withoutMarginalCuts leaves a resized reservation its maximum, unless one step less would keep the rules with a margin.
+// withoutMarginalCuts leaves a resized reservation its maximum, unless a step less keeps the rules with a margin.
 func (a *adviser) withoutMarginalCuts(ctx context.Context, s *search, best *Trial) *Trial {
 	sizes, stressed := best.Scenario.Sizes(), best.Scenario
 	var cut []int

@@ -44,7 +44,9 @@ type edit struct {
 // Steps splits the way from today's scenario to another into steps. The recommended sizes come first, unless they are
 // for work that has yet to move. Then it takes the largest saving, among the steps that break no rule which the ones
 // before them kept. A change that saves nothing is joined to the one that needs it.
-func (p *Problem) Steps(ctx context.Context, today, best *Trial, recommended []scenario.Size) (steps []Step, err error) {
+func (p *Problem) Steps(
+	ctx context.Context, today, best *Trial, recommended []scenario.Size,
+) (steps []Step, err error) {
 	b, start, err := p.benchmarksFrom(ctx, recommended)
 	if err != nil {
 		return nil, err

@@ -30,7 +30,8 @@ func Examine(s *usage.Scope, prices pricing.Prices, q Question) Report {
 			if !inScope && pool != s.Pool {
 				continue
 			}
-			for _, c := range slices.Concat(missingJobs(s.Location, reservation), schedule(s.Location, reservation), bill(reservation)) {
+			checks := slices.Concat(missingJobs(s.Location, reservation), schedule(s.Location, reservation), bill(reservation))
+			for _, c := range checks {
 				c.Quiet = !inScope
 				r = r.With(c)
 			}
@@ -70,7 +71,8 @@ func priced(s *usage.Scope, prices pricing.Prices) bool {
 		return prices.PerTiB > 0
 	case s.WholeLocation():
 		unpriced := func(r *usage.Reservation) bool { return prices.Rates(r.Edition).PayAsYouGo == 0 }
-		return !slices.ContainsFunc(s.Reservations, unpriced) && (prices.PerTiB > 0 || len(s.Streams.In(history.OnDemand)) == 0)
+		return !slices.ContainsFunc(s.Reservations, unpriced) &&
+			(prices.PerTiB > 0 || len(s.Streams.In(history.OnDemand)) == 0)
 	default:
 		return prices.Rates(s.Pool.Edition).PayAsYouGo > 0
 	}
@@ -94,7 +96,8 @@ func coverage(s *usage.Scope, days int64) (checks []Check) {
 	})
 	if len(unknown) > 0 {
 		// Its baseline would pass for committed slots that anyone may borrow.
-		holds := unknown.RanSince(l.Window().End-history.Day, l.Window()) && (s.Edition != "" || len(s.Pool.Owned.Commitments) > 0)
+		holds := unknown.RanSince(l.Window().End-history.Day, l.Window()) &&
+			(s.Edition != "" || len(s.Pool.Owned.Commitments) > 0)
 		checks = append(checks, plain(finding.SettingsUnknown(unknown.Reservations(), holds))...)
 	}
 	return checks
@@ -110,7 +113,8 @@ func subjectOf(s *usage.Scope) string {
 // Silent says if an argument names projects that have no job anywhere.
 func Silent(l *usage.Location, projects []string, argument string) []Check {
 	seen := l.Streams.Projects()
-	silent := slices.DeleteFunc(slices.Clone(projects), func(id string) bool { return seen[id] != history.ProjectTotals{} })
+	hasJobs := func(id string) bool { return seen[id] != history.ProjectTotals{} }
+	silent := slices.DeleteFunc(slices.Clone(projects), hasJobs)
 	if len(silent) == 0 {
 		return nil
 	}

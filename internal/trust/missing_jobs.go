@@ -30,7 +30,8 @@ func missingJobs(l *usage.Location, r *usage.Reservation) (checks []Check) {
 	for _, f := range findings {
 		incomplete := f.Gravity == finding.Holds && !r.Standby
 		// Jobs that cannot be seen may be what fills a commitment.
-		checks = append(checks, about(r.Name, f, Effect{Incomplete: incomplete, NoPurchase: incomplete, MayNeedMore: incomplete}))
+		effect := Effect{Incomplete: incomplete, NoPurchase: incomplete, MayNeedMore: incomplete}
+		checks = append(checks, about(r.Name, f, effect))
 	}
 	return checks
 }

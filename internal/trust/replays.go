@@ -18,24 +18,42 @@ const (
 	queuedPercent     = 5
 )
 
+var replayCaveats = []struct {
+	word      func(finding.Subject, float64) finding.Finding
+	threshold float64
+	effect    Effect
+	percent   func(replay.SelfCheck) float64
+}{
+	{
+		finding.ReplayMismatch, poorReplayPercent, Effect{KeepMaximum: true},
+		func(c replay.SelfCheck) float64 { return math.Abs(c.DurationErrorPercent) },
+	},
+	{
+		finding.JobsQueued, queuedPercent, Effect{KeepMaximum: true},
+		func(c replay.SelfCheck) float64 { return c.UnexplainedPending },
+	},
+	{
+		finding.ThrottledHistory, throttledPercent, Effect{},
+		func(c replay.SelfCheck) float64 { return c.ThrottledPercent },
+	},
+}
+
 // SelfChecks tell how well the replay of the real settings reproduces a place.
 type SelfChecks func(reservation string) replay.SelfCheck
 
 // Replayed returns the report with how far to trust the replay of a scope's jobs in a scenario.
 func (r Report) Replayed(s *usage.Scope, today scenario.Scenario, checks SelfChecks) Report {
 	r = r.Noting(Sampled(today.Work.Sampling)...)
-	add := func(word func(finding.Subject, float64) finding.Finding, threshold float64, keep bool, figure func(replay.SelfCheck) float64) {
-		names := slices.DeleteFunc(s.Streams.Reservations(), func(name string) bool { return figure(checks(name)) <= threshold })
+	for _, caveat := range replayCaveats {
+		within := func(name string) bool { return caveat.percent(checks(name)) <= caveat.threshold }
+		names := slices.DeleteFunc(s.Streams.Reservations(), within)
 		if len(names) > 0 && names[0] == history.OnDemand {
-			r, names = r.Noting(word(nil, threshold)), names[1:]
+			r, names = r.Noting(caveat.word(nil, caveat.threshold)), names[1:]
 		}
 		if len(names) > 0 {
-			r = r.With(Check{Finding: word(names, threshold), Effect: Effect{KeepMaximum: keep}, Reservations: names})
+			r = r.With(Check{Finding: caveat.word(names, caveat.threshold), Effect: caveat.effect, Reservations: names})
 		}
 	}
-	add(finding.ReplayMismatch, poorReplayPercent, true, func(c replay.SelfCheck) float64 { return math.Abs(c.DurationErrorPercent) })
-	add(finding.JobsQueued, queuedPercent, true, func(c replay.SelfCheck) float64 { return c.UnexplainedPending })
-	add(finding.ThrottledHistory, throttledPercent, false, func(c replay.SelfCheck) float64 { return c.ThrottledPercent })
 	for _, name := range s.Streams.Reservations() {
 		switch check := checks(name); {
 		case check.QueuedPercent <= queuedPercent || name == history.OnDemand:

@@ -88,7 +88,8 @@ func (r Report) Accepts(code finding.Code) bool { return slices.Contains(r.accep
 // EffectOn returns all the effects on some reservations together.
 func (r Report) EffectOn(names ...string) (effect Effect) {
 	for _, c := range r.checks {
-		if c.Reservations == nil || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(c.Reservations, name) }) {
+		bearsOn := func(name string) bool { return slices.Contains(c.Reservations, name) }
+		if c.Reservations == nil || slices.ContainsFunc(names, bearsOn) {
 			effect = effect.and(c.Effect)
 		}
 	}

@@ -31,7 +31,8 @@ func examined(t *testing.T, h *sketch.History, accepted ...finding.Code) (*usage
 	totals, jobs := must(source.Totals(t.Context(), request)), must(source.Jobs(t.Context(), request, history.Sampling{}))
 	location := usage.NewLocation(source.Traits(), h.Inventory(), request, totals, nil)
 	scope := location.Scope(usage.Selector{Reservation: "etl"}, "")
-	today := scenario.Today(location).Running(scenario.Divide(request, totals, jobs, history.Sampling{}, scenario.Division{}))
+	work := scenario.Divide(request, totals, jobs, history.Sampling{}, scenario.Division{})
+	today := scenario.Today(location).Running(work)
 	return scope, today, Examine(scope, pricing.Contract{}.Resolve("US"), Question{Days: 7, Accepted: accepted})
 }
 
@@ -72,7 +73,8 @@ func TestAReplayThatMissesWhatHappenedKeepsTheMaximum(t *testing.T) {
 				return r.Replayed(scope, today, checks).Shrinking(scope, today, checks)
 			}
 			got := replayed()
-			if kept := got.EffectOn("etl").KeepMaximum; kept != (c.code != "") || kept && !slices.Contains(codesOf(got), c.code) {
+			kept := got.EffectOn("etl").KeepMaximum
+			if kept != (c.code != "") || kept && !slices.Contains(codesOf(got), c.code) {
 				t.Errorf("the maximum is kept: %t, with %v", kept, codesOf(got))
 			}
 			if c.code != "" && replayed(c.code).EffectOn("etl").KeepMaximum {
