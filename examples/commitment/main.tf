@@ -50,7 +50,7 @@ locals {
   wanted = {
     for id in local.approved : id => {
       plan  = local.purchases[id].plan
-      slots = data.slotestimate_recommendation.pool.options[local.purchases[id].plan].additional_commitment_slots
+      slots = data.slotestimate_recommendation.pool.options[local.purchases[id].plan].advised_commitment_slots
     } if id == local.latest && data.slotestimate_recommendation.pool.status != "insufficient_history"
   }
 }

@@ -70,7 +70,8 @@ func commitmentsOf(ctx context.Context, s *solution, w way) (c commitments, err 
 		mayBuy = mayBuy && !r.DueSoon && r.BestPlan != nil && r.Choices[*r.BestPlan].SlotCount == r.SlotCount
 	}
 	if mayBuy {
-		c.purchase, err = purchaseOf(ctx, s, futures, offers)
+		offers, err = futures.Paying(ctx, offers)
+		c.advise(s, offers)
 	}
 	if err == nil && s.query.ForReport && len(s.advice.Purchases) > 0 {
 		c.chart, err = commitmentChart(ctx, s, futures.Today)
@@ -78,39 +79,47 @@ func commitmentsOf(ctx context.Context, s *solution, w way) (c commitments, err 
 	return c, err
 }
 
-// purchaseOf returns the best of some offers, unless it saves too little to be worth a term.
-func purchaseOf(
-	ctx context.Context, s *solution, futures sizing.Futures, offers []sizing.Purchase,
-) (*result.Purchase, error) {
-	best, err := futures.Purchase(ctx, offers)
-	if best == nil || best.MonthlySavings < s.advice.Chosen.Bill.Total()*s.query.MinSavingsPercent/100 {
-		return nil, err
+// advise notes the slots that pay on each plan, and names the best offer unless it saves too little for a term.
+func (c *commitments) advise(s *solution, paying []sizing.Purchase) {
+	most := s.advice.Chosen.Bill.Total() * s.query.MinSavingsPercent / 100
+	for _, offer := range paying {
+		plan := string(offer.Plan)
+		option := c.options[plan]
+		option.AdvisedCommitmentSlots += offer.Slots
+		c.options[plan] = option
+		if offer.MonthlySavings <= most {
+			continue
+		}
+		price := s.loaded.tariff.Prices.Rates(s.problem.Edition).Of(offer.Plan)
+		monthly := pricing.Monthly(float64(offer.Slots), price) + offer.Spend.HourlyAmount*pricing.HoursPerMonth
+		most, c.purchase = offer.MonthlySavings, &result.Purchase{
+			Plan: plan, SlotCount: offer.Slots, HourlyAmount: result.Money(offer.Spend.HourlyAmount),
+			MonthlySavings: result.Money(offer.MonthlySavings), TermCost: termCost(monthly, offer.Plan),
+		}
 	}
-	price := s.loaded.tariff.Prices.Rates(s.problem.Edition).Of(best.Plan)
-	monthly := pricing.Monthly(float64(best.Slots), price) + best.Spend.HourlyAmount*pricing.HoursPerMonth
-	return &result.Purchase{
-		Plan: string(best.Plan), SlotCount: best.Slots, HourlyAmount: result.Money(best.Spend.HourlyAmount),
-		MonthlySavings: result.Money(best.MonthlySavings), TermCost: termCost(monthly, best.Plan),
-	}, nil
+}
+
+// isDue reports whether a commitment ends so soon that it calls for a decision.
+func (l *loaded) isDue(c *history.Commitment) bool {
+	return c.State == history.Active && c.End != 0 && c.End-l.Location.Window().End <= scenario.RenewalNotice
 }
 
 // renewalsOf fills the commitments that last longest first, since the others renew beside them.
 // Those that end soon come last, because the rest are paid for whatever becomes of them.
 func renewalsOf(ctx context.Context, s *solution, futures sizing.Futures) (map[string]result.Renewal, error) {
 	l, renewals := s.loaded, map[string]result.Renewal{}
-	dueSoon := func(c *history.Commitment) bool { return c.End-l.Location.Window().End <= scenario.RenewalNotice }
 	active := where(l.Pool.Owned.Commitments, func(c *history.Commitment) bool {
 		return c.State == history.Active && !l.OnDemand
 	})
 	lastsUntil := func(c *history.Commitment) int64 { return c.End + usage.RenewalPlan(c).Seconds() }
 	slices.SortStableFunc(active, func(a, b *history.Commitment) int { return cmp.Compare(lastsUntil(b), lastsUntil(a)) })
-	active = slices.Concat(where(active, func(c *history.Commitment) bool { return !dueSoon(c) }), where(active, dueSoon))
+	active = slices.Concat(where(active, func(c *history.Commitment) bool { return !l.isDue(c) }), where(active, l.isDue))
 
 	rates, staying := l.tariff.Prices.Rates(l.Pool.Edition), slices.Clone(s.problem.Pending)
 	for _, c := range active {
 		renewal := result.Renewal{
 			EndTime: history.Format(c.End), RenewalPlan: string(usage.RenewalPlan(c)), SlotCount: c.Slots, RenewSlots: c.Slots,
-			Choices: map[string]result.RenewalChoice{}, DueSoon: dueSoon(c),
+			Choices: map[string]result.RenewalChoice{}, DueSoon: l.isDue(c),
 		}
 		if c.End != 0 && !s.noPurchase() {
 			weighed, err := futures.Renewal(ctx, c, staying)

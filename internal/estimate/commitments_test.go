@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sketch"
 )
 
@@ -27,4 +28,29 @@ func TestEachRenewalSavesOnTopOfThoseThatEndEarlier(t *testing.T) {
 	expect(t, "a longer term for the second", got.Renewals["later"].SavesOnBill, 200*(annual-threeYear))
 	expect(t, "that against a lapse", got.Renewals["later"].SavesOverLapse, 200*(payAsYouGo-threeYear))
 	expect(t, "the long-term bill", got.Best.LongTermMonthlyCost, 200*threeYear)
+}
+
+func TestOnlyWhatPaysBeforeAndAfterTheStepsIsAdvised(t *testing.T) {
+	// Six seconds a minute keep 500 slots billed nearly all the time, and under fluid scaling for a tenth.
+	bursts := func() *sketch.History {
+		return week(sketch.Alone(0, 500)).Run(sketch.Jobs{In: "etl", Every: 63, Seconds: 6, Slots: 500})
+	}
+	query := asking(enterprise, slowdown(0))
+	for _, c := range []struct {
+		levers []Lever
+		slots  int64
+	}{{[]Lever{}, 500}, {[]Lever{FluidScaling}, 0}} {
+		query.Levers = c.levers
+		got := recommend(t, bursts(), query)
+		option := got.Options["THREE_YEAR"]
+		if option.AdditionalCommitmentSlots != 500 || option.AdvisedCommitmentSlots != c.slots ||
+			valueOr(got.Purchase, result.Purchase{}).SlotCount != c.slots {
+			t.Errorf("%v: the option is %+v, and the purchase %+v", c.levers, option, got.Purchase)
+		}
+		got = recommend(t, bursts().Commit("c", 500, -330*history.Day), query)
+		expect(t, "the slots to renew", float64(got.Renewals["c"].RenewSlots), float64(c.slots))
+		if got.Best != nil {
+			expect(t, "the bill in the long term", got.Best.LongTermMonthlyCost, 500*6/63.0*payAsYouGo)
+		}
+	}
 }

@@ -27,6 +27,7 @@ func problemOf(
 		Pending: l.Pool.Commitments(history.Pending), ProjectTargets: map[string]sizing.Target{},
 		MinSavingsPercent: a.query.MinSavingsPercent, Reservations: make([]sizing.Reservation, len(planned.Reservations)),
 	}
+	p.RenewalDue = slices.ContainsFunc(l.Pool.Owned.Commitments, l.isDue)
 	if l.OnDemand {
 		p.Pending = scenario.SpareCommitments(l.Pool, history.Pending)
 	}

@@ -131,6 +131,8 @@ func optionResults() attributes {
 			"name.", sizeResults()),
 		"commitment_slots": computedNumber("The slots that the edition has under commitment after the " +
 			"purchase."),
+		"advised_commitment_slots": computedNumber("Those of `additional_commitment_slots` that also pay after the " +
+			"`opportunities`. It is 0 while a commitment is due for renewal, or has slots that do not pay."),
 		"additional_commitment_slots": computedNumber("The slots to buy, on top of the commitments that are active or " +
 			"pending."),
 		"commitment_monthly_cost": computedNumber("What all commitments cost, " + perMonth + "."),

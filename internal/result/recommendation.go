@@ -209,6 +209,7 @@ type Option struct {
 	Reservations                map[string]Size `tfsdk:"reservations"`
 	CommitmentSlots             int64           `tfsdk:"commitment_slots"`
 	AdditionalCommitmentSlots   int64           `tfsdk:"additional_commitment_slots"`
+	AdvisedCommitmentSlots      int64           `tfsdk:"advised_commitment_slots"`
 	CommitmentMonthlyCost       float64         `tfsdk:"commitment_monthly_cost"`
 	BaselineMonthlyCost         float64         `tfsdk:"baseline_monthly_cost"` // baseline beyond commitments
 	AutoscaleMonthlyCost        float64         `tfsdk:"autoscale_monthly_cost"`

@@ -197,9 +197,22 @@ func (l *leverSearch) editedWhere(edit func(*scenario.Reservation)) (sc scenario
 	return sc, changed
 }
 
+// scaleFluidly turns fluid scaling on where it saves, now or once a commitment that is due has ended.
+// Committed baselines can hide all that it saves, and would then be renewed for slots that are only held.
 func (l *leverSearch) scaleFluidly(ctx context.Context) {
-	if sc, changed := l.editedWhere(func(r *scenario.Reservation) { r.Fluid = true }); len(changed) > 0 {
-		l.keep(l.attempt(ctx, sc, 1))
+	sc, changed := l.editedWhere(func(r *scenario.Reservation) { r.Fluid = true })
+	if len(changed) == 0 || l.keep(l.attempt(ctx, sc, 1)) || !l.problem.RenewalDue || l.err != nil {
+		return
+	}
+	uncommitted := func(sc scenario.Scenario) scenario.Scenario {
+		for _, i := range changed {
+			sc = sc.WithSize(i, scenario.Size{Max: sc.Reach(i)})
+		}
+		return sc.WithCommitments(l.problem.Edition)
+	}
+	trials, err := l.problem.Simulator.TryAll(ctx, uncommitted(l.best.Scenario), uncommitted(sc))
+	if l.err = err; err == nil && trials[0].Bill.Total()-trials[1].Bill.Total() > l.worthwhileGain() {
+		l.keep(l.attempt(ctx, sc, -1))
 	}
 }
 

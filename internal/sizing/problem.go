@@ -21,6 +21,7 @@ type Problem struct {
 	Pending []history.CommitmentChange
 	// MaybeCommitted is the baseline that unknown commitments may cover already, and that is never bought.
 	MaybeCommitted int64
+	RenewalDue     bool // one of the edition's commitments ends soon
 	Trend          Trend
 
 	Quota             *int64 // on the summed maximums of Base

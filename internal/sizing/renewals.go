@@ -79,8 +79,8 @@ type Purchase struct {
 	MonthlySavings float64 // at the end of the advice
 }
 
-// Purchase returns what of some purchases for today also pays after the steps, and saves most then. It may be nil.
-func (f Futures) Purchase(ctx context.Context, forToday []Purchase) (best *Purchase, _ error) {
+// Paying returns what of each of some purchases for today also pays after the steps.
+func (f Futures) Paying(ctx context.Context, forToday []Purchase) (paying []Purchase, _ error) {
 	for _, purchase := range forToday {
 		var err error
 		if f.AfterSteps != nil {
@@ -89,11 +89,11 @@ func (f Futures) Purchase(ctx context.Context, forToday []Purchase) (best *Purch
 		if err != nil {
 			return nil, err
 		}
-		if purchase.MonthlySavings >= 1 && (best == nil || purchase.MonthlySavings > best.MonthlySavings) {
-			best = &purchase
+		if purchase.MonthlySavings >= 1 {
+			paying = append(paying, purchase)
 		}
 	}
-	return best, nil
+	return paying, nil
 }
 
 // afterSteps cuts a purchase to what pays once the steps are taken, and gives its savings then.

@@ -24,6 +24,7 @@ type History struct {
 func New(seconds int64) *History {
 	return &History{seconds: seconds, recorded: history.Recorded{
 		From:   history.Traits{Name: "exported files", MayLackJobs: true},
+		Set:    history.JobSet{Tags: history.Tags{Queries: []string{""}, Labels: []history.Labels{""}}},
 		Billed: map[string][]history.BilledMinute{},
 		Capacity: history.Inventory{
 			Location:         "US",
@@ -122,6 +123,8 @@ type Jobs struct {
 	Runnable    uint32
 	Pending     int64 // seconds before they start
 	Bytes       int64
+	QueryHash   string
+	Labels      history.Labels
 
 	External, Unfinished, Coarse, NoRunnable, Continuous, TrainsModel, NoStartTime bool
 }
@@ -129,20 +132,16 @@ type Jobs struct {
 // Run adds jobs.
 func (h *History) Run(jobs Jobs) *History {
 	set := &h.recorded.Set
-	number := func(names *[]string, name string) uint32 {
-		if !slices.Contains(*names, name) {
-			*names = append(*names, name)
-		}
-		return uint32(slices.Index(*names, name))
-	}
 	second := history.Second{SlotMs: uint32(jobs.Slots * 1000), Runnable: jobs.Runnable}
 	job := history.Job{
-		Timeline:      history.TimelineOf(slices.Repeat([]history.Second{second}, int(jobs.Seconds))...),
-		Project:       number(&set.Projects, cmp.Or(jobs.Project, jobs.In+"-prod")),
-		Reservation:   number(&set.Reservations, jobs.In),
+		Timeline:    history.TimelineOf(slices.Repeat([]history.Second{second}, int(jobs.Seconds))...),
+		Project:     number(&set.Projects, cmp.Or(jobs.Project, jobs.In+"-prod")),
+		Reservation: number(&set.Reservations, jobs.In),
+		Query:       number(&set.Queries, jobs.QueryHash), Labels: number(&set.Labels, jobs.Labels),
 		OnDemandBytes: jobs.Bytes, External: jobs.External, Coarse: jobs.Coarse,
 		NoRunnable: jobs.NoRunnable, Continuous: jobs.Continuous, TrainsModel: jobs.TrainsModel,
 	}
+	set.Known.Queries, set.Known.Labels = len(set.Queries) > 1, len(set.Labels) > 1
 	for at := jobs.At; at == jobs.At || jobs.Every > 0 && at < cmp.Or(jobs.Until, h.seconds); at += max(1, jobs.Every) {
 		job.FirstSecond = Start + at + jobs.Pending
 		job.CreatedMs, job.StartedMs, job.EndedMs = (Start+at)*1000, job.FirstSecond*1000, (job.FirstSecond+jobs.Seconds)*1000
@@ -155,6 +154,14 @@ func (h *History) Run(jobs Jobs) *History {
 		set.Jobs = append(set.Jobs, slices.Repeat([]history.Job{job}, max(1, jobs.Count))...)
 	}
 	return h
+}
+
+// number returns the index of a text in a list, to which it is added if it is new.
+func number[Text ~string](texts *[]Text, text Text) uint32 {
+	if !slices.Contains(*texts, text) {
+		*texts = append(*texts, text)
+	}
+	return uint32(slices.Index(*texts, text))
 }
 
 // Source returns the finished history.
