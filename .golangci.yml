@@ -81,19 +81,37 @@ linters:
           deny:
             - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/source, desc: the core takes its data as an argument}
             - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic, desc: the core takes its data as an argument}
+        before-usage:
+          files: ["**/internal/{capacity,pricing,pipeline}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/usage, desc: it builds on this package}
+        before-scenario:
+          files: ["**/internal/{capacity,pricing,pipeline,usage}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/scenario, desc: it builds on this package}
+        before-replay:
+          files: ["**/internal/{capacity,pricing,pipeline,usage,scenario}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/replay, desc: it builds on this package}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/billing, desc: it builds on this package}
+        before-trust:
+          files: ["**/internal/{capacity,pricing,pipeline,usage,scenario,replay,billing}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/trust, desc: it builds on this package}
         before-sizing:
-          files: ["**/internal/{capacity,pipeline,usage,replay,pricing,result}/**", "!$test"]
+          files: ["**/internal/{capacity,pricing,pipeline,usage,scenario,replay,billing,trust}/**", "!$test"]
           deny:
-            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/sizing, desc: sizing builds on this package}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/sizing, desc: it builds on this package}
+        before-result:
+          files: ["**/internal/{capacity,pricing,pipeline,usage,scenario,replay,billing,trust,sizing}/**", "!$test"]
+          deny:
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/result, desc: it builds on this package}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/explain, desc: it builds on this package}
         before-estimate:
-          files: ["**/internal/{capacity,pipeline,usage,replay,sizing,pricing,result}/**", "!$test"]
+          files: ["**/internal/{capacity,pricing,pipeline,usage,scenario,replay,billing,trust,sizing,result,explain}/**", "!$test"]
           deny:
-            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/estimate, desc: estimate builds on this package}
-        below-results:
-          files: ["**/internal/{capacity,pipeline,usage,replay,sizing,pricing}/**"]
-          deny:
-            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/result, desc: only estimate builds what Terraform sees}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/estimate, desc: it builds on this package}
         before-report:
-          files: ["**/internal/{capacity,pipeline,usage,replay,sizing,pricing,result,estimate}/**", "!$test"]
+          files: ["**/internal/{capacity,pricing,pipeline,usage,scenario,replay,billing,trust,sizing,result,explain,estimate}/**", "!$test"]
           deny:
-            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/report, desc: reports present finished results}
+            - {pkg: github.com/slotestimate/terraform-provider-slotestimate/internal/report, desc: it builds on this package}
