@@ -48,7 +48,7 @@ func (o *organization) rerun(spec synthetic.Spec) *outcome {
 func (o *organization) outcomeOf(truth *synthetic.Truth) *outcome {
 	dayOf := map[int]day{} // has the jobs that were observed in the window
 	for i, origin := range o.observed.Origins {
-		job := &o.observed.Set.Jobs[i]
+		job := o.observed.Set.Jobs[i]
 		createdMs := job.CreatedMs
 		if !o.window.Contains(createdMs / 1000) {
 			continue

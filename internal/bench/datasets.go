@@ -48,7 +48,7 @@ func repeat(r *history.Recorded, period history.Period, end int64) {
 		scripts = max(scripts, job.Parent)
 	}
 	for copies, shift := uint32(1), period.Seconds(); period.Start+shift < end; copies++ {
-		for _, job := range jobs {
+		for _, job := range history.CopyJobs(jobs) {
 			job.CreatedMs, job.StartedMs = job.CreatedMs+shift*1000, job.StartedMs+shift*1000
 			job.EndedMs, job.FirstSecond = job.EndedMs+shift*1000, job.FirstSecond+shift
 			if job.Parent > 0 {

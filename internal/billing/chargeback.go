@@ -110,7 +110,7 @@ func (w weights) plus(other weights, times float64) weights {
 // Share returns what each part pays, and the cost that no part can be charged. The parts hold all the work of the
 // reservations, and partOf gives that of each job.
 func (c *Chargeback) Share(
-	jobs []history.Job, sampling history.Sampling, parts []Part, partOf []int32,
+	jobs []*history.Job, sampling history.Sampling, parts []Part, partOf []int32,
 ) (_ []Charge, unused float64) {
 	byPart := c.weigh(jobs, sampling, parts, partOf)
 	byReservation, byEdition := map[string]weights{}, map[history.Edition]float64{}
@@ -149,7 +149,7 @@ func shareOr(part, whole, otherwise float64) float64 {
 
 // weigh gives each part its exact slot time, and divides that as its jobs' is divided.
 // A part with no job in the sample is taken to be like the rest of its reservation.
-func (c *Chargeback) weigh(jobs []history.Job, sampling history.Sampling, parts []Part, partOf []int32) []weights {
+func (c *Chargeback) weigh(jobs []*history.Job, sampling history.Sampling, parts []Part, partOf []int32) []weights {
 	draws, seen, sampled := make([]*usage.Draw, len(parts)), make([]weights, len(parts)), !sampling.KeepsAll()
 	for k, part := range parts {
 		if own := c.reservations[part.Reservation]; own != nil {
@@ -160,7 +160,7 @@ func (c *Chargeback) weigh(jobs []history.Job, sampling history.Sampling, parts 
 		}
 	}
 	for i, k := range partOf {
-		if job := &jobs[i]; k != NoPart && draws[k] != nil {
+		if job := jobs[i]; k != NoPart && draws[k] != nil {
 			var slotMs float64
 			if sampled {
 				slotMs = float64(job.TotalsIn(&c.window).SlotMs)

@@ -105,8 +105,8 @@ func (h History) has() func(*history.Job) bool {
 // jobs yields the scope's jobs in the order of their creation, each with its index.
 func (h History) jobs(yield func(index int, job *history.Job) bool) {
 	has := h.has()
-	for i := range h.Jobs.Jobs {
-		if job := &h.Jobs.Jobs[i]; has(job) && !yield(i, job) {
+	for i, job := range h.Jobs.Jobs {
+		if has(job) && !yield(i, job) {
 			return
 		}
 	}

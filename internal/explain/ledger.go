@@ -134,7 +134,7 @@ func observe(
 		if k == billing.NoPart {
 			continue
 		}
-		job := &h.Jobs.Jobs[i]
+		job := h.Jobs.Jobs[i]
 		o, weight := byEntry[k], sampling.Weight(job)
 		if o != others && job.EndedMs != 0 && window.Contains(job.CreatedMs/1000) {
 			o.durationsMs, o.jobs = append(o.durationsMs, max(0, job.EndedMs-job.CreatedMs)), o.jobs+weight

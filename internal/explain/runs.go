@@ -52,7 +52,7 @@ func longestRuns(h History, dependencies *pipeline.Dependencies) (longest []*pip
 	var runs []*pipeline.Run
 	for i := range dependencies.Runs {
 		run := &dependencies.Runs[i]
-		if run.Timed(window) && slices.ContainsFunc(run.Steps, func(s pipeline.Step) bool { return has(&jobs[s.Job]) }) {
+		if run.Timed(window) && slices.ContainsFunc(run.Steps, func(s pipeline.Step) bool { return has(jobs[s.Job]) }) {
 			runs = append(runs, run)
 		}
 	}
@@ -73,12 +73,12 @@ func periodOf(run *pipeline.Run) history.Period {
 }
 
 // criticalPath returns the job that ended a run, the one that it followed, and so on.
-func criticalPath(jobs []history.Job, run *pipeline.Run) (path []*history.Job) {
+func criticalPath(jobs []*history.Job, run *pipeline.Run) (path []*history.Job) {
 	step := slices.MaxFunc(run.Steps, func(a, b pipeline.Step) int {
 		return cmp.Compare(jobs[a.Job].EndedMs, jobs[b.Job].EndedMs)
 	})
 	for {
-		path = append(path, &jobs[step.Job])
+		path = append(path, jobs[step.Job])
 		k, found := stepOf(run, step.After)
 		if !found || step.After >= step.Job {
 			return path
@@ -155,7 +155,7 @@ func slotsDuring(h History, run *pipeline.Run, lost [][]float64) (taken map[stri
 	}
 	taken = map[string]float64{}
 	for i := 0; i < len(set.Jobs) && set.Jobs[i].CreatedMs <= run.EndMs; i++ {
-		job := &set.Jobs[i]
+		job := set.Jobs[i]
 		shared := job.Span().Overlap(period)
 		if shared.Seconds() == 0 || weights[job.Reservation] == nil {
 			continue

@@ -10,7 +10,7 @@ func TestOnlyTheLargestGroupsAndThoseKeptAreListed(t *testing.T) {
 	set := JobSet{Projects: []string{"p"}, Reservations: []string{"etl"}, Tags: Tags{Labels: []Labels{""}}}
 	for i := range uint32(count) { // Job i is created in second i and uses i+1 slot-ms. Only one reads any bytes.
 		set.Labels = append(set.Labels, LabelsOf(map[string]string{"run": fmt.Sprintf("%03d", i)}))
-		set.Jobs = append(set.Jobs, Job{
+		set.Jobs = append(set.Jobs, &Job{
 			CreatedMs: int64(i) * 1000, FirstSecond: int64(i), Timeline: Timeline{SlotMs: []uint32{i + 1}}, Labels: i + 1,
 		})
 	}

@@ -37,8 +37,17 @@ type Job struct {
 type JobSet struct {
 	Projects     []string
 	Reservations []string // may include OnDemand and Elsewhere
-	Jobs         []Job
+	Jobs         []*Job // Sets of one history share them, so a job is copied before it is changed.
 	Tags
+}
+
+// CopyJobs returns jobs that can be changed, and freed one by one. They share their timelines with the originals.
+func CopyJobs(jobs []*Job) []*Job {
+	copies := make([]*Job, len(jobs))
+	for i, job := range jobs {
+		copies[i] = new(*job)
+	}
+	return copies
 }
 
 // SlotMs returns the job's whole work.

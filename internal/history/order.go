@@ -3,23 +3,15 @@ package history
 import (
 	"cmp"
 	"slices"
-	"sort"
 )
 
 // Sort orders the jobs by creation and then by content, so that the order in
 // which they were read changes no result.
-func (s *JobSet) Sort() { sort.Sort((*jobOrder)(s)) }
+func (s *JobSet) Sort() { slices.SortFunc(s.Jobs, s.compare) }
 
-// jobOrder compares jobs where they lie. slices.SortFunc would copy two for each comparison.
-type jobOrder JobSet
-
-func (s *jobOrder) Len() int      { return len(s.Jobs) }
-func (s *jobOrder) Swap(i, k int) { s.Jobs[i], s.Jobs[k] = s.Jobs[k], s.Jobs[i] }
-
-func (s *jobOrder) Less(i, k int) bool {
-	a, b := &s.Jobs[i], &s.Jobs[k]
+func (s *JobSet) compare(a, b *Job) int {
 	if a.CreatedMs != b.CreatedMs {
-		return a.CreatedMs < b.CreatedMs
+		return cmp.Compare(a.CreatedMs, b.CreatedMs)
 	}
 	return cmp.Or(
 		cmp.Compare(s.Projects[a.Project], s.Projects[b.Project]),
@@ -34,7 +26,7 @@ func (s *jobOrder) Less(i, k int) bool {
 		compareFlags(a.Coarse, b.Coarse), compareFlags(a.Continuous, b.Continuous),
 		cmp.Compare(a.Type, b.Type), compareFlags(a.MaterializedView, b.MaterializedView),
 		cmp.Compare(s.QueryOf(a), s.QueryOf(b)), cmp.Compare(s.LabelsOf(a), s.LabelsOf(b)),
-	) < 0
+	)
 }
 
 func compareFlags(a, b bool) int {

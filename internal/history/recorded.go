@@ -19,7 +19,7 @@ type Recorded struct {
 
 	// Stored, unless it is nil, gives jobs that are too many for Set, which has only their names. It passes on
 	// sorted blocks that are not empty, one after another: all from the first that touches the period to the last.
-	Stored func(ctx context.Context, p Period, use func(jobs []Job) error) error
+	Stored func(ctx context.Context, p Period, use func(jobs []*Job) error) error
 }
 
 var _ Source = (*Recorded)(nil)
@@ -34,7 +34,7 @@ func (r *Recorded) Fingerprint(context.Context) (string, error) { return "", nil
 func (r *Recorded) Inventory(context.Context, int64) (*Inventory, error) { return &r.Capacity, nil }
 
 // eachBlock passes on sorted jobs, among which are all that touch a period.
-func (r *Recorded) eachBlock(ctx context.Context, p Period, use func(jobs []Job) error) error {
+func (r *Recorded) eachBlock(ctx context.Context, p Period, use func(jobs []*Job) error) error {
 	if r.Stored != nil {
 		return r.Stored(ctx, p, use)
 	}
@@ -44,10 +44,10 @@ func (r *Recorded) eachBlock(ctx context.Context, p Period, use func(jobs []Job)
 // eachSelected passes on the jobs that a request selects, in order. Each lasts until the next call.
 func (r *Recorded) eachSelected(ctx context.Context, request Request, use func(*Job)) error {
 	selection := r.Set.Select(request)
-	return r.eachBlock(ctx, request.Window.Period, func(jobs []Job) error {
-		for i := range jobs {
-			if selection.Has(&jobs[i]) {
-				use(&jobs[i])
+	return r.eachBlock(ctx, request.Window.Period, func(jobs []*Job) error {
+		for _, job := range jobs {
+			if selection.Has(job) {
+				use(job)
 			}
 		}
 		return nil
@@ -61,14 +61,14 @@ func (r *Recorded) Totals(ctx context.Context, request Request) (*Totals, error)
 	for i := range shares {
 		shares[i] = NewTotals()
 	}
-	err := r.eachBlock(ctx, request.Window.Period, func(jobs []Job) error {
+	err := r.eachBlock(ctx, request.Window.Period, func(jobs []*Job) error {
 		var group sync.WaitGroup
 		count := min(len(shares), 1+len(jobs)/leastShare)
 		for i, share := range shares[:count] {
 			group.Go(func() {
 				adder, some := share.Adder(selection), jobs[i*len(jobs)/count:(i+1)*len(jobs)/count]
-				for k := range some {
-					adder.Add(&some[k])
+				for _, job := range some {
+					adder.Add(job)
 				}
 			})
 		}
@@ -101,27 +101,17 @@ func (r *Recorded) Jobs(ctx context.Context, request Request, sampling Sampling)
 		if set, err = set.WithRuns(ctx); err != nil {
 			return nil, err
 		}
-	case set.IsAllSelected(request):
-		return set, nil
 	}
 	kept := *set
 	kept.Jobs = keptOf(set.Jobs, set.Select(request), sampling)
 	return &kept, nil
 }
 
-// keptOf returns a copy of the jobs that are selected and sampled.
-func keptOf(jobs []Job, selection *Selection, sampling Sampling) []Job {
-	var picked []*Job
-	for i := range jobs {
-		if job := &jobs[i]; selection.Has(job) && sampling.Weight(job) > 0 {
-			picked = append(picked, job)
-		}
-	}
-	kept := make([]Job, len(picked))
-	for i, job := range picked {
-		kept[i] = *job
-	}
-	return kept
+// keptOf returns the jobs that are selected and sampled.
+func keptOf(jobs []*Job, selection *Selection, sampling Sampling) []*Job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(job *Job) bool {
+		return !selection.Has(job) || sampling.Weight(job) == 0
+	})
 }
 
 // storedJobs holds only the sample and a few days, since a job's run is decided by the jobs within reach of it.
@@ -130,25 +120,26 @@ func (r *Recorded) storedJobs(ctx context.Context, request Request, sampling Sam
 	if !sampling.KeepsAll() {
 		reachMs = Runs.LongestMs + Hour*1000
 	}
-	var kept [][]Job
+	var kept []*Job
 	near, decided, selection := r.Set, 0, r.Set.Select(request)
 	before := func(ms int64) int {
 		return sort.Search(len(near.Jobs), func(i int) bool { return near.Jobs[i].CreatedMs >= ms })
 	}
 	decide := func(untilMs int64) (err error) {
 		if !sampling.KeepsAll() {
-			for i := range near.Jobs {
-				near.Jobs[i].RunStartMs, near.Jobs[i].RunClass = 0, 0
+			for _, job := range near.Jobs {
+				job.RunStartMs, job.RunClass = 0, 0
 			}
 			err = near.markRuns(ctx)
 		}
 		end, past := before(untilMs), before(untilMs-reachMs)
-		kept = append(kept, keptOf(near.Jobs[decided:end], selection, sampling))
+		// The originals are marked again with the next days, and would keep their whole blocks in memory.
+		kept = append(kept, CopyJobs(keptOf(near.Jobs[decided:end], selection, sampling))...)
 		near.Jobs, decided = slices.Delete(near.Jobs, 0, past), end-past
 		return err
 	}
 	around := Period{request.Window.Start - reachMs/1000, request.Window.End + reachMs/1000}
-	if err := r.Stored(ctx, around, func(jobs []Job) error {
+	if err := r.Stored(ctx, around, func(jobs []*Job) error {
 		near.Jobs = append(near.Jobs, jobs...)
 		if untilMs := jobs[0].CreatedMs - reachMs; untilMs > near.Jobs[decided].CreatedMs+reachMs {
 			return decide(untilMs)
@@ -160,8 +151,7 @@ func (r *Recorded) storedJobs(ctx context.Context, request Request, sampling Sam
 	if err := decide(math.MaxInt64); err != nil {
 		return nil, err
 	}
-	near.Jobs = nil // Its memory is free for the next line.
-	near.Jobs = slices.Concat(kept...)
+	near.Jobs = kept
 	return &near, nil
 }
 

@@ -36,8 +36,7 @@ type task struct {
 func (s *JobSet) markRuns(ctx context.Context) error {
 	type submitter struct{ project, submitter uint32 }
 	groups := map[submitter][]*Job{}
-	for i := range s.Jobs {
-		job := &s.Jobs[i]
+	for _, job := range s.Jobs {
 		key := submitter{job.Project, job.Submitter}
 		groups[key] = append(groups[key], job)
 	}

@@ -19,7 +19,7 @@ func runsAndBusyAccount(runs int64) *Recorded {
 	r := &Recorded{Set: JobSet{Projects: []string{"p"}, Reservations: []string{"r"}}}
 	add := func(submitter, parent uint32, createdMs int64) (endedMs int64) {
 		endedMs = createdMs + 500 + random.Int64N(20_000)
-		r.Set.Jobs = append(r.Set.Jobs, Job{
+		r.Set.Jobs = append(r.Set.Jobs, &Job{
 			CreatedMs: createdMs, EndedMs: endedMs, FirstSecond: createdMs / 1000, Submitter: submitter, Parent: parent,
 			Timeline: TimelineOf(Second{SlotMs: 1 + random.Uint32N(1<<random.IntN(21))}),
 		})
@@ -56,7 +56,7 @@ func TestASampleKeepsWholeRunsAndSingleJobsOfABusyAccount(t *testing.T) {
 	steps, statements := map[run]int{}, map[run]int{}
 	var pipelineJobs, busyJobs int64
 	for i := range kept.Jobs {
-		switch job := &kept.Jobs[i]; {
+		switch job := kept.Jobs[i]; {
 		case job.Submitter == pipelineAccount:
 			steps[run{(job.CreatedMs + Hour*1000) / (2 * Hour * 1000), sampling.Weight(job)}]++
 			pipelineJobs += sampling.Weight(job)

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"slices"
 )
 
 // Budget bounds the jobs that a replay holds.
@@ -123,6 +122,6 @@ func (s Sampling) Weight(job *Job) int64 {
 
 // WithRuns returns a copy of some sorted jobs that says which run each is in. It shares their timelines.
 func (s *JobSet) WithRuns(ctx context.Context) (*JobSet, error) {
-	marked := &JobSet{s.Projects, s.Reservations, slices.Clone(s.Jobs), s.Tags}
+	marked := &JobSet{s.Projects, s.Reservations, CopyJobs(s.Jobs), s.Tags}
 	return marked, marked.markRuns(ctx)
 }

@@ -35,29 +35,12 @@ func (s *Selection) StreamOf(job *Job) Stream {
 	return Stream{s.names.Reservations[job.Reservation], s.chosen[job.Project]}
 }
 
-// IsAllSelected reports whether the request selects every job of a sorted set.
-func (s *JobSet) IsAllSelected(request Request) bool {
-	selection := s.Select(request)
-	if len(s.Jobs) > 0 && !slices.Contains(selection.named, false) {
-		created := Period{s.Jobs[0].CreatedMs / 1000, s.Jobs[len(s.Jobs)-1].CreatedMs/1000 + 1}
-		if request.Window.SecondsOf(created) == created.Seconds() {
-			return true
-		}
-	}
-	for i := range s.Jobs {
-		if !selection.Has(&s.Jobs[i]) {
-			return false
-		}
-	}
-	return true
-}
-
 // Selected yields the jobs that the request selects, each with its stream.
 func (s *JobSet) Selected(request Request) iter.Seq2[Stream, *Job] {
 	selection := s.Select(request)
 	return func(yield func(Stream, *Job) bool) {
-		for i := range s.Jobs {
-			if job := &s.Jobs[i]; selection.Has(job) && !yield(selection.StreamOf(job), job) {
+		for _, job := range s.Jobs {
+			if selection.Has(job) && !yield(selection.StreamOf(job), job) {
 				return
 			}
 		}

@@ -109,14 +109,6 @@ func (s *StreamTotals) Project(id string) *ProjectTotals {
 	return s.Projects[id]
 }
 
-// AddJobs adds the jobs that the request selects.
-func (t *Totals) AddJobs(set *JobSet, request Request) {
-	adder := t.Adder(set.Select(request))
-	for i := range set.Jobs {
-		adder.Add(&set.Jobs[i])
-	}
-}
-
 // Absorb adds the streams of other totals of the same window, and uses those up.
 func (t *Totals) Absorb(other *Totals) {
 	for stream, more := range other.Streams {

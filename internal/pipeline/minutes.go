@@ -23,7 +23,7 @@ func (d *Dependencies) Observed(window history.Window, wanted func(*history.Job)
 	}
 	longest := map[string]DailyLongest{}
 	for _, run := range d.Runs {
-		if !run.Timed(window) || !slices.ContainsFunc(run.Steps, func(s Step) bool { return wanted(&d.jobs.Jobs[s.Job]) }) {
+		if !run.Timed(window) || !slices.ContainsFunc(run.Steps, func(s Step) bool { return wanted(d.jobs.Jobs[s.Job]) }) {
 			continue
 		}
 		project := d.jobs.Projects[d.jobs.Jobs[run.Steps[0].Job].Project]

@@ -71,7 +71,7 @@ func Infer(jobs *history.JobSet, sampling history.Sampling) *Dependencies {
 // keptWhole returns the sets of a submitter's tasks in which sampling has broken no link, and how far beyond chance
 // their scores must lie. Sampling keeps whatever looks like a run, so among many independent jobs it
 // keeps lucky ones too. Unless nearly all tasks are in such runs, each must therefore prove itself.
-func keptWhole(jobs []history.Job, own *tasks, sampling history.Sampling) (sets [][]int, deviations float64) {
+func keptWhole(jobs []*history.Job, own *tasks, sampling history.Sampling) (sets [][]int, deviations float64) {
 	const nearlyAll = 0.9
 	all := make([]int, len(own.spans))
 	for i := range all {
@@ -79,7 +79,7 @@ func keptWhole(jobs []history.Job, own *tasks, sampling history.Sampling) (sets 
 	}
 	var weight, weightInRuns, lastStartMs int64
 	for i, job := range own.firsts {
-		first := &jobs[job]
+		first := jobs[job]
 		weight += sampling.Weight(first)
 		if first.RunStartMs == 0 {
 			continue

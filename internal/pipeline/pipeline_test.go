@@ -15,7 +15,7 @@ const startMs = 20_000 * history.Day * 1000
 
 // builder makes the jobs of one project.
 type builder struct {
-	jobs   []history.Job
+	jobs   []*history.Job
 	random *rand.Rand
 }
 
@@ -23,8 +23,8 @@ func newBuilder(seed uint64) *builder { return &builder{random: rand.New(rand.Ne
 
 func (b *builder) add(at, seconds float64) *history.Job {
 	created := startMs + int64(1000*at)
-	b.jobs = append(b.jobs, history.Job{CreatedMs: created, EndedMs: created + int64(1000*seconds)})
-	return &b.jobs[len(b.jobs)-1]
+	b.jobs = append(b.jobs, &history.Job{CreatedMs: created, EndedMs: created + int64(1000*seconds)})
+	return b.jobs[len(b.jobs)-1]
 }
 
 func (b *builder) duration(median float64) float64 {
@@ -112,7 +112,7 @@ func TestIndependentJobsAreNoPipeline(t *testing.T) {
 			t.Errorf("%d jobs make %d runs", len(b.jobs), len(runs))
 		}
 		for i := range b.jobs {
-			j := &b.jobs[i]
+			j := b.jobs[i]
 			j.CreatedMs, j.EndedMs = history.FloorTo(j.CreatedMs, 1000), history.FloorTo(j.EndedMs, 1000)
 		}
 		if runs := b.runs(); len(runs) > 0 {
@@ -215,7 +215,7 @@ func (b *builder) sample(t *testing.T) []Run {
 		t.Fatal(err)
 	}
 	sampling := history.Sampling{HeavyClass: 30, OneIn: 2}
-	b.jobs = slices.DeleteFunc(set.Jobs, func(j history.Job) bool { return sampling.Weight(&j) == 0 })
+	b.jobs = slices.DeleteFunc(set.Jobs, func(j *history.Job) bool { return sampling.Weight(j) == 0 })
 	return b.infer(sampling).Runs
 }
 

@@ -39,8 +39,7 @@ func bySubmitter(set *history.JobSet) []tasks {
 	}
 	numbers, lastOfProject := map[key]int32{}, make([]numbered, len(set.Projects))
 	ofJob, sizes := make([]int32, len(set.Jobs)), []int{0}
-	for i := range set.Jobs {
-		job := &set.Jobs[i]
+	for i, job := range set.Jobs {
 		k, last := key{job.Project, job.Submitter}, &lastOfProject[job.Project]
 		if last.key != k || last.number == 0 {
 			if numbers[k] == 0 {
@@ -56,7 +55,7 @@ func bySubmitter(set *history.JobSet) []tasks {
 		all[number] = tasks{spans: make([]Span, 0, size), firsts: make([]int, 0, size)}
 	}
 	for i, number := range ofJob {
-		all[number].add(i, &set.Jobs[i])
+		all[number].add(i, set.Jobs[i])
 	}
 	return all[1:]
 }

@@ -26,8 +26,7 @@ func taggedOrganization(spec synthetic.Spec) *history.Recorded {
 		},
 		Known: history.Details{Queries: true, Labels: true, Users: true},
 	}
-	for i := range set.Jobs {
-		job := &set.Jobs[i]
+	for i, job := range set.Jobs {
 		job.Query, job.Labels, job.User = uint32(i%3), uint32(i/2%3), 2
 		if set.Reservations[job.Reservation] == "etl" {
 			job.User = 1

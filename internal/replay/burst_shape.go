@@ -93,7 +93,7 @@ func (r *record) minuteOf(second int64) int64 {
 // more than an exact bill allows, and the central one assumes no more than there were slots for.
 // Neither limit holds if the history shows that the slots ran out.
 func (r *reading) burstShapeOf(j *job) burstShape {
-	source, observed := &r.sources[j.source], &r.observed[j.workload]
+	source, observed := r.sources[j.source], &r.observed[j.workload]
 	place, span, slotMs := observed.place, source.Span(), float64(source.SlotMs())
 	assumed := max(1, r.burstiness[place]*min(math.Pow(slotMs/typicalSlotMs, sizeExponent), largeJobFactor))
 	load := slotMs / 1000 / float64(span.Seconds())

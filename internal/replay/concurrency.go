@@ -112,7 +112,7 @@ func (r *record) startsIn(place *realPlace, workloads []int) []jobStart {
 	var starts []jobStart
 	var ends []jobEnd
 	for _, i := range r.sourcesOf(workloads) {
-		source := &r.sources[i]
+		source := r.sources[i]
 		if source.StartedMs == 0 {
 			continue
 		}

@@ -55,9 +55,9 @@ func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
 			unthrottlers[i].hiddenWaits = observed.place.account.AtPeak
 		}
 	}
-	copyTimeline := func(j *job) { unthrottlers[j.workload].copyTimeline(&r.sources[j.source], j, r.work[j.from:j.to]) }
+	copyTimeline := func(j *job) { unthrottlers[j.workload].copyTimeline(r.sources[j.source], j, r.work[j.from:j.to]) }
 	unthrottle := func(j *job) {
-		unthrottlers[j.workload].unthrottle(&r.sources[j.source], j, r.work[j.from:j.to])
+		unthrottlers[j.workload].unthrottle(r.sources[j.source], j, r.work[j.from:j.to])
 		r.describe(j)
 	}
 	if r.sampling.KeepsAll() {

@@ -100,7 +100,7 @@ func (r *record) hasDuration(source *history.Job) bool {
 func (r *record) rankCohorts(count int, cohortOf func(source int) int, faster func(*halves)) {
 	starts, cohorts := make([]int32, count+1), slices.Repeat([]int32{-1}, len(r.sources))
 	for i, w := range r.workloadOf {
-		if w != noWorkload && r.hasDuration(&r.sources[i]) {
+		if w != noWorkload && r.hasDuration(r.sources[i]) {
 			cohorts[i] = int32(cohortOf(i))
 			starts[cohorts[i]+1]++
 		}
@@ -112,7 +112,7 @@ func (r *record) rankCohorts(count int, cohortOf func(source int) int, faster fu
 	all := durations{make([]int64, len(sources)), make([]uint32, len(sources))}
 	for i, cohort := range cohorts {
 		if cohort >= 0 {
-			at, source := next[cohort], &r.sources[i]
+			at, source := next[cohort], r.sources[i]
 			sources[at], all.ms[at], all.weights[at] = int32(i), max(0, source.EndedMs-source.CreatedMs), r.weights[i]
 			next[cohort]++
 		}

@@ -80,7 +80,7 @@ const longestLead = 2
 
 // describe fills in what a job takes from its source, once it has its profile.
 func (r *reading) describe(j *job) {
-	source := &r.sources[j.source]
+	source := r.sources[j.source]
 	origin := float64(j.first) - float64(j.lag)
 	j.ready = float32(clamp(r.sinceStart(max(source.CreatedMs, source.StartedMs))-origin, -longestLead, 1))
 	j.end = float32(r.sinceStart(cmp.Or(source.EndedMs, source.Span().End*1000)) - origin)

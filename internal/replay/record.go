@@ -17,7 +17,7 @@ import (
 type record struct {
 	window   history.Window
 	sampling history.Sampling
-	sources  []history.Job
+	sources  []*history.Job
 	pools    []RealPool
 	fairness bool
 
@@ -167,7 +167,7 @@ const noWorkload = scenario.NoWorkload
 func (r *record) sortJobs(in *Input) {
 	r.workloadOf, r.weights = slices.Repeat([]int32{noWorkload}, len(r.sources)), make([]uint32, len(r.sources))
 	for i := range r.sources {
-		source, index := &r.sources[i], in.Work.Of[i]
+		source, index := r.sources[i], in.Work.Of[i]
 		if index == noWorkload {
 			continue
 		}

@@ -58,7 +58,7 @@ func TestAnAcceptedGapInTheHistoryIsNotTakenAtItsWorst(t *testing.T) {
 		"no timeline":       func(j *history.Job, in *Input) { j.Coarse, in.BurstsAccepted = true, true },
 	} {
 		h, accepted := oneJob(), Input{}
-		edit(&h.jobs.Jobs[0], &accepted)
+		edit(h.jobs.Jobs[0], &accepted)
 		in := h.input()
 		in.NoRunnableAccepted, in.BurstsAccepted = accepted.NoRunnableAccepted, accepted.BurstsAccepted
 		r, err := New(t.Context(), in)

@@ -35,7 +35,7 @@ func (r *reading) checkPlace(real *spec, state *reservationState) {
 			if !place.anyWaited {
 				continue
 			}
-			source := &r.sources[j.source]
+			source := r.sources[j.source]
 			if pendingMs := source.StartedMs - source.CreatedMs; pendingMs > StartUpMs {
 				pending += weight * max(0, float64(pendingMs-StartUpMs)/1000-float64(j.queued))
 			}

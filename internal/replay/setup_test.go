@@ -48,12 +48,12 @@ func number(names *[]string, name string) uint32 {
 // The result is valid until the next job is added.
 func (h *testHistory) add(reservation, project string, at int64, slots float64, seconds int) *history.Job {
 	at += testStart
-	h.jobs.Jobs = append(h.jobs.Jobs, history.Job{
+	h.jobs.Jobs = append(h.jobs.Jobs, &history.Job{
 		CreatedMs: at * 1000, StartedMs: at * 1000, EndedMs: (at + int64(seconds)) * 1000, FirstSecond: at,
 		Timeline: history.Timeline{SlotMs: slices.Repeat([]uint32{uint32(slots * 1000)}, seconds)},
 		Project:  number(&h.jobs.Projects, project), Reservation: number(&h.jobs.Reservations, reservation),
 	})
-	return &h.jobs.Jobs[len(h.jobs.Jobs)-1]
+	return h.jobs.Jobs[len(h.jobs.Jobs)-1]
 }
 
 // addChain adds jobs of 100 slots and a minute each, one a second after the other.
@@ -77,10 +77,13 @@ func (h *testHistory) input() Input {
 		Totals:  history.NewTotals(),
 	}
 	jobs := h.jobs
-	jobs.Jobs = slices.Clone(jobs.Jobs)
+	jobs.Jobs = history.CopyJobs(jobs.Jobs)
 	jobs.Sort()
-	in.Totals.AddJobs(&jobs, in.Request)
-	jobs.Jobs = slices.DeleteFunc(jobs.Jobs, func(j history.Job) bool { return h.sampling.Weight(&j) == 0 })
+	adder := in.Totals.Adder(jobs.Select(in.Request))
+	for _, job := range jobs.Jobs {
+		adder.Add(job)
+	}
+	jobs.Jobs = slices.DeleteFunc(jobs.Jobs, func(j *history.Job) bool { return h.sampling.Weight(j) == 0 })
 	in.Dependencies = pipeline.Infer(&jobs, h.sampling)
 	in.Work = scenario.Divide(in.Request, in.Totals, &jobs, h.sampling, scenario.Division{})
 

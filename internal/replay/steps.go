@@ -54,7 +54,7 @@ func (r *reading) linkRuns(set int) {
 	r.linkedRuns[set] = make([]linkedRun, len(r.runSets[set].runs))
 	for i, run := range r.runSets[set].runs {
 		for k, s := range run.Steps {
-			source, index := &r.sources[s.Job], run.firstStep+int32(k)
+			source, index := r.sources[s.Job], run.firstStep+int32(k)
 			own := &r.steps[index]
 			*own = step{
 				job: r.jobOf(s.Job), set: int32(set), run: int32(i), counts: source.EndedMs != 0,

@@ -145,7 +145,7 @@ func (g *grouping) addWorkload(sum *summary, own *projectSummary, all *durations
 		sum.days[j.day].add(j.weight, seconds, margin, limits, rank.fasterInDay)
 		all.ms = append(all.ms, max(0, int64(ms+0.5)))
 		if ms > 1000*own.longestQuery {
-			own.longestQuery = max(own.longestQuery, limitedSeconds(&r.sources[j.source], ms/1000-float64(longerQueued)))
+			own.longestQuery = max(own.longestQuery, limitedSeconds(r.sources[j.source], ms/1000-float64(longerQueued)))
 		}
 	}
 }

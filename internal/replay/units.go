@@ -127,7 +127,7 @@ func (r *record) sampleOf(workloads []int) (sample []observedJob) {
 	for _, w := range workloads {
 		for _, source := range r.observed[w].jobs {
 			if seen%(1+count/enoughJobs) == 0 && !r.sources[source].Coarse {
-				sample = append(sample, observedJob{&r.sources[source], &r.observed[w]})
+				sample = append(sample, observedJob{r.sources[source], &r.observed[w]})
 			}
 			seen++
 		}

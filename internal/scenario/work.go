@@ -93,8 +93,7 @@ func (w *Work) sortJobs(request history.Request, by Division) {
 	principals := append([]string{""}, by.Principals...)
 	var keys []key
 	known, last := map[key]int32{}, make([]int32, len(set.Projects)) // Most jobs are like their project's last.
-	for i := range set.Jobs {
-		job := &set.Jobs[i]
+	for i, job := range set.Jobs {
 		if !selection.Has(job) {
 			w.Of[i] = NoWorkload
 			continue
@@ -239,7 +238,7 @@ func (w *Work) MostAtOnce(workloads []int) (most int64) {
 	type event struct{ ms, change int64 }
 	var events []event
 	for i := 0; i < len(w.Of) && len(workloads) > 0; i++ {
-		if job := &w.Jobs.Jobs[i]; slices.Contains(workloads, int(w.Of[i])) {
+		if job := w.Jobs.Jobs[i]; slices.Contains(workloads, int(w.Of[i])) {
 			weight := w.Sampling.Weight(job)
 			events = append(events, event{job.CreatedMs, weight}, event{cmp.Or(job.EndedMs, math.MaxInt64), -weight})
 		}

@@ -151,7 +151,9 @@ func (h *History) Run(jobs Jobs) *History {
 		if jobs.Unfinished {
 			job.EndedMs = 0
 		}
-		set.Jobs = append(set.Jobs, slices.Repeat([]history.Job{job}, max(1, jobs.Count))...)
+		for range max(1, jobs.Count) {
+			set.Jobs = append(set.Jobs, new(job))
+		}
 	}
 	return h
 }

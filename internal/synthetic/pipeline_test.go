@@ -21,8 +21,8 @@ func daily(p Pipeline) Spec {
 }
 
 // firstRun returns the jobs of the first run, in the order of its steps.
-func firstRun(spec Spec) []history.Job {
-	truth, steps := Simulate(spec), make([]history.Job, spec.Streams[0].Pipeline.Steps)
+func firstRun(spec Spec) []*history.Job {
+	truth, steps := Simulate(spec), make([]*history.Job, spec.Streams[0].Pipeline.Steps)
 	for i, origin := range truth.Origins {
 		if origin.Run == 1 {
 			steps[origin.ID] = truth.Set.Jobs[i]

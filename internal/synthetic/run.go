@@ -27,7 +27,7 @@ type scheduler struct {
 	pools        []*pool
 	changes      []int64 // the coming seconds at which settings or commitments change
 	busy         []*reservation
-	jobs         []history.Job
+	jobs         []*history.Job
 	origins      []Origin // of jobs
 	spare        []*job   // recorded, and free to be used again
 }
@@ -185,14 +185,11 @@ func (s *scheduler) record(j *job) {
 	record.Trim()
 	record.Timeline.SlotMs = slices.Clone(record.Timeline.SlotMs)
 	record.Timeline.Runnable = slices.Clone(record.Timeline.Runnable)
-	if len(s.jobs) == cap(s.jobs) {
-		s.jobs = slices.Grow(s.jobs, len(s.jobs)) // append would copy them far more often
-	}
 	origin := Origin{ID: j.id}
 	if j.run != nil {
 		origin.Run = j.run.number
 	}
-	s.jobs, s.origins, s.spare = append(s.jobs, record), append(s.origins, origin), append(s.spare, j)
+	s.jobs, s.origins, s.spare = append(s.jobs, &record), append(s.origins, origin), append(s.spare, j)
 	if j.record.EndedMs > 0 {
 		s.workload.ended(j.arrival, j.record.EndedMs)
 	}

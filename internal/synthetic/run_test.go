@@ -209,7 +209,7 @@ func TestAllSettingsRunTheSameWorkWithinTheirLimits(t *testing.T) {
 	})
 }
 
-func mostAtOnce(jobs []history.Job) (most int) {
+func mostAtOnce(jobs []*history.Job) (most int) {
 	for _, job := range jobs {
 		running := 0
 		for _, other := range jobs {

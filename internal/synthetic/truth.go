@@ -73,18 +73,15 @@ func (s *scheduler) truth() *Truth {
 
 // sortTogether sorts jobs, and returns their origins in the new order.
 func sortTogether(set *history.JobSet, origins []Origin) []Origin {
-	// Parent is only a label, so it can carry each job's old position through the sort.
-	parents := make([]uint32, len(set.Jobs))
-	for i := range set.Jobs {
-		parents[i], set.Jobs[i].Parent = set.Jobs[i].Parent, uint32(i)
+	originOf := make(map[*history.Job]Origin, len(origins))
+	for i, job := range set.Jobs {
+		originOf[job] = origins[i]
 	}
 	set.Sort()
-	sorted := make([]Origin, len(origins))
-	for i := range set.Jobs {
-		was := set.Jobs[i].Parent
-		sorted[i], set.Jobs[i].Parent = origins[was], parents[was]
+	for i, job := range set.Jobs {
+		origins[i] = originOf[job]
 	}
-	return sorted
+	return origins
 }
 
 func (s *scheduler) runsOf(t *Truth) []PipelineRun {
@@ -93,7 +90,7 @@ func (s *scheduler) runsOf(t *Truth) []PipelineRun {
 		if origin.Run == 0 {
 			continue
 		}
-		job, run := &t.Set.Jobs[i], &runs[origin.Run-1]
+		job, run := t.Set.Jobs[i], &runs[origin.Run-1]
 		run.Project, run.CreatedMs = t.Set.Projects[job.Project], cmp.Or(run.CreatedMs, job.CreatedMs)
 		if s.workload.runs[origin.Run-1].running == 0 {
 			run.EndedMs = max(run.EndedMs, job.EndedMs)
@@ -103,9 +100,9 @@ func (s *scheduler) runsOf(t *Truth) []PipelineRun {
 }
 
 // spanOf returns the period from the first to the last second of some sorted jobs.
-func spanOf(jobs []history.Job) (span history.Period) {
+func spanOf(jobs []*history.Job) (span history.Period) {
 	for i := range jobs {
-		span = history.Period{Start: jobs[0].CreatedMs / 1000, End: max(span.End, lifetime(&jobs[i]).End)}
+		span = history.Period{Start: jobs[0].CreatedMs / 1000, End: max(span.End, lifetime(jobs[i]).End)}
 	}
 	return span
 }

@@ -90,7 +90,7 @@ func jobColumns(timePrefix string) []column {
 }
 
 func jobCells(r *history.Recorded, index int) []cell {
-	job := &r.Set.Jobs[index]
+	job := r.Set.Jobs[index]
 	name, jobType, statement := r.Set.Reservations[job.Reservation], job.Type.String(), ""
 	var edition history.Edition
 	if reservation := r.Capacity.Reservation(name); reservation != nil {
@@ -133,8 +133,7 @@ func jobsView(r *history.Recorded) view {
 	columns := append(jobColumns(""),
 		column{"total_slot_ms", integerKind}, column{"query_hash", textKind}, column{"labels", textKind})
 	return view{"jobs", columns, func(yield func([]cell) bool) {
-		for i := range r.Set.Jobs {
-			job := &r.Set.Jobs[i]
+		for i, job := range r.Set.Jobs {
 			query, labels := text(r.Set.QueryOf(job)), labelsCell(r.Set.LabelsOf(job))
 			if !yield(append(jobCells(r, i), integer(job.SlotMs()), query, labels)) {
 				return
@@ -186,7 +185,7 @@ type timelineCursor struct {
 }
 
 func openTimeline(r *history.Recorded, index int) timelineCursor {
-	job := &r.Set.Jobs[index]
+	job := r.Set.Jobs[index]
 	row := []cell{3: foldersCell(r, r.Set.Projects[job.Project])} // The first three change with each second.
 	return timelineCursor{job, lifetime(job), append(row, jobCells(r, index)...)}
 }

@@ -81,7 +81,7 @@ func exportLacks(r *usage.Reservation, work *scenario.Work, check replay.SelfChe
 	// A few short waits are enough to show a limit that a smaller size would lower.
 	for i, workload := range work.Of {
 		ranHere := workload != scenario.NoWorkload && work.Workloads[workload].Reservation == r.Name
-		if ranHere && mayHaveQueued(&work.Jobs.Jobs[i]) {
+		if ranHere && mayHaveQueued(work.Jobs.Jobs[i]) {
 			findings = append(findings, finding.NoStartTime(r.Name))
 			break
 		}

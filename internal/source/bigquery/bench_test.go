@@ -21,7 +21,7 @@ func BenchmarkRead(b *testing.B) {
 			job.Timeline.SlotMs[i] = 1 + random.Uint32N(200_000)
 			job.Timeline.SetRunnable(i, random.Uint32N(2)*random.Uint32N(300))
 		}
-		recorded.Set.Jobs = append(recorded.Set.Jobs, job)
+		recorded.Set.Jobs = append(recorded.Set.Jobs, &job)
 	}
 	service := serve(b, withJobs(recorded), fake.Options{Prepared: true})
 	pages, streams, cached := configFor(service), configFor(service), configFor(service)

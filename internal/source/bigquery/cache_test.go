@@ -120,7 +120,7 @@ func TestOnlyTheJobsThatStillRunAreReadAgain(t *testing.T) {
 				return queriesNamed("jobs", p.service.Queries()[before:])
 			}
 			jobQueriesOn(0)
-			job := &p.recorded.Set.Jobs[len(p.recorded.Set.Jobs)-1]
+			job := p.recorded.Set.Jobs[len(p.recorded.Set.Jobs)-1]
 			for day, endedMs := range []int64{0, (end + 25) * 1000} {
 				job.Timeline.SlotMs, job.EndedMs = append(job.Timeline.SlotMs, slices.Repeat([]uint32{7}, 10)...), endedMs
 				rereads := slices.DeleteFunc(jobQueriesOn(int64(day+1)), func(query fake.Query) bool {

@@ -150,7 +150,7 @@ func TestSyntheticExportsCarryTagsTypesFoldersAndCaps(t *testing.T) {
 	recorded, capped := exportedHistory(), history.ProjectCap{Slots: 100}
 	recorded.Capacity.JobSpan = wholeWindow.Period
 	recorded.Capacity.Reservations[1].Amend(0, func(s *history.Settings) { s.ProjectCap = capped })
-	recorded.Set.Jobs = slices.DeleteFunc(recorded.Set.Jobs, func(job history.Job) bool {
+	recorded.Set.Jobs = slices.DeleteFunc(recorded.Set.Jobs, func(job *history.Job) bool {
 		return recorded.Set.Reservations[job.Reservation] == history.Elsewhere
 	})
 	for i := range recorded.Billed["etl"] { // Those exports have no idle slots.

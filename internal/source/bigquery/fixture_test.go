@@ -64,7 +64,7 @@ func randomHistory(seed uint64, jobs int) *history.Recorded {
 	}
 	random := rand.New(rand.NewPCG(seed, 1))
 	for range jobs {
-		r.Set.Jobs = append(r.Set.Jobs, randomJob(random))
+		r.Set.Jobs = append(r.Set.Jobs, new(randomJob(random)))
 	}
 	tagJobs(r.Set.Jobs, rand.New(rand.NewPCG(seed, 2)))
 	r.Set.Sort()
@@ -112,9 +112,8 @@ func randomJob(random *rand.Rand) history.Job {
 // hostile is text that breaks whatever does not keep it as text.
 const hostile = `x,1,"'); DROP TABLE t; --`
 
-func tagJobs(jobs []history.Job, random *rand.Rand) {
-	for i := range jobs {
-		job := &jobs[i]
+func tagJobs(jobs []*history.Job, random *rand.Rand) {
+	for _, job := range jobs {
 		job.Query, job.Labels, job.User = random.Uint32N(4), random.Uint32N(5), job.Submitter
 		if job.External || job.TrainsModel {
 			continue
@@ -151,7 +150,9 @@ func keepLowerBounds(r *history.Recorded) {
 }
 
 func withJobs(r *history.Recorded, jobs ...history.Job) *history.Recorded {
-	r.Set.Jobs = append(r.Set.Jobs, jobs...)
+	for _, job := range jobs {
+		r.Set.Jobs = append(r.Set.Jobs, &job)
+	}
 	r.Set.Sort()
 	return r
 }
@@ -229,7 +230,7 @@ func ask(t testing.TB, s history.Source, request history.Request, sampling histo
 	totals.Folders = folders
 	type label struct{ project, number uint32 }
 	submitters, parents := map[label]uint32{}, map[label]uint32{}
-	for _, job := range set.Jobs {
+	for _, job := range history.CopyJobs(set.Jobs) {
 		// Labels are opaque, so each source's are numbered anew in the order of the jobs.
 		if job.Submitter != 0 {
 			job.Submitter = numberOf(submitters, label{job.Project, job.Submitter})
@@ -237,15 +238,15 @@ func ask(t testing.TB, s history.Source, request history.Request, sampling histo
 		if job.Parent != 0 {
 			job.Parent = numberOf(parents, label{job.Project, job.Parent})
 		}
-		named := namedJob{Project: set.Projects[job.Project], Reservation: set.Reservations[job.Reservation], Job: job}
+		named := namedJob{Project: set.Projects[job.Project], Reservation: set.Reservations[job.Reservation], Job: *job}
 		if request.Details.Queries {
-			named.Query = set.QueryOf(&job)
+			named.Query = set.QueryOf(job)
 		}
 		if request.Details.Labels {
-			named.Labels = set.LabelsOf(&job)
+			named.Labels = set.LabelsOf(job)
 		}
 		if request.Details.Users {
-			named.User = set.UserOf(&job)
+			named.User = set.UserOf(job)
 		}
 		named.Job.Project, named.Job.Reservation, named.Job.Query, named.Job.Labels, named.Job.User = 0, 0, 0, 0, 0
 		got.Jobs = append(got.Jobs, named)

@@ -71,7 +71,7 @@ func manyQueries() *history.Recorded {
 		job := steadyJob(from, from+1)
 		job.Project, job.Query = random.Uint32N(3), random.Uint32N(uint32(len(recorded.Set.Queries)))
 		job.Timeline.SlotMs[0], job.OnDemandBytes = 1000<<random.IntN(3), history.MinimumBytesBilled<<random.IntN(3)
-		recorded.Set.Jobs = append(recorded.Set.Jobs, job)
+		recorded.Set.Jobs = append(recorded.Set.Jobs, &job)
 	}
 	return withJobs(recorded)
 }
@@ -83,7 +83,7 @@ func TestBigQueryListsTheLargestGroupsAndSumsTheRest(t *testing.T) {
 	got := expectSameGroups(t, recorded, open(t, configFor(serve(t, recorded, fake.Options{}))), request)
 	examples, others := map[string]string{}, 0
 	for i, job := range recorded.Set.Jobs {
-		query, id := recorded.Set.QueryOf(&job), fmt.Sprint(recorded.Set.Projects[job.Project], ":job_", i)
+		query, id := recorded.Set.QueryOf(job), fmt.Sprint(recorded.Set.Projects[job.Project], ":job_", i)
 		day := history.FloorTo(job.CreatedMs/1000, history.Day)
 		key := history.GroupKey{Reservation: "etl", Project: recorded.Set.Projects[job.Project], Value: query, Day: day}
 		if _, listed := got.Sums[key]; !listed {
@@ -115,7 +115,7 @@ func TestGroupsOfASplitQueryAreStillExact(t *testing.T) {
 	}
 	for _, job := range recorded.Set.Jobs {
 		key := history.GroupKey{
-			Reservation: "etl", Project: recorded.Set.Projects[job.Project], Value: recorded.Set.QueryOf(&job),
+			Reservation: "etl", Project: recorded.Set.Projects[job.Project], Value: recorded.Set.QueryOf(job),
 			Day: history.FloorTo(job.CreatedMs/1000, history.Day),
 		}
 		if !listed[key.Value] {
@@ -143,7 +143,7 @@ func TestGroupsAreCachedUntilARunningJobMayHaveEnded(t *testing.T) {
 	}
 	team, other := groupings[3], groupings[4]
 	got := []int{queriesOn(0, team), queriesOn(0, team), queriesOn(0, other)}
-	job := &p.recorded.Set.Jobs[len(p.recorded.Set.Jobs)-1]
+	job := p.recorded.Set.Jobs[len(p.recorded.Set.Jobs)-1]
 	job.EndedMs, job.OnDemandBytes = (end+25)*1000, history.MinimumBytesBilled
 	got = append(got, queriesOn(1, team), queriesOn(2, team))
 	if diff := gocmp.Diff([]int{1, 0, 1, 1, 0}, got); diff != "" {

@@ -117,7 +117,7 @@ func TestSQLCountsAndPricesJobsAsFactsDo(t *testing.T) {
 				job.Reservation, job.OnDemandBytes, job.TrainsModel = uint32(place), facts.OnDemandBytes(), facts.TrainsModel()
 				job.Type, job.MaterializedView = facts.Type(), facts.DefinesView()
 				job.External = facts.TrainsModel() && reservationID == "admin:US.bi"
-				want.Set.Jobs = append(want.Set.Jobs, job)
+				want.Set.Jobs = append(want.Set.Jobs, &job)
 			}
 		}
 	}
@@ -183,8 +183,7 @@ func TestOptionalColumnsAreOptional(t *testing.T) {
 		"per_second_details", "continuous", "period_estimated_runnable_units", "folder_numbers", "scheduling_policy",
 	}})
 	want := randomHistory(13, 20)
-	for i := range want.Set.Jobs {
-		job := &want.Set.Jobs[i]
+	for _, job := range want.Set.Jobs {
 		job.Timeline.Runnable, job.NoRunnable = nil, true
 		job.Trim()
 	}
@@ -206,7 +205,7 @@ func TestHistoryProjectsReadOnlyTheirOwnViews(t *testing.T) {
 	t.Parallel()
 	recorded := randomHistory(5, 40)
 	visible := *recorded
-	visible.Set.Jobs = slices.DeleteFunc(slices.Clone(recorded.Set.Jobs), func(job history.Job) bool {
+	visible.Set.Jobs = slices.DeleteFunc(slices.Clone(recorded.Set.Jobs), func(job *history.Job) bool {
 		return job.Project == 1
 	})
 	eachEngine(t, func(t *testing.T, options fake.Options) {

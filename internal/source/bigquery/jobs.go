@@ -52,7 +52,7 @@ func joinDays(
 	set := &history.JobSet{
 		Projects:     asSet(projects),
 		Reservations: asSet(reservations),
-		Jobs:         make([]history.Job, 0, count),
+		Jobs:         make([]*history.Job, 0, count),
 	}
 	numbers := labelNumbers{known: known, submitters: map[submitterLabel]uint32{}, parents: map[int64]uint32{}}
 	tags := newTagNumbers(request.Details)
@@ -68,7 +68,7 @@ func joinDays(
 			if sampling.KeepsAll() {
 				job.RunStartMs, job.RunClass = 0, 0
 			}
-			set.Jobs = append(set.Jobs, job)
+			set.Jobs = append(set.Jobs, &job)
 		}
 	}
 	if err := interruption(ctx); err != nil {

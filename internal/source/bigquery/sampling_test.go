@@ -16,7 +16,7 @@ func withPipelines(r *history.Recorded) *history.Recorded {
 		job := steadyJob(fromMs/1000, fromMs/1000+1)
 		job.CreatedMs, job.StartedMs, job.EndedMs = fromMs, fromMs, fromMs+1+random.Int64N(1000-fromMs%1000)
 		job.Submitter, job.Timeline.SlotMs[0], job.Reservation = submitter, slotMs, 3*random.Uint32N(2)
-		r.Set.Jobs = append(r.Set.Jobs, job)
+		r.Set.Jobs = append(r.Set.Jobs, &job)
 	}
 	for run := range int64(15) {
 		for step := range int64(8) {
@@ -90,7 +90,7 @@ func TestTransferIsBoundedByTheBudget(t *testing.T) {
 		for i := range 10 * copies {
 			job := steadyJob(start+i%10*history.Hour, start+i%10*history.Hour+3)
 			job.Timeline.SlotMs[1] = uint32(100_000 + i)
-			recorded.Set.Jobs = append(recorded.Set.Jobs, job)
+			recorded.Set.Jobs = append(recorded.Set.Jobs, &job)
 		}
 		service := serve(t, withJobs(recorded), fake.Options{})
 		live := open(t, configFor(service))

@@ -48,7 +48,7 @@ func TestDetailsAreReadOnlyWhenAskedAndThenServeEveryPlan(t *testing.T) {
 		}
 	}
 	set, err := open(t, p.config).Jobs(t.Context(), everything, history.Sampling{})
-	tagged := func(job history.Job) bool { return job.Query+job.Labels+job.User != 0 }
+	tagged := func(job *history.Job) bool { return job.Query+job.Labels+job.User != 0 }
 	if err != nil || slices.ContainsFunc(set.Jobs, tagged) || len(set.Users) > 1 || set.Known != (history.Details{}) {
 		t.Errorf("a plan that asks for no details got %+v (%v)", set.Tags, err)
 	}

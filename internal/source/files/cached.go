@@ -46,7 +46,7 @@ func getEntry[T any](c cachedHistory, entry int, value *T) error {
 	return gob.NewDecoder(bytes.NewReader(encoded)).Decode(value)
 }
 
-func eachEntry(ctx context.Context, jobs []history.Job, use func(entry int, jobs []history.Job) error) error {
+func eachEntry(ctx context.Context, jobs []*history.Job, use func(entry int, jobs []*history.Job) error) error {
 	group, running := newGroup(ctx)
 	for first := 0; first < len(jobs) && running.Err() == nil; first += jobsPerEntry {
 		end := min(first+jobsPerEntry, len(jobs))
@@ -60,7 +60,7 @@ func (c cachedHistory) put(ctx context.Context, recorded *content) {
 	index := cacheIndex{*recorded, len(recorded.Set.Jobs)}
 	index.Content.Set.Jobs = nil
 	index.Content.Set.Users = make([]string, len(recorded.Set.Users)) // No address reaches the disk.
-	err := eachEntry(ctx, recorded.Set.Jobs, func(entry int, jobs []history.Job) error { return putEntry(c, entry, jobs) })
+	err := eachEntry(ctx, recorded.Set.Jobs, func(entry int, jobs []*history.Job) error { return putEntry(c, entry, jobs) })
 	if err == nil {
 		_ = putEntry(c, indexEntry, index)
 	}
@@ -71,8 +71,8 @@ func (c cachedHistory) get(ctx context.Context) (*content, error) {
 	if err := getEntry(c, indexEntry, &index); err != nil {
 		return nil, err
 	}
-	index.Content.Set.Jobs = make([]history.Job, index.Jobs)
-	return &index.Content, eachEntry(ctx, index.Content.Set.Jobs, func(entry int, jobs []history.Job) error {
+	index.Content.Set.Jobs = make([]*history.Job, index.Jobs)
+	return &index.Content, eachEntry(ctx, index.Content.Set.Jobs, func(entry int, jobs []*history.Job) error {
 		return getEntry(c, entry, &jobs) // The decoder fills the slice that it is given.
 	})
 }

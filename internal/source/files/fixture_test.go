@@ -264,8 +264,7 @@ func load(ctx context.Context, config Config, limits sizeLimits) (*history.Recor
 		return nil, err
 	}
 	content.Set.Tags = history.Tags{}
-	for i := range content.Set.Jobs {
-		job := &content.Set.Jobs[i]
+	for _, job := range content.Set.Jobs {
 		job.Query, job.Labels, job.User = 0, 0, 0
 	}
 	return &content.Recorded, nil

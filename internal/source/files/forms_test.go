@@ -35,7 +35,7 @@ func TestWorkedExample(t *testing.T) {
 		Set: history.JobSet{
 			Projects:     []string{"etl-prod"},
 			Reservations: []string{"etl"},
-			Jobs: []history.Job{
+			Jobs: []*history.Job{
 				{
 					CreatedMs:     (start + 7) * 1000,
 					StartedMs:     (start + 8) * 1000,

@@ -52,7 +52,7 @@ func newJobBuilder(store *jobStore, readers []*jobReader, admin *adminProject, a
 
 func (s *jobStore) isSpilled() bool { return s.spill.handle != nil }
 
-// build gives the content its jobs: in one slice or, if they are too many, from disk for each question.
+// build gives the content its jobs: in memory or, if they are too many, from disk for each question.
 // It returns the second in which each reservation's last job with any work was created.
 func (b *jobBuilder) build(ctx context.Context, to *content) (lastJobs map[string]int64, err error) {
 	if err := b.surveyAll(ctx); err != nil {
@@ -73,31 +73,31 @@ func (b *jobBuilder) build(ctx context.Context, to *content) (lastJobs map[strin
 		to.Detailed[h.start] = h.detailed
 		h.keys, h.parents, h.scripts = nil, nil, scripts{}
 	}
-	if names := to.Set; b.isSpilled() || b.heldBytes.Load()+4*newSeconds > b.limits.heldBytes {
-		to.Stored = func(ctx context.Context, p history.Period, use func([]history.Job) error) error {
+	names := to.Set
+	if b.isSpilled() || b.heldBytes.Load()+4*newSeconds > b.limits.heldBytes {
+		to.Stored = func(ctx context.Context, p history.Period, use func([]*history.Job) error) error {
 			return b.stream(ctx, &names, p, use)
 		}
 		if err := b.spillOver(ctx, -1); err != nil {
 			return nil, err
 		}
 	} else {
-		to.Set.Jobs = make([]history.Job, firstJobs[len(b.hours)])
+		to.Set.Jobs = make([]*history.Job, firstJobs[len(b.hours)])
 	}
 
 	var mutex sync.Mutex
 	lastJobs = map[string]int64{}
 	return lastJobs, b.eachHour(ctx, "putting the jobs together", b.hours, func(i int, h *surveyedHour) error {
-		var room []history.Job
-		if to.Stored == nil {
-			room = to.Set.Jobs[firstJobs[i]:firstJobs[i]]
-		}
 		covered := make(map[uint32]*coverage)
-		jobs, err := b.appendJobs(ctx, room, h, &to.Set, covered)
-		h.blocks, h.sorted = nil, sortedParts{}
+		jobs, err := b.jobsOf(ctx, h, &names, covered)
+		if to.Stored == nil {
+			copy(to.Set.Jobs[firstJobs[i]:], jobs)
+		}
+		h.blocks, h.sorted = nil, sortedParts{} // The parts go as the jobs come, so that a job is not held twice.
 		last := make([]int64, len(to.Set.Reservations))
-		for k := range jobs {
-			if jobs[k].Timeline.Len() > 0 {
-				last[jobs[k].Reservation] = jobs[k].CreatedMs / 1000
+		for _, job := range jobs {
+			if job.Timeline.Len() > 0 {
+				last[job.Reservation] = job.CreatedMs / 1000
 			}
 		}
 		mutex.Lock()
@@ -131,7 +131,7 @@ func (b *jobBuilder) eachHour(
 
 // stream implements history.Recorded.Stored. The next hours are put together while one is used.
 func (b *jobBuilder) stream(
-	ctx context.Context, names *history.JobSet, p history.Period, use func([]history.Job) error,
+	ctx context.Context, names *history.JobSet, p history.Period, use func([]*history.Job) error,
 ) error {
 	hours := b.hours
 	for len(hours) > 0 && max(hours[0].span.End, hours[0].start+history.Hour) <= p.Start {
@@ -146,7 +146,7 @@ func (b *jobBuilder) stream(
 	}
 	return b.eachHour(ctx, "reading the jobs back from disk", hours, func(i int, h *surveyedHour) error {
 		defer turns[i+1].Done()
-		jobs, err := b.appendJobs(ctx, nil, h, names, nil)
+		jobs, err := b.jobsOf(ctx, h, names, nil)
 		if turns[i].Wait(); err != nil {
 			return err
 		}
@@ -206,26 +206,27 @@ func (b *jobBuilder) folders() (folders map[string][]string) {
 	return folders
 }
 
-// appendJobs adds an hour's jobs that count, in order. It adds to the coverage of their files, unless that is nil.
-func (b *jobBuilder) appendJobs(
-	ctx context.Context, jobs []history.Job, h *surveyedHour, names *history.JobSet, covered map[uint32]*coverage,
-) (_ []history.Job, err error) {
+// jobsOf returns an hour's jobs that count, in order. It adds to the coverage of their files, unless that is nil.
+func (b *jobBuilder) jobsOf(
+	ctx context.Context, h *surveyedHour, names *history.JobSet, covered map[uint32]*coverage,
+) (_ []*history.Job, err error) {
 	sorted := h.sorted
 	if b.isSpilled() {
 		if sorted, err = b.sort(h); err != nil {
 			return nil, err
 		}
 	}
-	jobs = slices.Grow(jobs, h.jobs)
+	jobs, block := make([]*history.Job, 0, h.jobs), make([]history.Job, h.jobs)
 	err = b.eachJob(sorted, func(j *wholeJob) error {
 		if !b.counts(j) {
 			return nil
 		}
-		jobs = append(jobs, j.kind.job)
+		job := &block[len(jobs)]
+		*job, jobs = j.kind.job, append(jobs, job)
 		if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
 			return ctx.Err()
 		}
-		return b.describe(&jobs[len(jobs)-1], j, covered)
+		return b.describe(job, j, covered)
 	})
 	tied := *names
 	for first, end := 0, 0; first < len(jobs); first = end {

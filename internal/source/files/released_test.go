@@ -41,7 +41,7 @@ func historyOfFormat1() *history.Recorded {
 		},
 		Set: history.JobSet{
 			Projects: []string{"adhoc", "etl-prod"}, Reservations: []string{history.OnDemand, "etl"},
-			Jobs: []history.Job{{
+			Jobs: []*history.Job{{
 				CreatedMs: start*ms + 7250, StartedMs: start*ms + 7400, EndedMs: start*ms + 9100, FirstSecond: start + 7,
 				Timeline:      history.Timeline{SlotMs: []uint32{60_000, 250_000, 4000}, Runnable: []uint32{0, 12}},
 				OnDemandBytes: 50 << 20, Project: 1, Reservation: 1,

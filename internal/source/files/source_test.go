@@ -80,12 +80,12 @@ func named(set *history.JobSet) (jobs []string) {
 		}
 		*label = labels[*label]
 	}
-	for _, job := range set.Jobs {
+	for _, job := range history.CopyJobs(set.Jobs) {
 		renumber(submitters, &job.Submitter)
 		renumber(parents, &job.Parent)
 		project, reservation := set.Projects[job.Project], set.Reservations[job.Reservation]
 		job.Project, job.Reservation, job.Query, job.Labels, job.User = 0, 0, 0, 0, 0
-		jobs = append(jobs, fmt.Sprint(project, reservation, job))
+		jobs = append(jobs, fmt.Sprint(project, reservation, *job))
 	}
 	return jobs
 }

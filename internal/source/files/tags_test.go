@@ -25,8 +25,7 @@ func tagsOf(t *testing.T, config Config) (tags []string, known history.Details) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i := range set.Jobs {
-		job := &set.Jobs[i]
+	for _, job := range set.Jobs {
 		team, _ := set.LabelsOf(job).Get("team")
 		tags = append(tags, fmt.Sprintf("%s|%s|%s", set.QueryOf(job), team, set.UserOf(job)))
 	}

@@ -95,7 +95,7 @@ func TestChoosingAnAdminProject(t *testing.T) {
 func TestPendingAndSkippedSeconds(t *testing.T) {
 	rows := timeline().rows(1, 2).plus(timeline().rows(4, 4)).
 		set("period_slot_ms", "", 1).set("reservation_id", "", 1).set("job_start_time", "", 1).set("job_end_time", "")
-	wantEqual(t, "jobs", read(t, rows.csv()).Set.Jobs, []history.Job{
+	wantEqual(t, "jobs", read(t, rows.csv()).Set.Jobs, []*history.Job{
 		{
 			CreatedMs:     (start + 7) * 1000,
 			StartedMs:     (start + 8) * 1000,

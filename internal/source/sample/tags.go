@@ -50,7 +50,7 @@ func tag(truth *synthetic.Truth) {
 	type query struct{ stream, number int }
 	queries := map[query]uint32{}
 	for i := range truth.Set.Jobs {
-		job, origin := &truth.Set.Jobs[i], truth.Origins[i]
+		job, origin := truth.Set.Jobs[i], truth.Origins[i]
 		q := query{streamOf[job.Submitter], origin.ID}
 		switch stream := &streams[q.stream]; {
 		case stream.Pipeline.Steps > 0:

@@ -88,7 +88,7 @@ func (s *Service) jobsOf(project string) (jobs []Job) {
 	set := &s.recorded.Set
 	for i, job := range set.Jobs {
 		facts := history.Facts{
-			JobType:        jobTypeOf(&job),
+			JobType:        jobTypeOf(job),
 			StatementType:  "SELECT",
 			BytesBilled:    job.OnDemandBytes,
 			BytesProcessed: job.OnDemandBytes,
@@ -101,7 +101,7 @@ func (s *Service) jobsOf(project string) (jobs []Job) {
 			id = fmt.Sprint(history.RefreshMark, "_", i)
 		}
 		reservationID := s.reservationID(set.Reservations[job.Reservation])
-		jobs = append(jobs, Job{job, id, set.Projects[job.Project], reservationID, facts})
+		jobs = append(jobs, Job{*job, id, set.Projects[job.Project], reservationID, facts})
 	}
 	jobs = append(jobs, s.options.ExtraJobs...)
 	kept := jobs[:0]

@@ -70,14 +70,14 @@ func (s *Service) preparedAnswer(ctx context.Context, j *job) (lines []string, e
 func (s *Service) createdOn(day int64, projects []string) *history.JobSet {
 	set := s.recorded.Set
 	firstOf := func(day int64) int {
-		i, _ := slices.BinarySearchFunc(set.Jobs, day*history.Day*1000, func(j history.Job, ms int64) int {
+		i, _ := slices.BinarySearchFunc(set.Jobs, day*history.Day*1000, func(j *history.Job, ms int64) int {
 			return int(j.CreatedMs - ms)
 		})
 		return i
 	}
 	set.Jobs = set.Jobs[firstOf(day):firstOf(day+1)]
 	if len(projects) > 0 {
-		set.Jobs = slices.DeleteFunc(slices.Clone(set.Jobs), func(j history.Job) bool {
+		set.Jobs = slices.DeleteFunc(slices.Clone(set.Jobs), func(j *history.Job) bool {
 			return !slices.Contains(projects, set.Projects[j.Project])
 		})
 	}
@@ -162,8 +162,7 @@ func preparedOutline(set *history.JobSet, byProject bool) (records []string) {
 	type key struct{ reservation, owner uint32 }
 	type span struct{ firstCreation, lastEnd int64 }
 	spans, projects, classes := map[uint32]span{}, map[key][2]int64{}, map[key][3]int64{}
-	for i := range set.Jobs {
-		job := &set.Jobs[i]
+	for _, job := range set.Jobs {
 		slotMs, end := job.SlotMs(), job.EndedMs/1000
 		seconds, continuous := end-max(job.StartedMs, job.CreatedMs)/1000+1, bit(job.Continuous)
 		if job.EndedMs == 0 {
@@ -207,7 +206,7 @@ func (s *Service) preparedSubmitters(days []int64, projects []string) (records [
 		seen := map[submitter]bool{}
 		for _, job := range s.createdOn(day, projects).Jobs {
 			if who := (submitter{job.Project, job.Submitter}); job.Submitter != 0 && !seen[who] {
-				labels[who], seen[who] = appendNumbers(labels[who], day, labelOf(&job)), true
+				labels[who], seen[who] = appendNumbers(labels[who], day, labelOf(job)), true
 			}
 		}
 	}

@@ -63,8 +63,7 @@ func (s *Service) preparedJobs(ctx context.Context, day int64, sql string, given
 	}
 	now, pageCount, reread := given.numbers("now")[0], given.numbers("pages")[0], given.numbers("job_hashes")
 	rows, dropped := pages{}, newSums(given.numbers("cuts"))
-	for i := range set.Jobs {
-		job := &set.Jobs[i]
+	for i, job := range set.Jobs {
 		project, hash := set.Projects[job.Project], int64(i+1)<<32|job.CreatedMs%(history.Day*1000)
 		stream, unsettled := request.StreamOf(set.Reservations[job.Reservation], project), isUnsettled(job, now)
 		sampling := samplings[stream.Reservation]
