@@ -59,3 +59,23 @@ func TestNoQueryIsSlowedPastSixHours(t *testing.T) {
 	cut := propose(t, h, result.Proposal{Reservations: changes{"etl": {AutoscaleMaxSlots: slots(250)}}})
 	expectFinding(t, cut.Findings, "jobs_would_fail", `"long"`, "six hours")
 }
+
+func TestNoQueryIsRoutedOutOfEnterprisePlus(t *testing.T) {
+	h := computeAndScan(asItIs).Reserve("plus", sketch.Alone(0, 500))
+	edited(h, "plus", func(r *history.Reservation) { r.Edition = history.EnterprisePlus })
+	proposal := moving("dbt", "plus")
+	proposal.Routes = []result.Route{{Reservation: "etl", QueryHashes: []string{"scan"}}}
+	expectFinding(t, propose(t, h, proposal).Findings, "jobs_would_fail", "Enterprise Plus")
+}
+
+func TestAReservationThatJobsNameIsNotReplacedByAStandardOne(t *testing.T) {
+	query := asking(enterprise, Limits{})
+	query.Levers = []Lever{StandardEdition}
+	for assigned, replaced := range map[string]bool{"etl": true, "bi": false} {
+		h := week(sketch.Alone(0, 500)).Reserve("bi", sketch.Alone(0, 500)).Assign(assigned, "dbt").
+			Run(hourlyQuery("", 0, tib)).Run(atHalfPast(assigned, "dbt", 100))
+		if got := recommend(t, h, query).Best.Proposal.Reservations["etl"]; (got.Edition != nil) != replaced {
+			t.Errorf("assigned to %s: got %+v", assigned, got)
+		}
+	}
+}

@@ -108,3 +108,15 @@ func TestAJobFollowsTheFirstRouteThatItMatchesInEveryPart(t *testing.T) {
 		expect(t, name, *propose(t, h, result.Proposal{Routes: c.routes}).After.MonthlyCost, c.cost)
 	}
 }
+
+func TestOneQueryComesOffOnDemandWithoutItsProject(t *testing.T) {
+	scan, rest := hourlyQuery("scan", 0, 4*tib), hourlyQuery("", 1800, 10*gib)
+	scan.In, rest.In = history.OnDemand, history.OnDemand
+	h := week(sketch.Alone(0, 500)).Run(spiky("etl", 1)).Run(scan).Run(rest)
+	query := asking(enterprise, Limits{})
+	query.Levers = []Lever{Assignments, Routing}
+	got := recommend(t, h, query).Best.Proposal
+	if want := []result.Route{{Reservation: "etl", QueryHashes: []string{"scan"}}}; !reflect.DeepEqual(got.Routes, want) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -29,10 +29,15 @@ func (s Scenario) Failures(before Scenario, share float64) (reasons []string) {
 	projects := map[string][]string{}
 	for i := range s.Work.Workloads {
 		from, to := before.Places[i], s.Places[i]
-		if to == LeftOut || from == to && before.EditionOf(from) == s.EditionOf(to) {
-			continue
+		var reason string
+		switch {
+		case to == LeftOut:
+		case s.overridesPlus(i) && !before.overridesPlus(i):
+			reason = "are assigned to the Enterprise Plus edition, and may name only another reservation of it"
+		case from != to || before.EditionOf(from) != s.EditionOf(to):
+			reason = s.whyItFails(before, i, share)
 		}
-		if reason := s.whyItFails(before, i, share); reason != "" {
+		if reason != "" {
 			projects[reason] = append(projects[reason], s.Work.Workloads[i].Project)
 		}
 	}
@@ -63,6 +68,20 @@ func (s Scenario) ContinuousQueries(place int) int64 {
 	}))
 }
 
+// overridesPlus reports whether a workload runs outside the Enterprise Plus edition, to which it is assigned.
+func (s Scenario) overridesPlus(workload int) bool {
+	isPlus := func(place int) bool { return s.EditionOf(place) == history.EnterprisePlus }
+	if isPlus(s.Places[workload]) || !slices.ContainsFunc(s.AllPlaces(), isPlus) {
+		return false
+	}
+	w := &s.Work.Workloads[workload]
+	if a, assigned := s.Rules.assignmentOf(w); assigned {
+		return isPlus(s.Index(a.Reservation))
+	}
+	_, routed := s.Rules.Routes[w.Route]
+	return routed && isPlus(s.Index(s.today.names[workload]))
+}
+
 // whyItFails returns why a workload cannot run in its new place or edition, as a predicate, or nothing.
 func (s Scenario) whyItFails(before Scenario, workload int, share float64) string {
 	w, from, to := &s.Work.Workloads[workload], before.Places[workload], s.Places[workload]
@@ -74,8 +93,6 @@ func (s Scenario) whyItFails(before Scenario, workload int, share float64) strin
 		return fmt.Sprintf("name %q themselves, which is deleted", s.Name(from))
 	case leavesPlus && before.Reservations[from].Failover:
 		return "may write to failover datasets, which only the Enterprise Plus edition can"
-	case leavesPlus && routed:
-		return "are assigned to the Enterprise Plus edition, which a query can override only with another reservation of it"
 	case w.JobType == history.ContinuousJobs && (to == OnDemand || toStandard):
 		return "are continuous queries, which run only in the Enterprise and Enterprise Plus editions"
 	case w.JobType != history.ContinuousJobs && to >= 0 && s.Rules.TakesContinuous(s.Name(to)):

@@ -57,8 +57,11 @@ func (p *Problem) Best(
 	if levers.IdleSharing {
 		l.shareIdleSlots(ctx)
 	}
-	if levers.Assignments {
+	if unmoved := l.best; levers.Assignments {
 		l.moveFromOnDemand(ctx)
+		if levers.Routing && l.best != unmoved {
+			l.routeInstead(ctx, unmoved)
+		}
 	}
 	// Single queries are routed before their projects are moved, which would take the others along.
 	if levers.Routing {

@@ -59,6 +59,20 @@ func (l *leverSearch) route(ctx context.Context) {
 	}
 }
 
+// routeInstead goes back to before some projects came off on-demand, and takes
+// their best queries first. It keeps that only where it beats the simpler move.
+func (l *leverSearch) routeInstead(ctx context.Context, unmoved *Trial) {
+	moved, gain := l.best, l.worthwhileGain()
+	l.best = unmoved
+	l.routeTo(ctx, l.roomiest()[0])
+	if l.best != unmoved {
+		l.moveFromOnDemand(ctx)
+	}
+	if l.best.Bill.Total() > moved.Bill.Total()-gain {
+		l.best = moved
+	}
+}
+
 // routeTo replays the set of routes that pays at each worth of a slot, and keeps the cheapest.
 // It goes from the price in each direction, for as long as the bill falls.
 func (l *leverSearch) routeTo(ctx context.Context, place int) {

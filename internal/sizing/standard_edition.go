@@ -29,7 +29,10 @@ func (l *leverSearch) changeToStandard(ctx context.Context) {
 			r.Edition, r.Baseline = history.Standard, 0
 			r.Settings = capacity.InEdition(r.Edition, r.Settings)
 		})
-		isBound := limits.Pinned || limits.Bounds.Floor > scenario.MostSlots(history.Standard)
+		// The new reservation has another name, so jobs that name this one would fail.
+		namesIt := func(workload int) bool { return !standard.FollowsItsProject(workload) }
+		isBound := limits.Pinned || slices.ContainsFunc(standard.WorkloadsIn(i), namesIt) ||
+			limits.Bounds.Floor > scenario.MostSlots(history.Standard)
 		if l.err != nil || r.Edition == history.Standard || isBound ||
 			standard.CheckStandard(scenario.Origin{}, i) != nil || l.failsJobs(standard) {
 			continue
