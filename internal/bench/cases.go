@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/synthetic"
 )
@@ -32,6 +33,7 @@ type benchCase struct {
 	cached            bool // the same plan has run before; otherwise the cache is empty
 	interrupted       bool // the time is from Ctrl-C to the plan's exit
 	againstDuckDB     bool
+	lastHalf          bool // the window is the history's second half
 }
 
 const (
@@ -49,6 +51,19 @@ dev    = { edition = "STANDARD", autoscale_max_slots = 300, ignore_idle_slots = 
 assignments = { team-2-etl = "dev", team-3-etl = "none" }
 }`
 )
+
+// savedPlan gives each reservation of a dataset 100 slots more, as terraform show -json says it.
+func savedPlan(d dataset) string {
+	const side = `{"name": %q, "slot_capacity": %d, "autoscale": [{"max_slots": %d}]}`
+	var changes []string
+	for _, r := range d.Spec.Reservations {
+		baseline, autoscale := r.Live.Baseline, r.Live.MaxSlots-r.Live.Baseline
+		changes = append(changes, fmt.Sprintf(`{"address": %q, "mode": "managed", "type": "google_bigquery_reservation",
+"change": {"actions": ["update"], "before": `+side+`, "after": `+side+`}}`,
+			r.Name, r.Name, baseline, autoscale, r.Name, baseline, autoscale+100))
+	}
+	return `{"format_version": "1.2", "resource_changes": [` + strings.Join(changes, ",\n") + "]}"
+}
 
 func recommendation(arguments, postcondition string) dataSource {
 	// A size that is held is not searched. No job is missing here, and -days may have cut the history short.
@@ -76,6 +91,7 @@ func cases() []benchCase {
 	var (
 		million   = oneReservation("million", 1e6, 16, 300, 1200)
 		fourTeams = pool("pool", 4, 4, 140e3)
+		fifty     = pool("many-projects", 50, 20, 300e3)
 		sizes     = []dataSource{recommendation(inEnterprise+sizesOnly, `self.status != "insufficient_history"`)}
 		levers    = []dataSource{recommendation(inEnterprise+everyLever, "self.best != null")}
 	)
@@ -124,7 +140,33 @@ func cases() []benchCase {
 		},
 		{
 			name: "many-projects", description: "Every lever, 1,000 projects in 50 reservations",
-			dataset: pool("many-projects", 50, 20, 300e3), format: parquet, dataSources: levers,
+			dataset: fifty, format: parquet, dataSources: levers,
+		},
+		{
+			name: "saved-plan", description: "A saved plan that resizes those 50",
+			dataset: fifty, format: parquet,
+			dataSources: []dataSource{{"model", `plan_file = "plan.json"`, "length(self.not_reviewed) == 0"}},
+		},
+		{
+			name: "resized", description: "The sizes of 50 reservations that were resized at different times",
+			dataset: resized(), format: parquet, dataSources: sizes,
+		},
+		{
+			name: "routing", description: "Routing, 100,000 distinct queries",
+			dataset: manyQueries(), format: parquet,
+			dataSources: []dataSource{recommendation(inEnterprise+"\n"+`levers = ["routing"]`, "self.best != null")},
+		},
+		{
+			name: "groups", description: "Utilization, grouped by those queries",
+			dataset: manyQueries(), format: parquet,
+			dataSources: []dataSource{{"utilization", `group_by = "query"`, "length(self.by_group) > 1"}},
+		},
+		{
+			name: "comparison", description: "The same for 15 days, against the 15 before",
+			dataset: manyQueries(), format: parquet, lastHalf: true,
+			dataSources: []dataSource{
+				{"utilization", `group_by = "query"` + "\ncompare_with_previous = true", "self.previous_monthly_cost > 0"},
+			},
 		},
 		{
 			name: "saturated-18", description: "All three, 18 days of a full reservation",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -18,6 +19,7 @@ type dataset struct {
 	// DistinctDays, if set, is how many days are simulated. The others repeat them, which takes far less time.
 	DistinctDays int64
 	Spec         synthetic.Spec // without its Period
+	Queries      int            // distinct hashes, which the jobs take in turn
 }
 
 // cutTo returns the dataset with at most some days.
@@ -38,6 +40,15 @@ func (d dataset) generate(end int64) *history.Recorded {
 	d.Spec.Period = history.Period{Start: start, End: start + distinct - 30*history.Minute}
 	recorded := synthetic.Run(d.Spec)
 	repeat(recorded, history.Period{Start: start, End: start + distinct}, end)
+	if set := &recorded.Set; d.Queries > 0 {
+		set.Known.Queries, set.Queries = true, []string{""}
+		for i := range d.Queries {
+			set.Queries = append(set.Queries, fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, i))))
+		}
+		for i := range set.Jobs {
+			set.Jobs[i].Query = uint32(1 + i%d.Queries)
+		}
+	}
 	return recorded
 }
 
@@ -120,6 +131,24 @@ func pool(name string, reservations, projectsEach int, jobs float64) dataset {
 		share := float64(2+i%4) / 3.5 / float64(reservations)
 		d.Spec.Reservations = append(d.Spec.Reservations, synthetic.Fixed(reservation, settings))
 		d.Spec.Streams = append(d.Spec.Streams, mixed(reservation, share*jobs, projectsEach)...)
+	}
+	return d
+}
+
+// manyQueries is a pool whose jobs have query hashes.
+func manyQueries() dataset {
+	d := pool("many-queries", 4, 4, 300e3)
+	d.Queries = 100e3
+	return d
+}
+
+// resized is a pool whose reservations were each cut at another time.
+func resized() dataset {
+	d := pool("resized", 50, 4, 300e3)
+	for i := range d.Spec.Reservations {
+		r := &d.Spec.Reservations[i]
+		r.Changes = append(r.Changes, history.Change{At: exportEnd - int64(1+i)*13*history.Hour, Settings: *r.Live})
+		r.Changes[0].MaxSlots += 100
 	}
 	return d
 }

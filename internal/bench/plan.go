@@ -34,7 +34,7 @@ func (b *bench) newWorkspace(c benchCase, in input) (*workspace, error) {
 		demo, readErr := os.ReadFile("examples/demo/main.tf")
 		return w, errors.Join(err, readErr, write("main.tf", string(demo)))
 	}
-	return w, errors.Join(err, write("main.tf", c.configuration(in)))
+	return w, errors.Join(err, write("main.tf", c.configuration(in)), write("plan.json", savedPlan(c.dataset)))
 }
 
 const providerBlocks = `terraform {
@@ -63,8 +63,12 @@ error_message = "The case times nothing."
 func (c benchCase) configuration(in input) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, providerBlocks, providerSource, in.Arguments)
+	days := c.dataset.Days
+	if c.lastHalf {
+		days = max(1, days/2)
+	}
 	for _, d := range c.dataSources {
-		fmt.Fprintf(&text, dataBlock, d.kind, d.arguments, c.dataset.Days, history.Format(in.End), d.postcondition)
+		fmt.Fprintf(&text, dataBlock, d.kind, d.arguments, days, history.Format(in.End), d.postcondition)
 	}
 	return text.String()
 }
