@@ -14,6 +14,9 @@ const Dust = 1.5e-3
 // Steps returns how many steps it takes to cover some slots.
 func Steps(slots float64) int { return int(math.Ceil((slots - Dust) * (1.0 / Step))) }
 
+// StepsOfWork is Steps for the whole slot-milliseconds of one second, of which one is dust.
+func StepsOfWork(slotMs int64) int { return int(uint64(slotMs+1000*Step-2) / (1000 * Step)) }
+
 // RoundUp returns the least multiple of Step that covers some slots.
 func RoundUp(slots float64) int64 { return int64(Steps(slots)) * Step }
 

@@ -155,7 +155,8 @@ func TestAPeakIsEstimatedFromTheSecondsBesideIt(t *testing.T) {
 		"work that starts in the next":  {100, 100, 400, 0.5, 100},
 		"a pause inside the one second": {400, 300, 400, 0.5, 400},
 	} {
-		near(t, name, peakOf(c.before, c.slots, c.after, c.sharpness), c.want, 1e-9)
+		peak := shapeOf(c.sharpness).peakOf(slotMsOf(c.before), slotMsOf(c.slots), slotMsOf(c.after))
+		near(t, name, float64(peak)/1000, c.want, 1e-9)
 	}
 }
 

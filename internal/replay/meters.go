@@ -47,7 +47,7 @@ func newMeters(window history.Window, s *spec, index int) meters {
 	one, both := &s.reservations[index], bothMeters{held: capacity.NewMeter(s.epochs, index)}
 	m := meters{
 		windowEnd: window.End, shared: s.shared(), autoscaled: both, served: both, overtime: capacity.Meter{Fluid: true},
-		peakFinder: peakFinder{sharpness: one.reading.sharpnessOf(one.workloads), epochs: s.epochs, index: index},
+		peakFinder: peakFinder{peakShape: shapeOf(one.reading.sharpnessOf(one.workloads)), epochs: s.epochs, index: index},
 	}
 	if s.mayLend {
 		m.series = newServedSeries(window)
@@ -59,29 +59,33 @@ func newServedSeries(window history.Window) *history.Series {
 	return history.NewSeries(history.Period{Start: window.Start, End: window.End + overtime + history.Minute})
 }
 
-func (b *bothMeters) observe(second, seconds int64, slots float64) {
-	steps := capacity.Steps(slots)
+func (b *bothMeters) observe(second, seconds, slotMs int64) {
+	steps := capacity.StepsOfWork(slotMs)
 	b.held.ObserveSteps(second, seconds, steps)
 	b.fluid.Add(steps, seconds)
 }
 
-// serve meters a second.
-func (m *meters) serve(second int64, served, autoscaled float64) {
+// serve meters the slot-milliseconds of a second. Its peak is billed a second later, once it is known.
+func (m *meters) serve(second, served, autoscaled int64) {
 	if m.series != nil {
-		m.series.Add(second, uint32(min(1000*served+0.5, math.MaxUint32)))
+		m.series.Add(second, uint32(min(served, math.MaxUint32)))
 	}
-	if m.peakFinder.sharpness == 0 {
-		m.observe(second, 1, served, autoscaled)
-	} else {
-		m.peakFinder.observe(second, served, autoscaled, m.observePeak)
+	if m.peakFinder.peakShape != (peakShape{}) {
+		second, served, autoscaled = m.peakFinder.next(second, served, autoscaled)
+		second++
+	}
+	m.observe(second, 1, served, autoscaled)
+}
+
+// flush meters the second that is held back, if any.
+func (m *meters) flush() {
+	if m.peakFinder.served > 0 {
+		held, served, autoscaled := m.peakFinder.flush()
+		m.observe(held+1, 1, served, autoscaled)
 	}
 }
 
-func (m *meters) observePeak(second int64, served, autoscaled float64) {
-	m.observe(second+1, 1, served, autoscaled)
-}
-
-func (m *meters) observe(second, seconds int64, served, autoscaled float64) {
+func (m *meters) observe(second, seconds, served, autoscaled int64) {
 	if autoscaled > 0 {
 		m.autoscaled.observe(second, seconds, autoscaled)
 	}
@@ -94,10 +98,10 @@ func (m *meters) observe(second, seconds int64, served, autoscaled float64) {
 func (m *meters) bill(c *capacity.Claim, second, seconds int64) {
 	served := capacity.Lesser(c.Demand, c.Open)
 	if seconds == 1 {
-		m.serve(second, served, c.Autoscaled)
+		m.serve(second, slotMsOf(served), slotMsOf(c.Autoscaled))
 	} else {
-		m.peakFinder.flush(m.observePeak)
-		m.observe(second+1, seconds, served, c.Autoscaled)
+		m.flush()
+		m.observe(second+1, seconds, slotMsOf(served), slotMsOf(c.Autoscaled))
 	}
 	switch {
 	case second < m.windowEnd:
@@ -110,10 +114,11 @@ func (m *meters) bill(c *capacity.Claim, second, seconds int64) {
 
 // billMinute meters a minute of the window in which all demand is served, some slots of it without autoscaling.
 func (m *meters) billMinute(start int64, demand *[history.Minute]uint32, perSlot, standing float64) {
-	for k, slotMs := range demand {
-		if slotMs > 0 {
-			slots := float64(slotMs) / perSlot
-			m.serve(start+int64(k), slots, max(0, slots-standing))
+	unbilled, slotsPerWork := slotMsOf(standing), 1/perSlot
+	for k, work := range demand {
+		if work > 0 {
+			served := slotMsOf(float64(work) * slotsPerWork)
+			m.serve(start+int64(k), served, max(0, served-unbilled))
 		}
 	}
 }
@@ -127,7 +132,7 @@ func (s *simulation) closeHour(now int) {
 	hourEnds := now%history.Hour == 0 && int64(now) < s.window.Period.Seconds()+history.Hour
 	for _, r := range s.all {
 		if r.peakFinder.second < second-1 {
-			r.peakFinder.flush(r.observePeak)
+			r.flush()
 		}
 		if hourEnds {
 			r.autoscaled.closeHour(second)

@@ -8,13 +8,13 @@ import (
 // meterState is what some meters carry from one hour into the next. Equal ones bill the same from then on.
 type meterState struct {
 	autoscaled, served capacity.Hold
-	heldBack           [3]float64 // by the peakFinder
+	heldBack           [3]int64 // by the peakFinder
 }
 
 func (m *meters) stateAt(second int64) meterState {
 	state := meterState{autoscaled: m.autoscaled.held.HoldAt(second), served: m.served.held.HoldAt(second)}
 	if p := &m.peakFinder; p.served > 0 {
-		state.heldBack = [...]float64{p.before, p.served, p.autoscaled}
+		state.heldBack = [...]int64{p.before, p.served, p.autoscaled}
 	}
 	return state
 }

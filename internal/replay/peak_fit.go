@@ -27,10 +27,10 @@ type peakFit struct {
 	soFar, missed float64 // slot-seconds: metered before that minute, and by which the minutes were off
 }
 
-func (f *peakFit) bill(second int64, _, autoscaled float64) {
+func (f *peakFit) bill(second, _, autoscaled int64) {
 	if autoscaled > 0 {
 		f.compareUntil(second)
-		f.meter.Observe(second, 1, autoscaled)
+		f.meter.ObserveSteps(second, 1, capacity.StepsOfWork(autoscaled))
 	}
 }
 
@@ -50,7 +50,7 @@ func (f *peakFit) compareUntil(second int64) {
 func peaksOf(tried []peakFit, charged float64) (peaks fittedPeaks) {
 	var added [len(sharpnesses)]float64
 	for i := range tried {
-		tried[i].flush(tried[i].bill)
+		tried[i].bill(tried[i].flush())
 		tried[i].compareUntil(math.MaxInt64)
 		added[i] = tried[i].meter.Close().SlotSecondsAbove(0) - tried[0].meter.Close().SlotSecondsAbove(0)
 	}
@@ -79,7 +79,7 @@ func (r *record) fitPeaks(pool *RealPool) {
 		if _, known := place.account.Charged(); known && !place.mostlyCoarse() {
 			for _, sharpness := range sharpnesses {
 				fits[i] = append(fits[i], peakFit{
-					peakFinder: peakFinder{sharpness: sharpness, epochs: pool.Epochs, index: i},
+					peakFinder: peakFinder{peakShape: shapeOf(sharpness), epochs: pool.Epochs, index: i},
 					meter:      capacity.NewMeter(pool.Epochs, i),
 					minutes:    place.account.Billed, minuteEnd: r.window.Start + history.Minute,
 				})
@@ -90,9 +90,10 @@ func (r *record) fitPeaks(pool *RealPool) {
 		return
 	}
 	r.explain(pool.Epochs, loads, func(second int64, c *capacity.Claim) {
+		served, autoscaled := slotMsOf(capacity.Lesser(c.Demand, c.Open)), slotMsOf(c.Autoscaled)
 		for k := range fits[c.Reservation] {
 			f := &fits[c.Reservation][k]
-			f.observe(second, min(c.Demand, c.Open), c.Autoscaled, f.bill)
+			f.bill(f.next(second, served, autoscaled))
 		}
 	})
 	for i, tried := range fits {

@@ -14,45 +14,64 @@ import (
 // Beyond it, a second that rises above a neighbor also has a spike.
 const edgeSharpness = 0.1
 
-// peakOf estimates the most slots in use during a second, from its average and those of its neighbors.
-func peakOf(before, slots, after, sharpness float64) float64 {
-	lower, higher := min(before, after), max(before, after)
-	// Work that starts or ends inside the second runs at the higher neighbor's level for part of it.
-	edge := min(max(0, higher-slots), math.Abs(slots-lower))
-	return slots + min(1, sharpness/edgeSharpness)*edge + max(0, sharpness-edgeSharpness)*max(0, slots-lower)
+// peakShape is a sharpness as the shares of an edge and of a spike that count, in parts of wholeShare.
+// Peaks are found in whole slot-milliseconds, whose minimums and maximums take far less time than those of floats.
+type peakShape struct{ edge, spike int64 }
+
+const wholeShare = 1 << 24
+
+func shapeOf(sharpness float64) peakShape {
+	return peakShape{int64(wholeShare * min(1, sharpness/edgeSharpness)), int64(wholeShare * max(0, sharpness-edgeSharpness))}
 }
+
+// peakOf estimates the most in use during a second, from its average and those of its neighbors.
+func (s peakShape) peakOf(before, slotMs, after int64) int64 {
+	rise := slotMs - min(before, after)
+	// Work that starts or ends inside the second runs at the higher neighbor's level for part of it.
+	edge := min(max(0, max(before, after)-slotMs), max(rise, -rise))
+	return slotMs + (s.edge*edge+s.spike*max(0, rise)+wholeShare/2)/wholeShare
+}
+
+// slotMsOf returns the work that some slots do in a second.
+func slotMsOf(slots float64) int64 { return int64(1000*slots + 0.5) }
 
 // peakFinder follows what a reservation is served, and gives the peak of each second once it has seen the next.
 // It takes a second that it is not shown for idle.
 type peakFinder struct {
-	sharpness float64
-	epochs    []capacity.Epoch // from the current one on
-	index     int              // in their settings
+	peakShape
+	epochs []capacity.Epoch // from the current one on
+	index  int              // in their settings
 
-	standing, reach, autoscalable float64 // in the current epoch; see capacity.Pool.Alone
+	standing, reach, autoscalable int64 // in the current epoch; see capacity.Pool.Alone
 
 	second, until      int64 // the one that is held back, and the end of the current epoch
-	before             float64
-	served, autoscaled float64
+	before             int64
+	served, autoscaled int64
 }
 
-// next takes a second's slots, and returns the most that the second before was served and autoscaled.
-func (p *peakFinder) next(served, autoscaled float64) (peak, peakAutoscaled float64) {
+// next holds a second back. It returns the one that it held before, and the most that this was served and autoscaled.
+func (p *peakFinder) next(second, served, autoscaled int64) (held, peak, peakAutoscaled int64) {
 	if p.second >= p.until {
 		p.enterEpoch()
 	}
+	before, after := p.served, served
+	if second > p.second+1 {
+		before, after = 0, 0
+	}
 	if p.served > 0 {
 		unbilled := p.served - p.autoscaled
-		if p.autoscaled <= capacity.Dust {
+		if capacity.StepsOfWork(p.autoscaled) == 0 {
 			unbilled = max(unbilled, p.standing)
 		}
-		peak = peakOf(p.before, p.served, served, p.sharpness)
-		peak = max(p.served, min(peak, unbilled+p.autoscalable, p.reach))
+		peak = max(p.served, min(p.peakOf(p.before, p.served, after), unbilled+p.autoscalable, p.reach))
 		peakAutoscaled = max(0, peak-unbilled)
 	}
-	p.second, p.before, p.served, p.autoscaled = p.second+1, p.served, served, autoscaled
-	return peak, peakAutoscaled
+	held, p.second, p.before, p.served, p.autoscaled = p.second, second, before, served, autoscaled
+	return held, peak, peakAutoscaled
 }
+
+// flush is next, given that the second after the one that is held back is idle.
+func (p *peakFinder) flush() (held, peak, peakAutoscaled int64) { return p.next(p.second+1, 0, 0) }
 
 func (p *peakFinder) enterEpoch() {
 	for len(p.epochs) > 1 && p.second >= p.epochs[0].End {
@@ -60,30 +79,9 @@ func (p *peakFinder) enterEpoch() {
 	}
 	epoch := &p.epochs[0]
 	reach, standing := epoch.Alone(p.index)
-	p.reach, p.standing, p.until = float64(reach), float64(standing), epoch.End
-	p.autoscalable = float64(capacity.Autoscalable(epoch.Reservations[p.index]))
+	p.reach, p.standing, p.until = 1000*reach, 1000*standing, epoch.End
+	p.autoscalable = 1000 * capacity.Autoscalable(epoch.Reservations[p.index])
 	if len(p.epochs) == 1 {
 		p.until = math.MaxInt64
-	}
-}
-
-// peakBiller takes the most that a second was served, and the most that it autoscaled.
-type peakBiller func(second int64, served, autoscaled float64)
-
-// observe takes a second's slots, and passes on the peak of the one that was held back.
-func (p *peakFinder) observe(second int64, served, autoscaled float64, bill peakBiller) {
-	if second > p.second+1 {
-		p.flush(bill)
-		p.second, p.before = second-1, 0
-	}
-	if peak, peakAutoscaled := p.next(served, autoscaled); peak > 0 {
-		bill(second-1, peak, peakAutoscaled)
-	}
-}
-
-// flush passes on the peak of the second that was held back, given that the next is idle.
-func (p *peakFinder) flush(bill peakBiller) {
-	if p.served > 0 {
-		p.observe(p.second+1, 0, 0, bill)
 	}
 }
