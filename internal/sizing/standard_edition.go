@@ -47,5 +47,6 @@ func (l *leverSearch) changeToStandard(ctx context.Context) {
 func (l *leverSearch) mostSavedInStandard(reservation int) float64 {
 	slots := l.best.Outcome.Reservations[reservation].Served.Above(0)
 	baseline := float64(l.best.Scenario.Reservations[reservation].Baseline)
-	return l.slotCost(slots+baseline) - pricing.Monthly(slots, l.problem.Simulator.Tariff.Prices.Standard.PayAsYouGo)
+	saved := min(l.slotCost(slots+baseline), l.best.Bill.PayAsYouGo()) // Commitments are paid for anyway.
+	return saved - pricing.Monthly(slots, l.problem.Simulator.Tariff.Prices.Standard.PayAsYouGo)
 }
