@@ -142,13 +142,13 @@ func manyQueries() dataset {
 	return d
 }
 
-// resized is a pool whose reservations were each cut at another time.
+// resized is a pool whose reservations were each raised at another time.
 func resized() dataset {
 	d := pool("resized", 50, 4, 300e3)
 	for i := range d.Spec.Reservations {
 		r := &d.Spec.Reservations[i]
 		r.Changes = append(r.Changes, history.Change{At: exportEnd - int64(1+i)*13*history.Hour, Settings: *r.Live})
-		r.Changes[0].MaxSlots += 100
+		r.Changes[0].MaxSlots -= 100
 	}
 	return d
 }
