@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -17,6 +18,7 @@ type Yardstick struct {
 	pool  *usage.Pool
 	epoch capacity.Epoch
 	place int
+	index int // in the epoch
 }
 
 // Yardsticks returns that of each of an edition's reservations, by place. One that has not existed has none.
@@ -44,10 +46,45 @@ func (s Scenario) Yardsticks(edition history.Edition) []*Yardstick {
 			}
 		}
 		if place := s.Index(r.Name); place >= 0 && most > 0 {
-			yardsticks[place] = &Yardstick{most, then.Reservations[r.Index].MaxSlots, pool, then, place}
+			yardsticks[place] = &Yardstick{most, then.Reservations[r.Index].MaxSlots, pool, then, place, r.Index}
 		}
 	}
+	shareTimes(slices.DeleteFunc(slices.Clone(yardsticks), func(y *Yardstick) bool { return y == nil }))
 	return yardsticks
+}
+
+// fewTimes is how many different times a pool's yardsticks may have. Each takes a replay of the whole pool.
+const fewTimes = 4
+
+// shareTimes moves yardsticks that have many different times to as few as it can, each of which was as good for them.
+func shareTimes(all []*Yardstick) {
+	slices.SortStableFunc(all, func(a, b *Yardstick) int { return cmp.Compare(b.epoch.Start, a.epoch.Start) })
+	times := slices.CompactFunc(slices.Clone(all), func(a, b *Yardstick) bool { return a.epoch.Start == b.epoch.Start })
+	if len(times) <= fewTimes {
+		return
+	}
+	var kept []capacity.Epoch
+	for _, y := range all {
+		if k := slices.IndexFunc(kept, y.hasTheSameSlotsIn); k >= 0 {
+			y.epoch = kept[k]
+		} else {
+			kept = append(kept, y.epoch)
+		}
+	}
+}
+
+// hasTheSameSlotsIn reports whether the reservation had the same settings at another time, and the same idle slots to
+// borrow. Its neighbors borrow before they autoscale, so how far they could do that hardly matters to it.
+func (y *Yardstick) hasTheSameSlotsIn(other capacity.Epoch) bool {
+	own := y.epoch.Reservations[y.index]
+	sameLending := func(a, b history.Settings) bool {
+		if a.Mode == history.NoScalingMode && min(a.MaxSlots, b.MaxSlots) > 0 {
+			a.MaxSlots = b.MaxSlots
+		}
+		return a == b
+	}
+	return own == other.Reservations[y.index] && (!capacity.Borrows(own) ||
+		y.epoch.Committed == other.Committed && slices.EqualFunc(y.epoch.Reservations, other.Reservations, sameLending))
 }
 
 func openTo(pool capacity.Pool, reservation int) int64 {
