@@ -20,9 +20,9 @@ func newBracket(least, most, guess int64) bracket {
 	return bracket{least: least, most: most, probe: min(max(guess, least), most), stride: capacity.Step}
 }
 
-// bracketAbove starts from a size that is known to fail by some amount.
-func bracketAbove(fails, most int64, excess float64) bracket {
-	b := newBracket(fails+capacity.Step, most, fails+capacity.RoundUp(float64(fails)/8))
+// bracketAbove starts from a size that is known to fail by some amount, and guesses that some share more will do.
+func bracketAbove(fails, most int64, excess, more float64) bracket {
+	b := newBracket(fails+capacity.Step, most, fails+wholeSteps(float64(fails)*more))
 	b.fails, b.excess, b.stride = fails, excess, b.probe-fails
 	return b
 }

@@ -23,8 +23,10 @@ func (sim *Simulator) Raises(ctx context.Context, from *Trial, among []int) (map
 	for _, i := range among {
 		most := min(ampleSlots(from, i), scenario.MostSlots(from.Scenario.EditionOf(i)))
 		room := capacity.RoundUp(float64(most - sizes[i].Max))
-		if room > 0 && from.Outcome.Reservations[i].UnthrottledSeconds < goal(i) {
-			brackets[i] = new(bracketAbove(whole(i), whole(i)+room, FasterPercent))
+		if o := from.Outcome.Reservations[i]; room > 0 && o.UnthrottledSeconds < goal(i) {
+			// Waiting falls at least as the inverse of the size, and much faster where there is little of it.
+			more := min((o.Seconds-goal(i))/(goal(i)-o.UnthrottledSeconds), 1.0/8)
+			brackets[i] = new(bracketAbove(whole(i), whole(i)+room, FasterPercent, more))
 		}
 	}
 	raises := map[int]*Trial{}
