@@ -54,7 +54,8 @@ assignments = { team-2-etl = "dev", team-3-etl = "none" }
 
 // savedPlan gives each reservation of a dataset 100 slots more, as terraform show -json says it.
 func savedPlan(d dataset) string {
-	const side = `{"name": %q, "slot_capacity": %d, "autoscale": [{"max_slots": %d}]}`
+	const side = `{"name": %q, "project": "admin", "location": "US", "slot_capacity": %d,
+"autoscale": [{"max_slots": %d}]}`
 	var changes []string
 	for _, r := range d.Spec.Reservations {
 		baseline, autoscale := r.Live.Baseline, r.Live.MaxSlots-r.Live.Baseline
