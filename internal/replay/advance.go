@@ -10,6 +10,16 @@ import (
 // reservation's own maximum. With less, a queue may form.
 const slotsPerRunningJob = 10
 
+// mostUncrowdedJobs returns how many jobs can run at once under a maximum with no fear of a queue.
+// The smallest size is trusted with only one, because a limit of one or two would multiply job times.
+func mostUncrowdedJobs(maxSlots int64) int64 {
+	if maxSlots <= capacity.Step {
+		return 1
+	}
+	return maxSlots / slotsPerRunningJob
+}
+
+
 // advance runs the jobs for a second.
 func (s *simulation) advance(pool *poolState, now int) {
 	for _, r := range pool.active {

@@ -141,6 +141,16 @@ func TestCrowdingIsReportedWithoutAQueue(t *testing.T) {
 	near(t, "with fewer", r.first(autoscaled(150)).CrowdedPercent, 50, 0.01)
 }
 
+func TestTwoJobsCrowdTheSmallestSize(t *testing.T) {
+	h := &testHistory{}
+	h.reserve("r", autoscaled(1000))
+	h.add("r", "p", 0, 1, 60)
+	h.add("r", "p", 0, 1, 60)
+	r := h.replayer(t)
+	near(t, "at 100 slots", r.first(autoscaled(100)).CrowdedPercent, 0, 0)
+	near(t, "at 50", r.first(autoscaled(50)).CrowdedPercent, 100, 0)
+}
+
 func TestIdleSlotsDoNotRelieveCrowding(t *testing.T) {
 	h := &testHistory{}
 	h.reserve("r", autoscaled(1000))

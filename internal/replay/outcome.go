@@ -36,7 +36,7 @@ type ReservationOutcome struct {
 	// Here and in every slowdown, a wait that a project's cap causes is no lack of slots.
 	PeakDemand     float64
 	ExternalPeak   float64 // the most that its ML_EXTERNAL work used
-	CrowdedPercent float64 // of its job time, that with under 10 slots of its maximum for each running job
+	CrowdedPercent float64 // of its job time, that with so many jobs running that a queue might form
 	QueueKnown     bool    // the history shows how its size limits the running jobs
 }
 

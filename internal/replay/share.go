@@ -26,7 +26,7 @@ func (s *simulation) enterEpoch(p *poolState, now int) {
 		settings := &epoch.Reservations[r.index]
 		r.setLimit(&r.concurrency, settings.Concurrency, now)
 		r.capProjects(settings.ProjectCap, now)
-		r.crowdedAbove, r.formerSlots = r.maxSlots[p.epoch]/slotsPerRunningJob, 0
+		r.crowdedAbove, r.formerSlots = mostUncrowdedJobs(r.maxSlots[p.epoch]), 0
 		if reach, _ := epoch.Alone(r.index); reach == 0 {
 			r.crowdedAbove, r.formerSlots = math.MaxInt64, lastReach(p.epochs[:p.epoch], r.index)
 		}
