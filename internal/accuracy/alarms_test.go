@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/estimate"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/source/files"
@@ -28,17 +29,17 @@ func (a *falseAlarms) count(t *testing.T, kind string, findings []result.Finding
 	defer a.mutex.Unlock()
 	a.histories++
 	for i, code := range alarmCodes {
-		if at := slices.IndexFunc(findings, func(f result.Finding) bool { return f.Code == code }); at >= 0 {
+		warns := func(f result.Finding) bool { return f.Code == code && f.Gravity != finding.Informs }
+		if at := slices.IndexFunc(findings, warns); at >= 0 {
 			a.byCode[i]++
 			t.Logf("a false alarm in the %s history: %v", kind, findings[at])
 		}
 	}
 }
 
-// expectRare leaves out bill_mismatch, which is only counted: peaks inside a second cause it in a tenth of histories.
 func (a *falseAlarms) expectRare(t *testing.T) {
 	for i, count := range a.byCode {
-		if 100*count >= a.histories && alarmCodes[i] != "bill_mismatch" {
+		if 100*count >= a.histories {
 			t.Errorf("%s should be given to under 1%% of complete histories", alarmCodes[i])
 		}
 	}

@@ -113,7 +113,11 @@ func bill(r *usage.Reservation) (checks []Check) {
 			return s.Edited(s.Index(r.Name), func(edited *scenario.Reservation) { edited.Growth *= 1 + hidden })
 		}
 		effect := Effect{Contingencies: []scenario.Contingency{{Edit: withHiddenLoad}}}
-		checks = append(checks, about(r.Name, finding.BillAboveRules(r.Name, -off), effect))
+		c := about(r.Name, finding.BillAboveRules(r.Name, -off), effect)
+		if hidden <= mostHiddenShare {
+			c.Gravity = finding.Informs // Peaks inside a second often raise a bill so much, and the replay follows them.
+		}
+		checks = append(checks, c)
 	}
 	return checks
 }
