@@ -109,3 +109,12 @@ func TestAMoveSaysThatItTakesOtherJobTypesAlong(t *testing.T) {
 	r.Assignments = append(r.Assignments, history.Assignment{Assignee: "projects/dbt", JobType: "PIPELINE"})
 	expectFinding(t, must(modelOver(t, h, 7, moving("dbt", "none"))).Findings, "other_jobs_move")
 }
+
+func TestJobsThatNameAReservationDoNotAssignTheirProject(t *testing.T) {
+	h := week(sketch.Alone(0, 1000)).Run(tenthOfTheTime("etl", "logs", 0, 0)).Run(atHalfPast(history.OnDemand, "logs", 50))
+	h.Inventory().AssignmentsKnown = true
+	if got := propose(t, h, moving("logs", "none")).Changes; len(got) > 0 {
+		t.Errorf("it is on demand already, but got %q", got)
+	}
+	expect(t, "the cost on slots", *propose(t, h, moving("logs", "etl")).After.MonthlyCost, (100+50/30.0)*payAsYouGo)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -40,10 +41,12 @@ func (e *Estimator) describe(ctx context.Context, s *solution) (*result.Recommen
 	if way.end != nil {
 		out.Best, out.Opportunities = bestOf(way, terms.renewals), opportunitiesOf(way)
 	}
+	failing := failures(s.today, chosen, scenario.AtTheLimits)
+	findings = append(findings, failing...)
 	if len(s.problem.Free()) > 0 {
-		findings = append(findings, decide(out, s)...)
+		findings = append(findings, decide(out, s, len(failing) > 0)...)
 	}
-	if out.Status == result.StayOnDemand && len(out.Opportunities) == 0 {
+	if out.Status == result.StayOnDemand && (len(out.Opportunities) == 0 || len(failing) > 0) {
 		out.Purchase = nil // It would save only against a reservation that nobody is told to make.
 	}
 	return out, append(findings, purchaseFindings(out, s)...), nil

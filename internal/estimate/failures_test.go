@@ -58,6 +58,8 @@ func TestNoQueryIsSlowedPastSixHours(t *testing.T) {
 	}
 	cut := propose(t, h, result.Proposal{Reservations: changes{"etl": {AutoscaleMaxSlots: slots(250)}}})
 	expectFinding(t, cut.Findings, "jobs_would_fail", `"long"`, "six hours")
+	tried := model(t, h, ModelQuery{Scope: etl, CandidateMaxSlots: []int64{250, 500}})
+	expectFinding(t, tried.Findings, "jobs_would_fail", `"long"`, "six hours")
 }
 
 func TestNoQueryIsRoutedOutOfEnterprisePlus(t *testing.T) {

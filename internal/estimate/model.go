@@ -90,6 +90,8 @@ func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery)
 	if err != nil {
 		return nil, err
 	}
+	asItIs, _ := scopeScenarios(l, sim.today, query.GrowthPercent, nil)
+	today := &sizing.Trial{Scenario: asItIs, Outcome: m.current.Outcome}
 	lastResize := begin(func() (*result.Resized, error) { return e.lastResize(ctx, l) })
 	faster := begin(func() (*result.Scenario, error) { return m.faster(ctx) })
 	trials, trialsErr := m.sim.TryAll(ctx, candidates...)
@@ -110,6 +112,9 @@ func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery)
 	report := l.trust.Noting(trust.Pressure(l.Scope, nil)...).Replayed(l.Scope, sim.today, sim.replayer.SelfCheck)
 	for _, t := range trials {
 		model.Scenarios = append(model.Scenarios, m.describe(t))
+		if model.SizesAsked || t == trials[len(trials)-1] { // The smaller default sizes only show a trend.
+			report = report.Noting(failures(today, t, scenario.AtTheLimits)...)
+		}
 		if model.Scenarios[len(model.Scenarios)-1].Extrapolated {
 			report = report.Noting(finding.Extrapolated(m.span.low, m.span.high))
 		}

@@ -121,8 +121,8 @@ func free(
 	if queries := base.ContinuousQueries(place); queries > 0 || base.Rules.TakesContinuous(r.name) {
 		// A maximum above the limit shows that Google has raised it.
 		least := queries * scenario.SlotsPerContinuousQuery
-		most := max(scenario.ContinuousMaxSlots, history.FloorTo(live.Max, capacity.Step), bounds.Floor)
-		bounds.Ceiling = min(bounds.Ceiling, most)
+		most := max(scenario.ContinuousMaxSlots, history.FloorTo(live.Max, capacity.Step))
+		bounds.Ceiling = min(bounds.Ceiling, max(most, bounds.Floor))
 		raiseFloor(least)
 		findings = append(findings, finding.ContinuousQueries(r.written, queries, least, most))
 	}

@@ -90,7 +90,7 @@ func routeOf(sc scenario.Scenario, route int) result.Route {
 }
 
 func proposedChange(before, after scenario.Reservation) (change result.ProposedReservation) {
-	if size := result.SizeOf(after.Settings); size != result.SizeOf(before.Settings) {
+	if size := result.SizeOf(after.Settings); !after.SizedLike(before) {
 		change.BaselineSlots, change.AutoscaleMaxSlots = &size.BaselineSlots, &size.AutoscaleMaxSlots
 		switch {
 		case after.Mode == history.NoScalingMode:

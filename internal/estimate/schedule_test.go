@@ -3,6 +3,7 @@ package estimate
 import (
 	"testing"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/pricing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
@@ -59,4 +60,24 @@ func TestAResizeIsPredictedWithTheCommitmentThatCameWithIt(t *testing.T) {
 	h := week(sketch.Alone(0, 500)).Change("etl", at, sketch.Alone(500, 500)).Commit("c", 500, at).Run(hourly("etl", 500))
 	resize := model(t, h, ModelQuery{Scope: etl}).LastResize
 	expect(t, "the predicted cost", *resize.Predicted.MonthlyCost, 500*annual)
+}
+
+func TestAProposalThatGivesTheLiveSizeEndsTheSchedule(t *testing.T) {
+	h := nineHoursADay(sketch.Alone(1000, 1000), sketch.Alone(100, 100)).Run(hourly("etl", 90))
+	got := propose(t, h, result.Proposal{Reservations: changes{"etl": {BaselineSlots: slots(100)}}})
+	expect(t, "the cost", *got.After.MonthlyCost, 100*payAsYouGo)
+
+	query := asking(enterprise, Limits{BaselineSlotsFloor: slots(100)})
+	query.AcceptFindings = []finding.Code{"resized_on_schedule"}
+	best := recommend(t, h, query).Best
+	expect(t, "the best cost", best.MonthlyCost, 100*payAsYouGo)
+	expect(t, "the model's", *propose(t, h, best.Proposal).After.MonthlyCost, 100*payAsYouGo)
+}
+
+func TestAnEditionWhoseOnlyReservationComesAndGoesCostsWhatWasPaid(t *testing.T) {
+	h := sketch.New(sketch.Week).Run(sketch.Jobs{In: "etl", At: 3700, Every: history.Day, Seconds: 60, Slots: 500})
+	for day := int64(0); day < sketch.Week; day += history.Day {
+		h.Change("etl", day+history.Hour, sketch.Alone(500, 500)).Delete("etl", day+2*history.Hour)
+	}
+	expect(t, "the cost", *recommend(t, h, asking(enterprise, Limits{})).CurrentMonthlyCost, 500/24.0*payAsYouGo)
 }

@@ -45,9 +45,8 @@ func holdFindings(l *loaded, all []sized) (findings []finding.Finding) {
 }
 
 // decide sets the status and its reason, and returns the findings that explain them.
-func decide(out *result.Recommendation, s *solution) []finding.Finding {
+func decide(out *result.Recommendation, s *solution, jobsFail bool) []finding.Finding {
 	p, advice := s.problem, s.advice
-	failing := failures(s.today, advice.Chosen, scenario.AtTheLimits)
 	missed := where(advice.Unmet, p.Targeted)
 	goal := "keep performance similar"
 	if slices.ContainsFunc(p.Free(), p.Targeted) {
@@ -57,7 +56,7 @@ func decide(out *result.Recommendation, s *solution) []finding.Finding {
 	}
 	outOfBounds := slices.ContainsFunc(p.Reservations, func(r sizing.Reservation) bool { return r.OutOfBounds })
 	out.Status = result.Resize
-	switch stay := whyStay(out, s, len(failing) > 0); {
+	switch stay := whyStay(out, s, jobsFail); {
 	case stay != "":
 		out.Status, out.Reason, out.Changed = result.StayOnDemand, stay, false
 	case len(missed) > 0:
@@ -87,7 +86,7 @@ func decide(out *result.Recommendation, s *solution) []finding.Finding {
 	default:
 		out.Reason = fmt.Sprintf("These are the cheapest settings that %s.", goal)
 	}
-	return slices.Concat(failing, limitFindings(s, missed), billingModelFindings(out, s))
+	return slices.Concat(limitFindings(s, missed), billingModelFindings(out, s))
 }
 
 // whyStay returns why on-demand work should not move, or nothing if it should, or if there is no such work.

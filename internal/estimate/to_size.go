@@ -37,6 +37,11 @@ func assess(l *loaded, query RecommendationQuery) (*assessment, error) {
 		for _, r := range l.Pool.Live() {
 			written[r.Name] = r.Name
 		}
+		for _, r := range l.today.Reservations {
+			if r.Edition == l.Edition && len(l.Pool.Live()) == 0 { // It is between two of its lives.
+				written[r.Name] = r.Name
+			}
+		}
 	}
 	for _, name := range sortedKeys(query.Overrides) {
 		written[strings.ToLower(name)] = name

@@ -26,7 +26,7 @@ func Recommendation(r *result.Recommendation) Document {
 		a.sizesFact(),
 		a.newSettingsFact(),
 		a.speedFact(),
-		newFact("Steps", when(len(a.plan.of(stepped)) > 0, "Together they keep the same limits on speed as the sizes do.")).
+		newFact("Steps", when(len(a.plan.of(stepped)) > 0, "After all of them, no project or day is slower than the limits on speed allow.")).
 			only(inReports),
 		a.pipelineFact().ranked(useful),
 		a.targetsFact(),

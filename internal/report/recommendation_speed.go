@@ -93,7 +93,7 @@ func (a advice) shortfallText() string {
 	case s.Seconds > 0:
 		effect = "the P95 of " + classText(s.JobClass) + " could reach " + duration(s.Seconds)
 	}
-	return fmt.Sprintf("With %s%s, %s.", counted(s.MaxSlots, "slot"), a.inReservation(s.JobClass), effect)
+	return fmt.Sprintf("One size smaller, at %s%s, %s.", counted(s.MaxSlots, "slot"), a.inReservation(s.JobClass), effect)
 }
 
 // slowdownFact says how far jobs are from having unlimited slots. Beside a change that would read as

@@ -76,7 +76,8 @@ func (a advice) renewalActions() (actions []action) {
 			best := r.Choices[*r.BestPlan]
 			happensAnyway = *r.BestPlan == r.RenewalPlan && best.SlotCount == r.SlotCount
 			next.what, next.brief = r.choice(*r.BestPlan, commitment)+".", r.choice(*r.BestPlan, "a commitment")+"."
-			next.what += when(best.SlotCount < r.SlotCount && termLength(r.RenewalPlan) != "", " Unless you act, it all renews.")
+			next.what += when(best.SlotCount < r.SlotCount && termLength(r.RenewalPlan) != "",
+				" Change it before then, or it all renews.")
 			next.how.Value = joined(" ", next.how.Value, r.instructions(*r.BestPlan))
 			next.how.Remark = when(best.SlotCount > 0, fmt.Sprintf(
 				"That obliges %s over the term, and saves %s a month against letting it end.",

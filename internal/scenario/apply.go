@@ -153,6 +153,9 @@ func (a *Applied) edit(c ReservationChange) bool {
 		r.Group, r.ProjectCap = a.groupPath(valueOr(c.Group, r.Group)), valueOr(c.ProjectCap, r.ProjectCap)
 		r.Settings, r.Absent = capacity.InEdition(r.Edition, r.Settings), false
 		*r = r.Resized(size)
+		if c.Location == "" && cmp.Or(c.Baseline, c.AutoscaleMaxSlots, c.MaxSlots) != nil {
+			r.Schedule = nil // A proposal means its size for all the time. A plan repeats whatever the timer last set.
+		}
 	})
 	return true
 }

@@ -40,10 +40,23 @@ func (s Scenario) JobTypesOf(project string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(types)))
 }
 
+// assignedUnder returns where some rules assign a workload, if that is known. To have no assignment counts
+// as on demand only where some of the project's jobs bear that out, since an export may lack one.
+func (s Scenario) assignedUnder(rules Rules, w *Workload) (name string, known bool) {
+	if a, assigned := rules.assignmentOf(w); assigned {
+		return a.Reservation, true
+	}
+	runsOnDemand := func(i int) bool {
+		return s.Work.Workloads[i].JobType == w.JobType && s.today.names[i] == history.OnDemand
+	}
+	return history.OnDemand,
+		rules.complete && len(rules.possible(w)) == 1 && slices.ContainsFunc(s.Work.OfProject(w.Project), runsOnDemand)
+}
+
 // assignedPlace returns where one type of a project's jobs is assigned. If no assignment says, most of them do.
 func (s Scenario) assignedPlace(project, jobType string) string {
-	if a, assigned := s.Rules.assignmentOf(&Workload{Project: project, JobType: jobType}); assigned {
-		return a.Reservation
+	if name, known := s.assignedUnder(s.Rules, &Workload{Project: project, JobType: jobType}); known {
+		return name
 	}
 	slotMs, most := map[string]int64{}, history.OnDemand
 	for _, i := range s.Work.OfProject(project) {
@@ -152,8 +165,8 @@ func mayFollow(a Assignment, before, followed, after []Assignment) bool {
 
 // NamesItsPlace reports whether a workload runs elsewhere than it is assigned today, so that no assignment moves it.
 func (s Scenario) NamesItsPlace(workload int) bool {
-	a, assigned := s.today.rules.assignmentOf(&s.Work.Workloads[workload])
-	return assigned && a.Reservation != s.today.names[workload]
+	name, known := s.assignedUnder(s.today.rules, &s.Work.Workloads[workload])
+	return known && name != s.today.names[workload]
 }
 
 // FollowsItsProject reports whether a workload runs wherever its project's general assignment sends it.

@@ -60,6 +60,11 @@ func (r Reservation) Resized(size Size) Reservation {
 	return r
 }
 
+// SizedLike reports whether two reservations have the same size at all times.
+func (r Reservation) SizedLike(other Reservation) bool {
+	return SizeOf(r.Settings) == SizeOf(other.Settings) && r.Schedule == other.Schedule
+}
+
 // Index returns the place of a reservation, or LeftOut. The name history.OnDemand gives OnDemand.
 func (s Scenario) Index(name string) int {
 	if name == history.OnDemand {

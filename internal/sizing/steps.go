@@ -52,7 +52,8 @@ func (p *Problem) Steps(
 		return nil, err
 	}
 	w, at := way{p.Simulator, b, best.Scenario}, today
-	if slices.Equal(start.Scenario.Places, today.Scenario.Places) && !slices.Equal(recommended, today.Scenario.Sizes()) {
+	resizes := !slices.EqualFunc(start.Scenario.Reservations, today.Scenario.Reservations, scenario.Reservation.SizedLike)
+	if resizes && slices.Equal(start.Scenario.Places, today.Scenario.Places) {
 		steps, at = append(steps, Step{Resize, today, start}), start
 	}
 	first := len(steps)
