@@ -46,8 +46,8 @@ func (e *Estimator) describe(ctx context.Context, s *solution) (*result.Recommen
 	if len(s.problem.Free()) > 0 {
 		findings = append(findings, decide(out, s, len(failing) > 0)...)
 	}
-	if out.Status == result.StayOnDemand && (len(out.Opportunities) == 0 || len(failing) > 0) {
-		out.Purchase = nil // It would save only against a reservation that nobody is told to make.
+	if len(failing) > 0 || out.Status == result.StayOnDemand && len(out.Opportunities) == 0 {
+		out.Purchase = nil // It would save only against settings that nobody should apply.
 	}
 	return out, append(findings, purchaseFindings(out, s)...), nil
 }

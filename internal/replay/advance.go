@@ -19,7 +19,6 @@ func mostUncrowdedJobs(maxSlots int64) int64 {
 	return maxSlots / slotsPerRunningJob
 }
 
-
 // advance runs the jobs for a second.
 func (s *simulation) advance(pool *poolState, now int) {
 	for _, r := range pool.active {

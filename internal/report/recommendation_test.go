@@ -116,8 +116,8 @@ func TestMissedTargetsComeFirstAmongMany(t *testing.T) {
 
 func TestSummarySaysWhyTheSizeIsNoSmaller(t *testing.T) {
 	for want, shortfall := range map[string]result.Shortfall{
-		"With 300 slots, its jobs could be 5.8% slower": {SlowdownPercent: 5.8},
-		"With 300 slots, the pipeline of dbt could take 46.5 min": {
+		"at 300 slots, its jobs could be 5.8% slower": {SlowdownPercent: 5.8},
+		"at 300 slots, the pipeline of dbt could take 46.5 min": {
 			JobClass: result.JobClass{Kind: result.PipelineJobs, Name: "dbt"}, Seconds: 2790,
 		},
 		"the P95 of project bi could reach 12 s": {
