@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 // Value is a slot time, a duration or a count. It is never negative.
@@ -20,8 +21,7 @@ func Of[V Value](values []V, ranks ...int64) []V { return Weighted(values, nil, 
 // Weighted is Of for values that each count as often as their weight says. Nil weights are all one.
 // A rank beyond the last value gives that value, and without any values every rank gives zero.
 //
-// It counts the values into narrow bands, and sorts only the bands that hold a rank. Sorting them
-// all took 0.25 s more for the utilization of a million jobs from Parquet, which was slower than DuckDB.
+// It counts the values into narrow bands, and sorts only the bands that hold a rank.
 func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 	found := make([]V, len(ranks))
 	if len(values) == 0 {
@@ -34,12 +34,14 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 		return int64(weights[i])
 	}
 	band := bandsFor(len(values))
-	counts := make([]int64, band.of(int64(slices.Max(values)))+1)
+	room, _ := idleBuffers.Get().(*buffers)
+	defer idleBuffers.Put(room)
+	counts := zeroed(&room.counts, band.of(int64(slices.Max(values)))+1)
 	for i, value := range values {
 		counts[band.of(int64(value))] += weightOf(i)
 	}
 
-	wanted := make([]bool, len(counts))
+	wanted := zeroed(&room.wanted, len(counts))
 	bands, within := make([]int, len(ranks)), slices.Clone(ranks)
 	for i := range ranks {
 		for bands[i] < len(counts)-1 && within[i] > counts[bands[i]] {
@@ -49,31 +51,43 @@ func Weighted[V Value](values []V, weights []uint32, ranks ...int64) []V {
 		wanted[bands[i]] = true
 	}
 
-	var kept []counted[V]
+	kept := room.kept[:0]
 	for i, value := range values {
 		if !wanted[band.of(int64(value))] {
 			continue
 		}
-		if last := len(kept) - 1; last >= 0 && kept[last].value == value {
+		if last := len(kept) - 1; last >= 0 && kept[last].value == int64(value) {
 			kept[last].count += weightOf(i) // Idle seconds come in long runs.
 		} else {
-			kept = append(kept, counted[V]{value, weightOf(i)})
+			kept = append(kept, counted{int64(value), weightOf(i)})
 		}
 	}
-	slices.SortFunc(kept, func(a, b counted[V]) int { return cmp.Compare(a.value, b.value) })
+	room.kept = kept
+	slices.SortFunc(kept, func(a, b counted) int { return cmp.Compare(a.value, b.value) })
 	for i := range ranks {
 		for _, c := range kept {
-			if within[i] > 0 && band.of(int64(c.value)) == bands[i] {
-				found[i], within[i] = c.value, within[i]-c.count
+			if within[i] > 0 && band.of(c.value) == bands[i] {
+				found[i], within[i] = V(c.value), within[i]-c.count
 			}
 		}
 	}
 	return found
 }
 
-type counted[V Value] struct {
-	value V
-	count int64
+type counted struct{ value, count int64 }
+
+// buffers serve one call after another, since a plan asks for thousands of percentiles.
+type buffers struct {
+	counts []int64 // by band
+	wanted []bool  // likewise
+	kept   []counted
+}
+
+var idleBuffers = sync.Pool{New: func() any { return new(buffers) }}
+
+func zeroed[T any](buffer *[]T, length int) []T {
+	*buffer = append((*buffer)[:0], make([]T, length)...)
+	return *buffer
 }
 
 // banding is how many low bits of a floating-point number to drop. Its exponent and leading digits then name a band.

@@ -44,7 +44,9 @@ const longestRunMs = history.Day * 1000
 func Infer(jobs *history.JobSet, sampling history.Sampling) *Dependencies {
 	d := &Dependencies{jobs: jobs}
 	var linker linker
-	for _, own := range bySubmitter(jobs) {
+	var own tasks
+	for _, indexes := range bySubmitter(jobs) {
+		own.fill(jobs, indexes)
 		if sampling.KeepsAll() {
 			d.addRuns(&own, linker.links(own.spans, leastDeviations))
 			continue

@@ -1,6 +1,10 @@
 package pipeline
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+import (
+	"slices"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // tasks are what one submitter starts and then waits for, in the order of
 // creation. Each is one job, or the statements of one script.
@@ -30,8 +34,16 @@ func (t *tasks) statements(task int) []int {
 	return append(t.firsts[task:task+1:task+1], t.later[task]...)
 }
 
-// bySubmitter goes through the jobs as they lie in memory. Where submitters are unknown, each project is one.
-func bySubmitter(set *history.JobSet) []tasks {
+// fill makes the tasks those of some jobs, in the memory of the last.
+func (t *tasks) fill(set *history.JobSet, indexes []int32) {
+	*t = tasks{spans: slices.Grow(t.spans[:0], len(indexes)), firsts: slices.Grow(t.firsts[:0], len(indexes))}
+	for _, i := range indexes {
+		t.add(int(i), set.Jobs[i])
+	}
+}
+
+// bySubmitter returns the indexes of each one's jobs. Where submitters are unknown, each project is one.
+func bySubmitter(set *history.JobSet) [][]int32 {
 	type key struct{ project, submitter uint32 }
 	type numbered struct {
 		key
@@ -50,12 +62,12 @@ func bySubmitter(set *history.JobSet) []tasks {
 		ofJob[i] = last.number
 		sizes[last.number]++
 	}
-	all := make([]tasks, len(sizes))
+	all := make([][]int32, len(sizes))
 	for number, size := range sizes {
-		all[number] = tasks{spans: make([]Span, 0, size), firsts: make([]int, 0, size)}
+		all[number] = make([]int32, 0, size)
 	}
 	for i, number := range ofJob {
-		all[number].add(i, set.Jobs[i])
+		all[number] = append(all[number], int32(i))
 	}
 	return all[1:]
 }

@@ -68,11 +68,13 @@ func (g *grouping) rank() *ranking {
 	for _, w := range g.workloads {
 		count += len(g.reading.workloads[w].jobs)
 	}
-	observed := durations{make([]int64, 0, count), make([]uint32, 0, count)}
-	jobs := make([]*job, 0, count)
-	for _, j := range g.jobs {
+	observed := durations{g.reading.spareDurations.take(count)[:0], make([]uint32, 0, count)}
+	defer g.reading.spareDurations.giveBack(observed.ms)
+	jobs := make([]int32, 0, count)
+	jobAt := func(i int) *job { return &g.reading.jobs[jobs[i]] }
+	for index, j := range g.jobs {
 		if j.weight > 0 {
-			jobs = append(jobs, j)
+			jobs = append(jobs, int32(index))
 			observed.add(int64(j.observedMs), j.weight)
 		}
 	}
@@ -81,10 +83,10 @@ func (g *grouping) rank() *ranking {
 		r.weights = observed.weights
 	}
 
-	for i, bucket := range bands(observed, func(i int) int32 { return jobs[i].source }, BucketEnds[:]...) {
-		r.ranks[i] = rank{bucket, g.reading.halves[jobs[i].source]}
+	for i, bucket := range bands(observed, func(i int) int32 { return jobAt(i).source }, BucketEnds[:]...) {
+		r.ranks[i] = rank{bucket, g.reading.halves[jobAt(i).source]}
 		r.buckets[bucket].Jobs += int64(observed.weights[i])
-		if jobs[i].atPeak {
+		if jobAt(i).atPeak {
 			r.buckets[bucket].AtPeak += int64(observed.weights[i])
 		}
 	}
@@ -98,29 +100,29 @@ func (r *record) hasDuration(source *history.Job) bool {
 
 // rankCohorts calls a function for each job that is in the faster half of its cohort.
 func (r *record) rankCohorts(count int, cohortOf func(source int) int, faster func(*halves)) {
-	starts, cohorts := make([]int32, count+1), slices.Repeat([]int32{-1}, len(r.sources))
-	for i, w := range r.workloadOf {
-		if w != noWorkload && r.hasDuration(r.sources[i]) {
-			cohorts[i] = int32(cohortOf(i))
-			starts[cohorts[i]+1]++
+	cohorts, sizes := make([][]int32, count), make([]int, count)
+	each := func(visit func(source, cohort int)) {
+		for i, w := range r.workloadOf {
+			if w != noWorkload && r.hasDuration(r.sources[i]) {
+				visit(i, cohortOf(i))
+			}
 		}
 	}
-	for i := range count {
-		starts[i+1] += starts[i]
+	each(func(_, cohort int) { sizes[cohort]++ })
+	var largest int
+	for i, size := range sizes {
+		cohorts[i], largest = make([]int32, 0, size), max(largest, size)
 	}
-	sources, next := make([]int32, starts[count]), slices.Clone(starts)
-	all := durations{make([]int64, len(sources)), make([]uint32, len(sources))}
-	for i, cohort := range cohorts {
-		if cohort >= 0 {
-			at, source := next[cohort], r.sources[i]
-			sources[at], all.ms[at], all.weights[at] = int32(i), max(0, source.EndedMs-source.CreatedMs), r.weights[i]
-			next[cohort]++
+	each(func(source, cohort int) { cohorts[cohort] = append(cohorts[cohort], int32(source)) })
+	room := durations{make([]int64, largest), make([]uint32, largest)}
+	for _, sources := range cohorts {
+		own := room.slice(0, len(sources))
+		for k, i := range sources {
+			own.ms[k], own.weights[k] = max(0, r.sources[i].EndedMs-r.sources[i].CreatedMs), r.weights[i]
 		}
-	}
-	for i, from := range starts[:count] {
-		for k, half := range bands(all.slice(int(from), int(starts[i+1])), func(k int) int32 { return int32(k) }, 50) {
+		for k, half := range bands(own, func(k int) int32 { return int32(k) }, 50) {
 			if half == 0 {
-				faster(&r.halves[sources[int(from)+k]])
+				faster(&r.halves[sources[k]])
 			}
 		}
 	}
