@@ -51,10 +51,10 @@ func daily(h History, c *costs) (described []result.Day) {
 // Only a chart needs those that ran in reservations.
 func dailyProjectLedger(h History) *ledger {
 	type key struct{ reservation, project, day uint32 }
-	l, entryOf, window := newLedger(h), map[key]int32{}, h.Scope.Location.Window()
 	if !h.Charted && len(h.Scope.Streams.In(history.OnDemand)) == 0 {
-		return l
+		return &ledger{}
 	}
+	l, entryOf, window := newLedger(h), map[key]int32{}, h.Scope.Location.Window()
 	for i, job := range h.jobs {
 		reservation, day := h.Jobs.Reservations[job.Reservation], dayOf(job, window.Period)
 		if !h.Charted && reservation != history.OnDemand {

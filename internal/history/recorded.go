@@ -107,11 +107,13 @@ func (r *Recorded) Jobs(ctx context.Context, request Request, sampling Sampling)
 	return &kept, nil
 }
 
-// keptOf returns the jobs that are selected and sampled.
+// keptOf returns the jobs that are selected and sampled. If that is all of them, it is the same slice.
 func keptOf(jobs []*Job, selection *Selection, sampling Sampling) []*Job {
-	return slices.DeleteFunc(slices.Clone(jobs), func(job *Job) bool {
-		return !selection.Has(job) || sampling.Weight(job) == 0
-	})
+	isDropped := func(job *Job) bool { return !selection.Has(job) || sampling.Weight(job) == 0 }
+	if !slices.ContainsFunc(jobs, isDropped) {
+		return jobs
+	}
+	return slices.DeleteFunc(slices.Clone(jobs), isDropped)
 }
 
 // storedJobs holds only the sample and a few days, since a job's run is decided by the jobs within reach of it.
