@@ -55,7 +55,7 @@ func (r *reading) prepare(ctx context.Context, specs []spec) (prepared []spec, e
 
 // simulate runs prepared specs, and shows the finished simulation to a function that must not keep it.
 func (r *reading) simulate(ctx context.Context, specs []spec, use func(*simulation)) error {
-	return holding(ctx, replaysInProgress, func() error {
+	return holding(ctx, jobsInProgress, replayWeight(len(r.jobs)), func() error {
 		s := r.startReplay(specs)
 		defer r.spareEffects.giveBack(s.effects)
 		done, err := s.runInStretches(ctx, s.cuts(s.stretchSeconds()))
