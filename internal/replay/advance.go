@@ -57,7 +57,7 @@ func (s *simulation) advanceProject(r *reservationState, p *projectState, now in
 		w, got := &workers[i], wants[i]
 		if got <= level {
 			w.at++
-			if work[w.at] == 0 && w.done > 0 && got > 0 {
+			if work.at(w.at) == 0 && w.done > 0 && got > 0 {
 				// The last work before a pause goes no faster than the slots on offer.
 				w.done = min(w.done, 1-got/max(got, r.rate(p, got)))
 			}
@@ -108,9 +108,9 @@ func (s *simulation) complete(r *reservationState, w *worker, delay float64) {
 }
 
 // do moves a job on by less work than it wanted.
-func (w *worker) do(work []uint32, amount float64) {
+func (w *worker) do(work pages, amount float64) {
 	for {
-		current := float64(work[w.at])
+		current := float64(work.at(w.at))
 		rest := current - w.done*current
 		if amount < rest {
 			w.done += amount / current

@@ -101,7 +101,7 @@ func (s *simulation) backlogs(now int) (backlogs []*backlog) {
 }
 
 // takeWorkers turns the jobs at work into lumps. Only those that the loop left behind can be late already.
-func (b *backlog) takeWorkers(work []uint32, clock float64, fromLoop bool) {
+func (b *backlog) takeWorkers(work pages, clock float64, fromLoop bool) {
 	for _, p := range b.working {
 		b.workUntil(clock)
 		p.unbatchAll(work)
@@ -110,8 +110,8 @@ func (b *backlog) takeWorkers(work []uint32, clock float64, fromLoop bool) {
 			if fromLoop {
 				job.behind = w.delay(int(clock))
 			}
-			left := -w.done * float64(work[w.at])
-			for _, slotMs := range work[w.at:w.to] {
+			left := -w.done * float64(work.at(w.at))
+			for _, slotMs := range work.slice(w.at, w.to) {
 				left += float64(slotMs)
 			}
 			b.jobs.add(b.given+left, job)

@@ -138,10 +138,10 @@ func (g *grouping) sumLoad() {
 		switch {
 		case j.step != noStep:
 		case j.copies == 1:
-			g.load.AddRun(start, r.work[j.from:j.to])
+			g.load.AddRun(start, r.work.slice(j.from, j.to))
 		default:
 			g.sampled = true
-			for k, work := range r.work[j.from:j.to] {
+			for k, work := range r.work.slice(j.from, j.to) {
 				g.load.Add(start+int64(k), j.together(work))
 			}
 		}

@@ -23,16 +23,17 @@ func (r *reading) listJobs() (byCreation []int32) {
 		w := &r.workloads[i]
 		w.jobs = r.jobs[w.offset:w.offset]
 	}
-	var size uint32
+	var next uint32
 	for source, workload := range r.workloadOf {
 		if workload == noWorkload {
 			continue
 		}
 		w, seconds := &r.workloads[workload], uint32(r.sources[source].Timeline.Len())
 		add := func(j job) {
-			j.source, j.workload, j.step, j.from, j.to = int32(source), workload, noStep, size, size+seconds
+			from := r.work.reserve(next, seconds+1)
+			j.source, j.workload, j.step, j.from, j.to = int32(source), workload, noStep, from, from+seconds
 			byCreation = append(byCreation, int32(w.offset+len(w.jobs)))
-			w.jobs, size = append(w.jobs, j), j.to+1
+			w.jobs, next = append(w.jobs, j), j.to+1
 		}
 		weight := int64(r.weights[source])
 		add(job{weight: uint32(weight), copies: 1})
@@ -40,7 +41,6 @@ func (r *reading) listJobs() (byCreation []int32) {
 			add(replica(weight-1, i))
 		}
 	}
-	r.work = make([]uint32, size)
 	return byCreation
 }
 
@@ -55,9 +55,11 @@ func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
 			unthrottlers[i].hiddenWaits = observed.place.account.AtPeak
 		}
 	}
-	copyTimeline := func(j *job) { unthrottlers[j.workload].copyTimeline(r.sources[j.source], j, r.work[j.from:j.to]) }
+	copyTimeline := func(j *job) {
+		unthrottlers[j.workload].copyTimeline(r.sources[j.source], j, r.work.slice(j.from, j.to))
+	}
 	unthrottle := func(j *job) {
-		unthrottlers[j.workload].unthrottle(r.sources[j.source], j, r.work[j.from:j.to])
+		unthrottlers[j.workload].unthrottle(r.sources[j.source], j, r.work.slice(j.from, j.to))
 		r.describe(j)
 	}
 	if r.sampling.KeepsAll() {

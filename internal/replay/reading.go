@@ -14,8 +14,8 @@ import (
 type reading struct {
 	*record
 	assumptions
-	jobs       []job    // by workload, and then in the order of creation
-	work       []uint32 // their profiles
+	jobs       []job // by workload, and then in the order of creation
+	work       pages // their profiles
 	workloads  []workload
 	steps      []step
 	linkedRuns [][]linkedRun // by run set and run; nil until its jobs are steps
@@ -113,17 +113,30 @@ func (r *reading) unqueue(w *workload) (moved bool) {
 }
 
 // spare holds slices as long as the history, which a search would otherwise allocate for every replay.
-type spare[T any] struct{ pool sync.Pool }
-
-// take returns a slice whose values are stale.
-func (s *spare[T]) take(length int) []T {
-	if values, reused := s.pool.Get().(*[]T); reused && cap(*values) >= length {
-		return (*values)[:length]
-	}
-	return make([]T, length)
+// A sync.Pool would keep one for each core, though only a few are in use at once.
+type spare[T any] struct {
+	mutex sync.Mutex
+	idle  [][]T
 }
 
-func (s *spare[T]) giveBack(values []T) { s.pool.Put(&values) }
+// take returns a slice whose values are stale.
+func (s *spare[T]) take(length int) (values []T) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if last := len(s.idle) - 1; last >= 0 {
+		values, s.idle = s.idle[last], s.idle[:last]
+	}
+	if cap(values) < length {
+		return make([]T, length)
+	}
+	return values[:length]
+}
+
+func (s *spare[T]) giveBack(values []T) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.idle = append(s.idle, values)
+}
 
 // own returns the effects on a workload's jobs.
 func (w *workload) own(effects []effect) []effect { return effects[w.offset:][:len(w.jobs)] }

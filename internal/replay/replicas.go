@@ -53,9 +53,10 @@ func (r *reading) shareOutDropped(s *stream) {
 			jobs := r.workloads[w].jobs
 			for i := range jobs {
 				j := &jobs[i]
-				for at := j.from; at < j.to && j.isReplica() == replicas; at++ {
-					if r.work[at] > 0 {
-						visit(j, r.sources[j.source].FirstSecond+int64(j.lag)+int64(at-j.from), &r.work[at])
+				profile := r.work.slice(j.from, j.to)
+				for k := 0; k < len(profile) && j.isReplica() == replicas; k++ {
+					if profile[k] > 0 {
+						visit(j, r.sources[j.source].FirstSecond+int64(j.lag)+int64(k), &profile[k])
 					}
 				}
 			}

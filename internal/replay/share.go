@@ -70,7 +70,7 @@ func (s *simulation) claim(p *poolState) {
 	}
 }
 
-func (r *reservationState) demand(work []uint32) float64 {
+func (r *reservationState) demand(work pages) float64 {
 	r.wants.Wants, r.wanted = r.wants.Wants[:0], 0
 	for _, p := range r.working {
 		wants := slices.Grow(p.wants.Wants[:0], len(p.workers))[:len(p.workers)]
@@ -78,8 +78,8 @@ func (r *reservationState) demand(work []uint32) float64 {
 		for i, workers := 0, p.workers; i < len(workers); i++ {
 			// A job that is part of the way through a second of its profile reaches as far into the next.
 			w := &workers[i]
-			current := float64(work[w.at])
-			own := current + w.done*(float64(work[w.at+1])-current)
+			current := float64(work.at(w.at))
+			own := current + w.done*(float64(work.at(w.at+1))-current)
 			wants[i], want = own, want+own*float64(w.copies)
 		}
 		if r.sampled {

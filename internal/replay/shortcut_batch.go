@@ -56,7 +56,7 @@ func (s *simulation) advanceBatches(pool *poolState) {
 	}
 }
 
-func (p *projectState) advanceBatch(work []uint32, scarcity float64) {
+func (p *projectState) advanceBatch(work pages, scarcity float64) {
 	if math.IsInf(p.level, 1) {
 		return
 	}
@@ -76,10 +76,10 @@ func (p *projectState) advanceBatch(work []uint32, scarcity float64) {
 }
 
 // addToBatch sets a job aside if it will want at least floor for a good while.
-func (p *projectState) addToBatch(w *worker, work []uint32, floor float64) bool {
-	ahead := -w.done * float64(work[w.at])
-	for at := w.at; at < w.at+batchSeconds && float64(work[at]) >= floor; at++ {
-		ahead += float64(work[at])
+func (p *projectState) addToBatch(w *worker, work pages, floor float64) bool {
+	ahead := -w.done * float64(work.at(w.at))
+	for at := w.at; at < w.at+batchSeconds && float64(work.at(at)) >= floor; at++ {
+		ahead += float64(work.at(at))
 	}
 	if ahead < 2*floor {
 		return false
@@ -92,7 +92,7 @@ func (p *projectState) addToBatch(w *worker, work []uint32, floor float64) bool 
 	return true
 }
 
-func (p *projectState) unbatch(batched *batchedWorker, work []uint32) {
+func (p *projectState) unbatch(batched *batchedWorker, work pages) {
 	w := batched.worker
 	w.do(work, p.given-batched.given)
 	w.exposure += p.exposed - batched.exposed
@@ -100,7 +100,7 @@ func (p *projectState) unbatch(batched *batchedWorker, work []uint32) {
 	p.workers, p.wants.Greedy = append(p.workers, w), p.wants.Greedy-float64(w.copies)
 }
 
-func (p *projectState) unbatchAll(work []uint32) {
+func (p *projectState) unbatchAll(work pages) {
 	for i := range p.batched {
 		p.unbatch(&p.batched[i].value, work)
 	}

@@ -178,7 +178,7 @@ func (s *simulation) resume(r *reservationState, now int) {
 			return
 		}
 		w.at = w.to - uint32(int(w.onTime)-now)
-		w.got = float64(s.work[w.at-1])
+		w.got = float64(s.work.at(w.at - 1))
 		r.add(&r.projects[project], w)
 	}
 	for i := range r.paused {
