@@ -11,6 +11,18 @@ import (
 // sharpnesses are those that a fit tries. A bill that needs more than the last has another cause.
 var sharpnesses = [...]float64{0, edgeSharpness, 0.5, 1.1, 3}
 
+// leastPeakShare is how much of a bill the averages must leave unexplained for spikes to be looked for. They
+// slow every replay, and a smaller gap is closed as well by correcting the bill in proportion.
+const leastPeakShare = 0.01
+
+// sharpnessesFor returns those that are worth trying for a bill. Without spikes, that is none or the edges.
+func sharpnessesFor(metered, charged float64) []float64 {
+	if metered >= (1-leastPeakShare)*charged {
+		return sharpnesses[:2]
+	}
+	return sharpnesses[:]
+}
+
 // fittedPeaks is what a reservation's bill says of peaks inside a second.
 type fittedPeaks struct {
 	sharpness   float64
@@ -57,6 +69,9 @@ func peaksOf(tried []peakFit, charged float64) (peaks fittedPeaks) {
 	if tried[1].missed < tried[0].missed {
 		peaks = fittedPeaks{edgeSharpness, added[1]}
 	}
+	if len(tried) < len(sharpnesses) {
+		return peaks
+	}
 	wanted := charged - tried[0].meter.Close().SlotSecondsAbove(0)
 	for i, sharpness := range sharpnesses {
 		if more := added[i] - peaks.slotSeconds; more > 0 && sharpness > peaks.sharpness {
@@ -76,8 +91,8 @@ func (r *record) fitPeaks(pool *RealPool) {
 		}
 		place := r.places[reservation.Name]
 		loads[i] = r.loadOf(place)
-		if _, known := place.account.Charged(); known && !place.mostlyCoarse() {
-			for _, sharpness := range sharpnesses {
+		if charged, known := place.account.Charged(); known && !place.mostlyCoarse() {
+			for _, sharpness := range sharpnessesFor(place.account.Metered, charged) {
 				fits[i] = append(fits[i], peakFit{
 					peakFinder: peakFinder{peakShape: shapeOf(sharpness), epochs: pool.Epochs, index: i},
 					meter:      capacity.NewMeter(pool.Epochs, i),

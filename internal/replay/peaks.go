@@ -21,7 +21,8 @@ type peakShape struct{ edge, spike int64 }
 const wholeShare = 1 << 24
 
 func shapeOf(sharpness float64) peakShape {
-	return peakShape{int64(wholeShare * min(1, sharpness/edgeSharpness)), int64(wholeShare * max(0, sharpness-edgeSharpness))}
+	edge, spike := min(1, sharpness/edgeSharpness), max(0, sharpness-edgeSharpness)
+	return peakShape{int64(wholeShare * edge), int64(wholeShare * spike)}
 }
 
 // peakOf estimates the most in use during a second, from its average and those of its neighbors.
