@@ -8,12 +8,12 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// Most steps start as soon as one of four threads is free. Some wait for a later end, as if for a model that they need.
+// Most steps start as soon as one of six threads is free. Some wait for a later end, as if for a model that they need.
 func TestARunNeverHasMoreStepsGoingThanThreads(t *testing.T) {
 	for seed := range uint64(10) {
 		random, h := rand.New(rand.NewPCG(seed, 0)), &testHistory{}
 		h.reserve("r", autoscaled(5000))
-		free := make([]int64, 4)
+		free := make([]int64, 6)
 		for range 200 {
 			if slices.Sort(free); random.IntN(4) == 0 {
 				free[0] = free[1]
@@ -22,9 +22,9 @@ func TestARunNeverHasMoreStepsGoingThanThreads(t *testing.T) {
 			h.add("r", "dbt", free[0], float64(10+990*random.IntN(2)), seconds)
 			free[0] += int64(seconds) + 1
 		}
-		// Four jobs are never crowded on 40 slots, and five are.
-		if o := h.replayer(t).first(history.Settings{Baseline: 40, MaxSlots: 40, IgnoreIdle: true}); o.CrowdedPercent > 0 {
-			t.Errorf("seed %d: more than four ran for %.1f%% of the job time", seed, o.CrowdedPercent)
+		// Six jobs are never crowded on 60 slots, and seven are.
+		if o := h.replayer(t).first(history.Settings{Baseline: 60, MaxSlots: 60, IgnoreIdle: true}); o.CrowdedPercent > 0 {
+			t.Errorf("seed %d: more than six ran for %.1f%% of the job time", seed, o.CrowdedPercent)
 		}
 	}
 }
