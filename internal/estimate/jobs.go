@@ -86,12 +86,12 @@ func (e *Estimator) replayer(
 		for i := 0; wanted && i < len(pool.Reservations); i++ {
 			r := pool.Reservations[i]
 			one := replay.RealReservation{
-				Name: r.Name, Account: r.Account(), Unseen: l.trust.EffectOn(r.Name).LendsNothing, ProjectCaps: r.ProjectCaps,
+				Name: r.Name, Account: r.Account(), JobsUnknown: l.trust.EffectOn(r.Name).LendsNothing, ProjectCaps: r.ProjectCaps,
 			}
 			if !scenario.IsTemporary(l.Location.Inventory, r.Reservation, pool.Window.Period) {
 				one.Seconds = r.LifeSeconds()
 			}
-			real.Reservations, key = append(real.Reservations, one), fmt.Sprintf("%s %q %t", key, r.Name, one.Unseen)
+			real.Reservations, key = append(real.Reservations, one), fmt.Sprintf("%s %q %t", key, r.Name, one.JobsUnknown)
 		}
 		if wanted {
 			in.Pools = append(in.Pools, real)

@@ -80,7 +80,7 @@ func observedPeriod(l *loaded) result.ResizePeriod {
 // predict replays the days before a resize under the settings that it brought.
 func (e *Estimator) predict(ctx context.Context, sides [2]*loaded, paid *float64) (result.ResizePeriod, error) {
 	before := sides[0]
-	sim, err := e.simulate(ctx, before, poolStreams(before), nil, false)
+	sim, err := e.simulate(ctx, before, before.today.StreamsFor(before.Scope), nil, false)
 	if err != nil {
 		return result.ResizePeriod{}, err
 	}

@@ -1,14 +1,12 @@
 package estimate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/billing"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
@@ -49,7 +47,7 @@ func (e *Estimator) load(ctx context.Context, q question) (*loaded, error) {
 	}
 	// Without a known creation time, only the jobs tell that a scope is younger than the window.
 	window := l.Location.Window()
-	if at.period.Start = firstSeen(l.Scope); at.period.Start > window.Start && window.SecondsOf(at.period) > 0 {
+	if at.period.Start = scenario.FirstSeen(l.Scope); at.period.Start > window.Start && window.SecondsOf(at.period) > 0 {
 		return e.loadIn(ctx, q, at)
 	}
 	return l, nil
@@ -109,23 +107,6 @@ func requestFor(q question, at timeframe) history.Request {
 	return request
 }
 
-// firstSeen returns when a scope is first known to have existed in its window.
-func firstSeen(s *usage.Scope) int64 {
-	period, r := s.Location.Window().Period, &history.Reservation{}
-	switch {
-	case len(s.Streams) == 0 || s.Edition != "" || s.WholeLocation():
-		return period.Start
-	case !s.OnDemand && len(s.Projects) == 0:
-		r = cmp.Or(s.Location.Inventory.Reservation(s.Reservation), r)
-	case !s.Location.Source.FollowsClock:
-		return period.Start
-	}
-	if scenario.IsTemporary(s.Location.Inventory, r, period) {
-		return period.Start
-	}
-	return usage.FirstSeen(r, s.Load(), period)
-}
-
 // missing returns why the scope cannot be described, if it names something that does not exist.
 func (l *loaded) missing() error {
 	inventory := l.Location.Inventory
@@ -161,28 +142,12 @@ func (l *loaded) withoutSettings() error {
 	return &ArgumentError{"reservation", scenario.SettingsUnknown(l.Reservation)}
 }
 
-// target returns the name of the reservation that a scope of one would have. On-demand work gets a free one.
-func (l *loaded) target() string {
-	name := l.Reservation
-	if l.OnDemand {
-		for name = "slots"; l.Location.Inventory.Reservation(name) != nil; {
-			name += "-new"
-		}
-	}
-	return name
-}
-
 // named returns some reservations as the subject of a sentence.
 func (l *loaded) named(names ...string) finding.Subject {
 	if l.OnDemand {
 		return nil
 	}
 	return names
-}
-
-// peakSize returns the maximum that covers the most that the scope used in a second.
-func (l *loaded) peakSize() int64 {
-	return max(capacity.Step, capacity.RoundUp(float64(l.Load().Peak())/1000))
 }
 
 // common returns what every result has.

@@ -43,9 +43,9 @@ type sizeModel struct {
 }
 
 func newSizeModel(ctx context.Context, l *loaded, sim *simulation, growthPercent float64) (m *sizeModel, err error) {
-	_, planned := scopeScenarios(l, sim.today, growthPercent, nil)
+	_, planned := sim.today.ForScope(l.Scope, growthFactor(growthPercent), nil)
 	m = &sizeModel{sim: sim, target: planned.Index(l.Reservation)}
-	planned = withStandIn(l, planned, m.target)
+	planned = planned.WithStandIn(l.Scope, m.target)
 	m.live = planned.Reservations[m.target].Settings
 	if schedule := planned.Reservations[m.target].Schedule; schedule != nil {
 		_, m.live.MaxSlots = schedule.Range()
@@ -60,25 +60,13 @@ func newSizeModel(ctx context.Context, l *loaded, sim *simulation, growthPercent
 	return m, err
 }
 
-// withStandIn gives a deleted reservation its last settings, and a new one enough for the scope's peak.
-func withStandIn(l *loaded, sc scenario.Scenario, place int) scenario.Scenario {
-	if !sc.Reservations[place].Absent {
-		return sc
-	}
-	known := l.Location.Reservation(sc.Name(place))
-	if known == nil {
-		return sc.WithSize(place, scenario.Size{Max: l.peakSize()})
-	}
-	return sc.Edited(place, func(r *scenario.Reservation) { r.Settings, r.Absent = known.AtEnd(), false })
-}
-
 // at returns the current scenario with the reservation at one size all the time.
 func (m *sizeModel) at(size scenario.Size) scenario.Scenario {
 	return m.current.Scenario.WithSize(m.target, size).Edited(m.target, func(r *scenario.Reservation) { r.Schedule = nil })
 }
 
 func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery) (*result.Model, error) {
-	sim, err := e.simulate(ctx, l, poolStreams(l), nil, false)
+	sim, err := e.simulate(ctx, l, l.today.StreamsFor(l.Scope), nil, false)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +78,7 @@ func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery)
 	if err != nil {
 		return nil, err
 	}
-	asItIs, _ := scopeScenarios(l, sim.today, query.GrowthPercent, nil)
+	asItIs, _ := sim.today.ForScope(l.Scope, growthFactor(query.GrowthPercent), nil)
 	today := &sizing.Trial{Scenario: asItIs, Outcome: m.current.Outcome}
 	lastResize := begin(func() (*result.Resized, error) { return e.lastResize(ctx, l) })
 	faster := begin(func() (*result.Scenario, error) { return m.faster(ctx) })

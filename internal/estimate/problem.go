@@ -12,7 +12,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/sizing"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // problemOf returns what the search must know of a scope's pool, and the findings that explain its floors.
@@ -60,19 +59,7 @@ func problemOf(
 	if a.trust.EffectOn().MaybeCommitted {
 		p.MaybeCommitted = p.Current().Pool(p.Edition).Baseline()
 	}
-	p.Contingencies = append(p.Contingencies, idleSlotContingencies(l, p)...)
-	borrowsBeside := slices.ContainsFunc(l.Pool.Live(), func(r *usage.Reservation) bool {
-		return r.Name != l.Reservation && capacity.Borrows(r.AtEnd())
-	})
-	// A size may be applied before the work that it is meant for has moved in, and some jobs never move.
-	if !slices.Equal(today.Places, planned.Places) && borrowsBeside && !l.OnDemand {
-		places := today.Without(func(_, place int) bool { return place == scenario.OnDemand }).Places
-		unmoved := func(sc scenario.Scenario) scenario.Scenario {
-			sc.Places = places
-			return sc.WithoutGrowth()
-		}
-		p.Contingencies = append(p.Contingencies, scenario.Contingency{Neighbors: true, Edit: unmoved})
-	}
+	p.Contingencies = append(p.Contingencies, trust.IdleSlotContingencies(l.Scope, today, p.Base)...)
 	return p, findings, nil
 }
 
@@ -88,14 +75,14 @@ func sizingBase(l *loaded, sc scenario.Scenario, all []sized) scenario.Scenario 
 	for _, r := range all {
 		switch place := sc.Index(r.name); {
 		case r.free() && r.live == nil:
-			sc = withStandIn(l, sc, place)
+			sc = sc.WithStandIn(l.Scope, place)
 		case r.free():
 			sc = sc.WithSize(place, scenario.SizeOf(r.known.AtEnd()))
 			sc = sc.Edited(place, func(r *scenario.Reservation) { r.Schedule = nil })
 		case r.known == nil || !r.known.Standby:
 			// The baseline of one that is yet to be created only looks idle.
 			sc = sc.WithSize(place, scenario.SizeOf(r.kept)).Edited(place, func(edited *scenario.Reservation) {
-				edited.Unseen = edited.Unseen || r.live == nil && l.Edition != ""
+				edited.JobsUnknown = edited.JobsUnknown || r.live == nil && l.Edition != ""
 			})
 		}
 	}
@@ -114,7 +101,7 @@ func free(
 	into.Open = yardstick.Open
 	// The on-demand limit is Google's and not a budget of the user's, so expected growth raises it.
 	if projects := len(base.Work.Projects(base.TakenIn(place))); projects > 0 {
-		limit := max(l.peakSize(), int64(min(projects*capacity.OnDemandProjectSlots, capacity.OnDemandOrganizationSlots)))
+		limit := max(l.PeakSize(), int64(min(projects*capacity.OnDemandProjectSlots, capacity.OnDemandOrganizationSlots)))
 		into.Open += capacity.RoundUp(float64(limit) * max(1, base.Reservations[place].Growth))
 	}
 	raiseFloor := func(slots int64) { bounds.Floor = max(bounds.Floor, min(slots, bounds.Ceiling)) }
@@ -152,24 +139,4 @@ func free(
 		into.Raised, bounds.Floor = false, bounds.Ceiling
 	}
 	return findings
-}
-
-// idleSlotContingencies take away the idle slots that may soon be gone: those of a commitment that is about to lapse
-// and, for a reservation that is sized alone, its neighbors' baselines, which may be shrinking in the same plan.
-func idleSlotContingencies(l *loaded, p *sizing.Problem) (all []scenario.Contingency) {
-	lapsing := scenario.LapsingSlots(l.Pool, l.Location.Window().End)
-	lapse := func(sc scenario.Scenario) scenario.Scenario {
-		return sc.WithCommitments(p.Edition, history.CommitmentChange{Slots: max(0, sc.Committed(p.Edition)-lapsing)})
-	}
-	if lapsing > 0 && !l.OnDemand {
-		all = append(all, scenario.Contingency{Edit: lapse, Certain: true})
-	}
-	alone := func(sc scenario.Scenario) scenario.Scenario {
-		return lapse(sc.WithoutBaselinesBeside(sc.Index(l.Reservation)))
-	}
-	place := p.Base.Index(l.Reservation)
-	if l.Reservation != "" && alone(p.Base).Reach(place) < lapse(p.Base).Reach(place) {
-		all = append(all, scenario.Contingency{Edit: alone})
-	}
-	return all
 }

@@ -100,7 +100,7 @@ func (e *Estimator) solve(ctx context.Context, a *assessment) (*solution, error)
 			"set the provider's prices", l.Pool.Edition, l.Location.Name(), l.tariff.Prices.Currency)
 	}
 	trend := begin(func() (sizing.Trend, error) { return e.trend(ctx, l) })
-	streams := poolStreams(l)
+	streams := l.today.StreamsFor(l.Scope)
 	if len(a.query.levers()) > 0 { // The levers need every job, and the two searches can then share their replays.
 		streams = e.widened(streams, l.Location.Streams)
 	}
@@ -111,7 +111,7 @@ func (e *Estimator) solve(ctx context.Context, a *assessment) (*solution, error)
 	s := &solution{assessment: *a, sim: sim.only(l.Pool.Edition)}
 	s.trust = a.trust.Replayed(l.Scope, sim.today, sim.replayer.SelfCheck)
 	s.trust = s.trust.Shrinking(l.Scope, sim.today, sim.replayer.SelfCheck)
-	today, planned := scopeScenarios(l, sim.today, a.query.GrowthPercent, namesOf(a.all))
+	today, planned := sim.today.ForScope(l.Scope, growthFactor(a.query.GrowthPercent), namesOf(a.all))
 	for _, r := range a.all {
 		s.places = append(s.places, planned.Index(r.name))
 	}
@@ -152,7 +152,7 @@ func (e *Estimator) solve(ctx context.Context, a *assessment) (*solution, error)
 
 // noPurchase reports whether the history is too doubtful for any commitment of the pool to be judged.
 func (s *solution) noPurchase() bool {
-	names := []string{s.loaded.target()}
+	names := []string{s.loaded.Target()}
 	for i := 0; !s.loaded.OnDemand && i < len(s.loaded.Pool.Reservations); i++ {
 		names = append(names, s.loaded.Pool.Reservations[i].Name)
 	}

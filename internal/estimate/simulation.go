@@ -57,20 +57,6 @@ func (e *Estimator) simulate(
 	return sim, nil
 }
 
-// poolStreams returns the streams that a replay of a scope's pool needs.
-func poolStreams(l *loaded) usage.Streams {
-	if l.OnDemand {
-		return l.Streams
-	}
-	var names []string
-	for _, r := range l.Pool.Reservations {
-		names = append(names, r.Name)
-	}
-	return l.today.StreamsFor(l.Location.Streams.Where(func(s usage.Stream) bool {
-		return l.Streams.Has(s.Stream) || slices.Contains(names, s.Reservation)
-	}), names)
-}
-
 // only returns the simulation that bills one edition, and on-demand work.
 func (sim simulation) only(edition history.Edition) *simulation {
 	sim.Tariff, sim.Editions = sim.Tariff.Only(edition, sim.location), []history.Edition{edition}
@@ -78,35 +64,6 @@ func (sim simulation) only(edition history.Edition) *simulation {
 }
 
 func growthFactor(percent float64) float64 { return 1 + percent/100 }
-
-// scopeScenarios returns a scope's pool as it is today, and with all of the scope's
-// work in its reservation. Both leave other work out, and have places for some new reservations.
-func scopeScenarios(
-	l *loaded, today scenario.Scenario, growthPercent float64, newNames []string,
-) (_, planned scenario.Scenario) {
-	edition, target := l.Pool.Edition, l.target()
-	for _, name := range where(append(newNames, target), func(name string) bool { return name != "" }) {
-		today = today.Adding(name, edition)
-	}
-	today.OnDemandGrowth = growthFactor(growthPercent)
-	for place, r := range today.Reservations {
-		if r.Edition == l.Edition || r.Name == target {
-			today = today.Edited(place, func(r *scenario.Reservation) { r.Growth = today.OnDemandGrowth })
-		}
-	}
-	joining := today.Work.Where(func(w *scenario.Workload) bool {
-		stream := l.Location.Request.StreamOf(w.Reservation, w.Project)
-		return l.Edition == "" && l.Streams.Has(stream) && (l.OnDemand || stream.Chosen || today.IsGone(target))
-	})
-	if l.OnDemand {
-		today = today.Apart(today.Index(target)).Assigning(joining, scenario.OnDemand)
-	}
-	planned = today.Assigning(joining, today.Index(target))
-	planned = planned.Without(func(_, place int) bool { return planned.EditionOf(place) != edition })
-	return today.Without(func(workload, place int) bool {
-		return planned.Places[workload] == scenario.LeftOut || place >= 0 && today.EditionOf(place) != edition
-	}), planned
-}
 
 // priced reports whether every price that a scenario's bill depends on is known.
 func (sim *simulation) priced(sc scenario.Scenario) bool {

@@ -31,7 +31,7 @@ type sized struct {
 func assess(l *loaded, query RecommendationQuery) (*assessment, error) {
 	a := &assessment{loaded: l, query: query}
 	a.trust = l.trust.Gaps(l.Scope).With(trust.Silent(l.Location, sortedKeys(query.ProjectTargets), "project_targets")...)
-	written := map[string]string{l.target(): cmp.Or(query.Reservation, l.target())}
+	written := map[string]string{l.Target(): cmp.Or(query.Reservation, l.Target())}
 	if l.Edition != "" {
 		written = map[string]string{}
 		for _, r := range l.Pool.Live() {

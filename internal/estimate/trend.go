@@ -18,25 +18,9 @@ func (e *Estimator) trend(ctx context.Context, l *loaded) (sizing.Trend, error) 
 		days = days[1:]
 	}
 	if l.Location.Source.MayLackJobs && !l.trust.Accepts(finding.HistoryGapCode) {
-		days = withoutGaps(days)
+		days = trust.WithoutGaps(days)
 	}
 	return sizing.TrendOf(days, l.Location.Window().Period), err
-}
-
-// withoutGaps leaves out the pauses that may be missing files, and the day on each side, which may be cut short.
-func withoutGaps(days []history.DayLoad) (kept []history.DayLoad) {
-	var idle int
-	for _, day := range days {
-		switch {
-		case day.SlotMs == 0:
-			kept, idle = append(kept, day), idle+1
-		case idle*history.Day >= trust.SuspectGap:
-			kept, idle = kept[:max(0, len(kept)-idle-1)], 0
-		default:
-			kept, idle = append(kept, day), 0
-		}
-	}
-	return kept
 }
 
 func (e *Estimator) dailyLoad(ctx context.Context, l *loaded) ([]history.DayLoad, error) {

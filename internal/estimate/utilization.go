@@ -31,7 +31,7 @@ func (e *Estimator) Utilization(ctx context.Context, q UtilizationQuery) (*resul
 		if err := cmp.Or(l.unusable, l.missing()); err != nil {
 			return nil, err
 		}
-		h, err := e.historyOf(ctx, l, q, e.widened(l.Streams, l.today.StreamsFor(l.Streams, nil)))
+		h, err := e.historyOf(ctx, l, q, e.widened(l.Streams, l.today.Related(l.Streams)))
 		if err != nil {
 			return nil, err
 		}

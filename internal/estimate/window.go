@@ -95,7 +95,7 @@ func (e *Estimator) locate(ctx context.Context, scope Scope) (at timeframe, err 
 	if !followsClock {
 		at.period, at.unusable = scope.recordedPeriod(at.inventory.JobSpan)
 	}
-	at.period = scope.whileAlive(at.inventory, at.period)
+	at.period = scenario.WhileAlive(scope.selector(), at.inventory, at.period)
 	return at, nil
 }
 
@@ -104,26 +104,4 @@ type timeframe struct {
 	inventory *history.Inventory
 	period    history.Period
 	unusable  error
-}
-
-// whileAlive returns the part of a period in which the scope's reservations existed, if there is any.
-func (s Scope) whileAlive(inventory *history.Inventory, period history.Period) history.Period {
-	if s.OnDemand || len(s.Projects) > 0 {
-		return period
-	}
-	alive := history.Period{Start: period.End, End: period.Start}
-	for i := range inventory.Reservations {
-		r := &inventory.Reservations[i]
-		life := usage.Lifetime(r, period)
-		if scenario.IsTemporary(inventory, r, period) {
-			life = period // The time between its lives is part of its pattern.
-		}
-		if life.Seconds() > 0 && (r.Name == s.Reservation || usage.EditionOf(r.Edition) == s.Edition) {
-			alive = history.Period{Start: min(alive.Start, life.Start), End: max(alive.End, life.End)}
-		}
-	}
-	if alive.Seconds() == 0 {
-		return period
-	}
-	return alive
 }

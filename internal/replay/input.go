@@ -32,7 +32,7 @@ type RealPool struct {
 type RealReservation struct {
 	Name        string
 	Account     *usage.Account
-	Unseen      bool                          // its baseline may look idle only because its jobs are not in the history
+	JobsUnknown bool                          // its baseline may look idle only because its jobs are not in the history
 	Seconds     int64                         // of the window, since it was created; zero means all
 	ProjectCaps map[string]history.ProjectCap // as in history.Reservation
 }

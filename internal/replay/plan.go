@@ -94,7 +94,7 @@ func (p *plan) poolSpecs(
 				settings.Concurrency = queue.believed().limit(*settings)
 			}
 			epochs[k].ReservationFairness = r.fairness
-			if pessimistic && reservation.Unseen {
+			if pessimistic && reservation.JobsUnknown {
 				epochs[k].Pool = withoutUnseen(epochs[k].Pool, i)
 			}
 		}

@@ -32,7 +32,7 @@ func (r *reading) realReplays() [][]spec {
 			for k := range epochs {
 				settings := &epochs[k].Reservations[i]
 				settings.Concurrency = place.queue.believed().limit(*settings)
-				if r.pessimistic && reservation.Unseen {
+				if r.pessimistic && reservation.JobsUnknown {
 					epochs[k].Pool = withoutUnseen(epochs[k].Pool, i)
 				}
 			}

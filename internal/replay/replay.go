@@ -64,7 +64,7 @@ func New(ctx context.Context, in Input) (*Replayer, error) {
 }
 
 func hasUnseen(pool RealPool) bool {
-	return slices.ContainsFunc(pool.Reservations, func(r RealReservation) bool { return r.Unseen })
+	return slices.ContainsFunc(pool.Reservations, func(r RealReservation) bool { return r.JobsUnknown })
 }
 
 // effortPerJob is the cost of starting, ending and summing a job, in job-seconds.
@@ -101,7 +101,7 @@ func (r *Replayer) plans(s *scenario.Scenario) ([2]*plan, error) {
 	central := r.central.newPlan(s, workloads, false)
 	differs := r.pessimistic != r.central
 	for i, reservation := range s.Reservations {
-		differs = differs || reservation.Unseen || central.places[i] != nil && central.places[i].queue.highest > 0
+		differs = differs || reservation.JobsUnknown || central.places[i] != nil && central.places[i].queue.highest > 0
 	}
 	if !differs {
 		return [2]*plan{central, central}, nil

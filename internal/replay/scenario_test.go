@@ -136,7 +136,7 @@ func TestEveryFieldThatChangesAReplayIsInItsKey(t *testing.T) {
 		},
 		"growth":  func(s *scenario.Scenario) { s.Reservations[0].Growth = 2 },
 		"edition": func(s *scenario.Scenario) { s.Reservations[0].Edition = history.EnterprisePlus },
-		"unseen":  func(s *scenario.Scenario) { s.Reservations[1].Unseen = true },
+		"unseen":  func(s *scenario.Scenario) { s.Reservations[1].JobsUnknown = true },
 		"commitment": func(s *scenario.Scenario) {
 			*s = s.WithCommitments(history.Enterprise, history.CommitmentChange{Slots: 500})
 		},

@@ -100,7 +100,7 @@ func (h *testHistory) input() Input {
 	for i, account := range usage.Settle(window, pool.Epochs, loads) {
 		name := h.reservations[i].Name
 		pool.Reservations = append(pool.Reservations, RealReservation{
-			Name: name, Account: &account, Unseen: name == h.unseen, ProjectCaps: h.caps,
+			Name: name, Account: &account, JobsUnknown: name == h.unseen, ProjectCaps: h.caps,
 		})
 	}
 	in.Pools = []RealPool{pool}
@@ -128,7 +128,7 @@ func (h *testHistory) replayer(t testing.TB) testReplayer {
 // scenario returns the real one, with other settings for the first reservations.
 func (r testReplayer) scenario(settings ...history.Settings) (s scenario.Scenario) {
 	for i, real := range r.h.reservations {
-		reservation := scenario.Reservation{Name: real.Name, Edition: real.Edition, Unseen: real.Name == r.h.unseen}
+		reservation := scenario.Reservation{Name: real.Name, Edition: real.Edition, JobsUnknown: real.Name == r.h.unseen}
 		reservation.Settings = real.Changes[len(real.Changes)-1].Settings
 		if i < len(settings) {
 			reservation.Settings = settings[i]

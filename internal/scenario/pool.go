@@ -32,9 +32,9 @@ func (s Scenario) WithoutBaselinesBeside(place int) Scenario {
 	return s.Resized(sizes)
 }
 
-// Apart returns the scenario of a new reservation without the rest of its pool,
+// apart returns the scenario of a new reservation without the rest of its pool,
 // in which it has the spare committed slots to itself. It must take no idle slots that others count on.
-func (s Scenario) Apart(place int) Scenario {
+func (s Scenario) apart(place int) Scenario {
 	edition := s.EditionOf(place)
 	spare := SpareCommitments(s.location.Pool(edition), history.Active)
 	s = s.WithCommitments(edition, spare...)

@@ -37,13 +37,13 @@ const (
 // Reservation is a reservation in a scenario. It need not have existed.
 type Reservation struct {
 	history.Settings
-	Name     string
-	Edition  history.Edition
-	Schedule *Schedule // takes the place of its size; nil if it keeps one
-	Growth   float64   // how many times as much work each of its jobs has; zero means one
-	Unseen   bool      // its baseline may look idle only because its jobs are not in the history
-	Failover bool      // only its baseline is guaranteed after a failover
-	Absent   bool      // it does not exist, and has no slots
+	Name        string
+	Edition     history.Edition
+	Schedule    *Schedule // takes the place of its size; nil if it keeps one
+	Growth      float64   // how many times as much work each of its jobs has; zero means one
+	JobsUnknown bool      // its baseline may look idle only because its jobs are not in the history
+	Failover    bool      // only its baseline is guaranteed after a failover
+	Absent      bool      // it does not exist, and has no slots
 }
 
 // Size is a reservation's baseline, and its maximum with that baseline included.

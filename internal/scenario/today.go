@@ -95,23 +95,6 @@ func (s Scenario) isTemporary(name string) bool {
 		IsTemporary(s.location.Inventory, s.location.Reservation(name).Reservation, s.location.Window().Period)
 }
 
-// StreamsFor returns the streams that a replay of some others needs: those whose work may run
-// in the same reservations today, and those that may hold other steps of the same pipelines.
-func (s Scenario) StreamsFor(streams usage.Streams, reservations []string) usage.Streams {
-	projects := streams.Projects()
-	return s.location.Streams.Where(func(stream usage.Stream) bool {
-		for id := range stream.Projects {
-			w := &Workload{Reservation: stream.Reservation, Project: id, JobType: history.QueryJobs}
-			_, shared := projects[id]
-			assignment, assigned := s.Rules.assignmentOf(w)
-			if shared || assigned && slices.Contains(reservations, assignment.Reservation) {
-				return true
-			}
-		}
-		return s.IsGone(stream.Reservation) || streams.Has(stream.Stream)
-	})
-}
-
 // DivisionFor returns what a location's assignments, and a change that may be nil, can tell apart.
 func DivisionFor(inventory *history.Inventory, change *Change) (by Division) {
 	all := slices.Clone(inventory.Unreserved)

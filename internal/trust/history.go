@@ -121,8 +121,8 @@ func Silent(l *usage.Location, projects []string, argument string) []Check {
 	return plain(finding.ProjectWithoutJobs(silent, argument))
 }
 
-// SuspectGap is longer than a weekend.
-const SuspectGap = 3 * history.Day
+// suspectGap is longer than a weekend.
+const suspectGap = 3 * history.Day
 
 // gaps says if a load pauses, from some time on, for so long that files may be missing.
 func gaps(l *usage.Location, load *history.Series, since int64, subject string) []Check {
@@ -135,7 +135,7 @@ func gaps(l *usage.Location, load *history.Series, since int64, subject string) 
 		if load.MinuteAt(second) == nil && gap.End < window.End {
 			continue
 		}
-		if gap.Seconds() < window.End-since && gap.Seconds() >= SuspectGap && window.SecondsOf(gap) >= SuspectGap {
+		if gap.Seconds() < window.End-since && gap.Seconds() >= suspectGap && window.SecondsOf(gap) >= suspectGap {
 			seconds += window.SecondsOf(gap)
 			if gap.Seconds() > longest.Seconds() {
 				longest = gap
@@ -150,6 +150,22 @@ func gaps(l *usage.Location, load *history.Series, since int64, subject string) 
 		Finding: finding.HistoryGap(subject, history.Format(longest.Start), history.Format(longest.End)),
 		Effect:  Effect{KeepMaximum: true, GapSeconds: seconds},
 	}}
+}
+
+// WithoutGaps leaves out the pauses that may be missing files, and the day on each side, which may be cut short.
+func WithoutGaps(days []history.DayLoad) (kept []history.DayLoad) {
+	var idle int
+	for _, day := range days {
+		switch {
+		case day.SlotMs == 0:
+			kept, idle = append(kept, day), idle+1
+		case idle*history.Day >= suspectGap:
+			kept, idle = kept[:max(0, len(kept)-idle-1)], 0
+		default:
+			kept, idle = append(kept, day), 0
+		}
+	}
+	return kept
 }
 
 func coarseSlotMs(s usage.Stream) int64 { return s.CoarseSlotMs }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/finding"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -64,4 +65,34 @@ func unseenBorrowers(s *usage.Scope, r Report) (checks []Check) {
 		}
 	}
 	return checks
+}
+
+// IdleSlotContingencies returns the ways in which idle slots may not be as the scenario to be sized has them.
+func IdleSlotContingencies(s *usage.Scope, today, sized scenario.Scenario) (all []scenario.Contingency) {
+	if s.OnDemand {
+		return nil
+	}
+	edition, lapsing := s.Pool.Edition, scenario.LapsingSlots(s.Pool, s.Location.Window().End)
+	lapse := func(sc scenario.Scenario) scenario.Scenario {
+		return sc.WithCommitments(edition, history.CommitmentChange{Slots: max(0, sc.Committed(edition)-lapsing)})
+	}
+	if lapsing > 0 {
+		all = append(all, scenario.Contingency{Edit: lapse, Certain: true})
+	}
+	// The neighbors of a reservation that is sized alone may be shrinking in the same plan.
+	place := sized.Index(s.Reservation)
+	alone := func(sc scenario.Scenario) scenario.Scenario { return lapse(sc.WithoutBaselinesBeside(place)) }
+	if s.Reservation != "" && alone(sized).Reach(place) < lapse(sized).Reach(place) {
+		all = append(all, scenario.Contingency{Edit: alone})
+	}
+	// A size may be applied before the work that it is meant for has moved in, and some jobs never move.
+	if !slices.Equal(today.Places, sized.Places) && anyBorrows(s.Pool, s.Reservation) {
+		places := today.Without(func(_, place int) bool { return place == scenario.OnDemand }).Places
+		unmoved := func(sc scenario.Scenario) scenario.Scenario {
+			sc.Places = places
+			return sc.WithoutGrowth()
+		}
+		all = append(all, scenario.Contingency{Edit: unmoved, Neighbors: true})
+	}
+	return all
 }

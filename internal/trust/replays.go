@@ -65,7 +65,7 @@ func (r Report) Replayed(s *usage.Scope, today scenario.Scenario, checks SelfChe
 	}
 	var unseen []string
 	for _, reservation := range today.Reservations {
-		if reservation.Unseen && reservation.Baseline > 0 {
+		if reservation.JobsUnknown && reservation.Baseline > 0 {
 			unseen = append(unseen, reservation.Name)
 		}
 	}

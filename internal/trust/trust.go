@@ -111,7 +111,7 @@ func (r Report) Findings() (findings []finding.Finding) {
 func (r Report) Distrusting(s scenario.Scenario) scenario.Scenario {
 	for place, reservation := range s.Reservations {
 		if r.EffectOn(reservation.Name).LendsNothing {
-			s = s.Edited(place, func(edited *scenario.Reservation) { edited.Unseen = true })
+			s = s.Edited(place, func(edited *scenario.Reservation) { edited.JobsUnknown = true })
 		}
 	}
 	return s

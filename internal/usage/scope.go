@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -91,4 +92,20 @@ func (s *Scope) findPeaks() *Seconds {
 	default:
 		return s.Single().Account().AtPeak
 	}
+}
+
+// Target returns the name of the reservation that a scope of one would have. On-demand work gets a free one.
+func (s *Scope) Target() string {
+	name := s.Reservation
+	if s.OnDemand {
+		for name = "slots"; s.Location.Inventory.Reservation(name) != nil; {
+			name += "-new"
+		}
+	}
+	return name
+}
+
+// PeakSize returns the maximum that covers the most that the scope used in a second.
+func (s *Scope) PeakSize() int64 {
+	return max(capacity.Step, capacity.RoundUp(float64(s.Load().Peak())/1000))
 }
