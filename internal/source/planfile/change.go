@@ -57,7 +57,7 @@ func (p *plan) change() scenario.Change {
 
 // matters leaves out what changes only Terraform's state: a move, a forgotten resource, and an import as it is.
 func matters(c *tfjson.ResourceChange) bool {
-	return c.Mode == tfjson.ManagedResourceMode && c.Change != nil &&
+	return c.Mode != tfjson.DataResourceMode && c.Change != nil &&
 		(capacityTypes.MatchString(c.Type) || parents[c.Type] != nil) &&
 		!c.Change.Actions.NoOp() && !c.Change.Actions.Forget()
 }
