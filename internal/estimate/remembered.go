@@ -26,8 +26,9 @@ type cacheKey[Query any] struct {
 	Budget         history.Budget
 }
 
-// heavy bounds the data sources that hold jobs at once. More than there are cores would take memory and save no time.
-var heavy = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+// heavy bounds the data sources that hold a window at once. Each
+// spreads its work over the cores, so more would take memory and save little time.
+var heavy = semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 3)))
 
 // remembered returns the cached answer to a query, or computes and caches it.
 func remembered[Query, Result any](
@@ -35,14 +36,14 @@ func remembered[Query, Result any](
 ) (*Result, error) {
 	load := sync.OnceValues(func() (*loaded, error) { return e.load(ctx, q) })
 	answer := func() (*Result, error) {
-		l, err := load()
-		if err != nil {
-			return nil, err
-		}
 		if heavy.Acquire(ctx, 1) != nil {
 			return nil, context.Cause(ctx)
 		}
 		defer heavy.Release(1)
+		l, err := load()
+		if err != nil {
+			return nil, err
+		}
 		return compute(l)
 	}
 	if e.config.Cache == nil || q.details.Users { // No address is written to the cache.

@@ -17,7 +17,7 @@ const nullIndex = -1
 // hybrid is Parquet's mix of runs and packed bits. Its data needs room for bitpack's padding.
 //
 // A timeline repeats a dozen columns for each second of a job, and the library spells out every
-// row of them. That took 0.5 s more for a million jobs, which was slower than DuckDB.
+// row of them. Keeping them as runs lets a job's columns be read once.
 type hybrid struct {
 	data  []byte
 	width int
