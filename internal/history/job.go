@@ -37,7 +37,7 @@ type Job struct {
 type JobSet struct {
 	Projects     []string
 	Reservations []string // may include OnDemand and Elsewhere
-	Jobs         []*Job // Sets of one history share them, so a job is copied before it is changed.
+	Jobs         []*Job   // Sets of one history share them, so a job is copied before it is changed.
 	Tags
 }
 

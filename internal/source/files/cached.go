@@ -60,7 +60,9 @@ func (c cachedHistory) put(ctx context.Context, recorded *content) {
 	index := cacheIndex{*recorded, len(recorded.Set.Jobs)}
 	index.Content.Set.Jobs = nil
 	index.Content.Set.Users = make([]string, len(recorded.Set.Users)) // No address reaches the disk.
-	err := eachEntry(ctx, recorded.Set.Jobs, func(entry int, jobs []*history.Job) error { return putEntry(c, entry, jobs) })
+	err := eachEntry(ctx, recorded.Set.Jobs, func(entry int, jobs []*history.Job) error {
+		return putEntry(c, entry, jobs)
+	})
 	if err == nil {
 		_ = putEntry(c, indexEntry, index)
 	}
