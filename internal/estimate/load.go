@@ -160,7 +160,7 @@ func (l *loaded) common(growthPercent float64, report trust.Report) result.Commo
 	return result.Common{
 		WindowStart: history.Format(window.Start), WindowEnd: history.Format(window.End),
 		Currency: l.tariff.Prices.Currency, Findings: findings,
-		Subject: result.Subject{
+		Scope: result.Scope{
 			Source: l.Location.Source, Location: l.Location.Name(), Reservation: l.Reservation, Edition: l.Pool.Edition,
 			OnDemand: l.OnDemand, WholeLocation: l.WholeLocation(), Projects: l.Projects,
 			Days: l.Location.Days(), Jobs: l.Streams.Work().Jobs, GrowthPercent: growthPercent,

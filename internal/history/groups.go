@@ -95,12 +95,12 @@ func (r *Recorded) Groups(ctx context.Context, request GroupRequest) (*Groups, e
 	}
 
 	const other = math.MaxUint32
-	type place struct{ reservation, project, value uint32 }
+	type origin struct{ reservation, project, value uint32 }
 	known, needs := r.Set.Known, request.By.Details()
 	groups, day, ofDay := &Groups{
 		Sums:  map[GroupKey]ProjectTotals{},
 		Known: (known.Queries || !needs.Queries) && (known.Labels || !needs.Labels) && (known.Users || !needs.Users),
-	}, int64(0), map[place]*ProjectTotals{}
+	}, int64(0), map[origin]*ProjectTotals{}
 	endDay := func() {
 		for p, sum := range ofDay {
 			key := GroupKey{r.Set.Reservations[p.reservation], r.Set.Projects[p.project], "", p.value == other, day}
@@ -116,7 +116,7 @@ func (r *Recorded) Groups(ctx context.Context, request GroupRequest) (*Groups, e
 			endDay()
 			day = created
 		}
-		p := place{job.Reservation, job.Project, numberOf(job)}
+		p := origin{job.Reservation, job.Project, numberOf(job)}
 		if !listed[p.value] {
 			p.value = other
 		}
@@ -190,8 +190,8 @@ func listedGroups(values []string, sums []ProjectTotals, keep []string) map[stri
 		}
 		for i := range values {
 			if sums[i] != (ProjectTotals{}) && (len(largest) < LargestGroups || order(i, largest[len(largest)-1]) < 0) {
-				place, _ := slices.BinarySearchFunc(largest, i, order)
-				largest = slices.Insert(largest[:min(len(largest), LargestGroups-1)], place, i)
+				rank, _ := slices.BinarySearchFunc(largest, i, order)
+				largest = slices.Insert(largest[:min(len(largest), LargestGroups-1)], rank, i)
 			}
 		}
 		for _, i := range largest {

@@ -20,17 +20,17 @@ func (a advice) appendix() []section {
 	opening := section{media: inReports, Title: "Appendix: evidence and alternatives", Notes: []string{joined(" ",
 		"Nothing from here on is part of the plan.",
 		when(len(a.plan.of(stepped)) > 0, "Its figures are for the recommended sizes without the other steps."),
-		when(!a.Subject.OnDemand, described(a.OnDemandMonthlyCost, cost,
+		when(!a.Scope.OnDemand, described(a.OnDemandMonthlyCost, cost,
 			"Billed by the bytes that they read, the jobs of this scope would cost %s a month.")))}}
 	hours := newTimeline(a.AllHours)
-	return folded(opening, hours.slotsSection(a.Subject, maximum), hours.percentSection(a.Subject), hours.weekSection(),
+	return folded(opening, hours.slotsSection(a.Scope, maximum), hours.percentSection(a.Scope), hours.weekSection(),
 		a.slotUseSection(), a.sizeChart(), a.renewalsSection(), a.purchasesSection(),
 		a.optionsSection(), commitmentCurve(a.Recommendation, a.otherCosts()))
 }
 
 // sizeChart compares the sizes that were tried for a single reservation.
 func (a advice) sizeChart() section {
-	live, exists := a.Current[a.Subject.Reservation]
+	live, exists := a.Current[a.Scope.Reservation]
 	var points []sizePoint
 	for _, p := range a.SizeCurve {
 		p.MonthlyCost += a.otherCosts()

@@ -30,7 +30,7 @@ func peakSeconds(h *result.Interval) float64    { return float64(h.PeakSeconds) 
 func (t timeline) highest(read measure) float64 { return highest(t.grouped(1, read, highest)) }
 
 // usageSeries returns usage and capacity, with notes on how to read them.
-func (t timeline) usageSeries(subject result.Subject) (series []hourlySeries, notes []string) {
+func (t timeline) usageSeries(scope result.Scope) (series []hourlySeries, notes []string) {
 	series = []hourlySeries{
 		{"P99", "p99", area, p99Slots},
 		{"Average", "average", area, averageSlots},
@@ -38,26 +38,26 @@ func (t timeline) usageSeries(subject result.Subject) (series []hourlySeries, no
 		{"Maximum", "maximum", line, maximumSlots},
 		{"Baseline", "baseline", line, baselineSlots},
 	}
-	if subject.Reservation == "" {
+	if scope.Reservation == "" {
 		series[3].name, series[4].name = "Sum of maximums", "Sum of baselines"
 	}
 	// A small reservation in a large pool would be pressed flat under its commitments.
 	committed := t.highest(committedSlots)
-	if committed > 3*max(t.highest(maximumSlots), t.highest(p99Slots)) && subject.Reservation != "" {
+	if committed > 3*max(t.highest(maximumSlots), t.highest(p99Slots)) && scope.Reservation != "" {
 		return series, []string{"The edition's " + count(int64(committed)) + " committed slots lie above the chart."}
 	}
 	return append(series, hourlySeries{"Committed", "commitment", line, committedSlots}), nil
 }
 
 // slotsSection charts each hour in slots, under the advised maximum if there is one.
-func (t timeline) slotsSection(subject result.Subject, advised *int64) section {
+func (t timeline) slotsSection(scope result.Scope, advised *int64) section {
 	if len(t.hours) == 0 {
 		return section{}
 	}
-	series, notes := t.usageSeries(subject)
+	series, notes := t.usageSeries(scope)
 	advisedSlots := func(*result.Interval) float64 { return slots(advised) }
 	series = append(series, hourlySeries{"Recommended maximum", "advised", line, advisedSlots})
-	notes = append(notes, joined(" ", "Each hour's figures are over its seconds, and days are UTC.", t.peakNote(subject),
+	notes = append(notes, joined(" ", "Each hour's figures are over its seconds, and days are UTC.", t.peakNote(scope),
 		when(len(t.hours) > narrowChart.width, "Where several hours share a pixel, the highest is drawn.")))
 	if t.highest(p99Slots) > slots(advised) {
 		notes = append(notes, "Work above the recommended maximum would borrow idle slots or wait. "+
@@ -67,11 +67,11 @@ func (t timeline) slotsSection(subject result.Subject, advised *int64) section {
 }
 
 // peakNote explains the marks for peaks, if the chart has any.
-func (t timeline) peakNote(subject result.Subject) string {
+func (t timeline) peakNote(scope result.Scope) string {
 	switch {
 	case t.highest(peakSeconds) < history.Minute:
 		return ""
-	case subject.OnDemand || subject.WholeLocation:
+	case scope.OnDemand || scope.WholeLocation:
 		return "At peak means that usage was at or above the whole window's P99."
 	default:
 		return "At peak means that at least 95% of the available slots were in use."
@@ -80,11 +80,11 @@ func (t timeline) peakNote(subject result.Subject) string {
 
 // percentSection charts each hour as a share of the maximum that it had. An edition has no such chart,
 // because a small share of its summed maximums can hide a reservation that is full.
-func (t timeline) percentSection(subject result.Subject) section {
-	if subject.Reservation == "" || t.highest(maximumSlots) == 0 {
+func (t timeline) percentSection(scope result.Scope) section {
+	if scope.Reservation == "" || t.highest(maximumSlots) == 0 {
 		return section{}
 	}
-	series, notes := t.usageSeries(subject)
+	series, notes := t.usageSeries(scope)
 	for i, s := range series {
 		series[i].read = func(h *result.Interval) float64 { return 100 * s.read(h) / maximumSlots(h) }
 	}

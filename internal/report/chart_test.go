@@ -30,8 +30,8 @@ func TestLinesBreakAtExcludedHours(t *testing.T) {
 		section section
 		want    [][]point
 	}{
-		{hours.slotsSection(result.Subject{}, nil), [][]point{{{0, 50}, {7200, 50}}, {{10800, 300}, {14400, 300}}}},
-		{hours.percentSection(result.Subject{Reservation: "etl"}), [][]point{
+		{hours.slotsSection(result.Scope{}, nil), [][]point{{{0, 50}, {7200, 50}}, {{10800, 300}, {14400, 300}}}},
+		{hours.percentSection(result.Scope{Reservation: "etl"}), [][]point{
 			{{0, 50}, {3600, 50}, {3600, 25}, {7200, 25}}, {{10800, 150}, {14400, 150}},
 		}},
 	} {
@@ -45,7 +45,7 @@ func TestLinesBreakAtExcludedHours(t *testing.T) {
 func TestOneBusyHourShowsInHalfAYear(t *testing.T) {
 	intervals := fixture{"etl", 180 * 24}.allHours()
 	intervals[1234].P99Slots = 5000
-	p := newTimeline(intervals).slotsSection(result.Subject{}, nil).Chart.plot(narrowChart.width)
+	p := newTimeline(intervals).slotsSection(result.Scope{}, nil).Chart.plot(narrowChart.width)
 	if _, high := extent([]layer{layerNamed(t, p, "P99")}); high.y != 5000 || p.y.Max < 5000 {
 		t.Errorf("P99 reaches %v, on an axis to %v", high.y, p.y.Max)
 	}
@@ -54,7 +54,7 @@ func TestOneBusyHourShowsInHalfAYear(t *testing.T) {
 func TestPeaksAreExplainedOnlyWhereTheyAreMarked(t *testing.T) {
 	notes := func(peakSeconds int64) string {
 		hours := newTimeline([]result.Interval{{StartTime: history.Format(june1), PeakSeconds: peakSeconds}})
-		return strings.Join(hours.slotsSection(result.Subject{}, nil).Notes, " ")
+		return strings.Join(hours.slotsSection(result.Scope{}, nil).Notes, " ")
 	}
 	expectAbsent(t, notes(59), "At peak")
 	expectInOrder(t, notes(60), "At peak")

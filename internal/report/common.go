@@ -14,9 +14,9 @@ const leadingWarnings = 5
 
 // completed adds what every document has to what is particular to its kind.
 func (d Document) completed(kind string, c *result.Common) Document {
-	d.Title = "Slot " + kind + " for " + scopeName(c.Subject)
-	d.Headline = joined(" ", growthText(c.Subject), d.Headline)
-	if c.Subject.Source.MadeUp {
+	d.Title = "Slot " + kind + " for " + scopeName(c.Scope)
+	d.Headline = joined(" ", growthText(c.Scope), d.Headline)
+	if c.Scope.Source.MadeUp {
 		d.Notice = "This is the built-in sample: its jobs are made up, and say nothing of yours."
 	}
 	// Terraform prints the warnings beside a summary, so only reports list them.
@@ -43,7 +43,7 @@ func splitFindings(c *result.Common) (warnings, notes []item) {
 	return warnings, notes
 }
 
-func scopeName(s result.Subject) string {
+func scopeName(s result.Scope) string {
 	switch {
 	case s.WholeLocation:
 		return "a proposal"
@@ -56,7 +56,7 @@ func scopeName(s result.Subject) string {
 	}
 }
 
-func projectsFact(s result.Subject) fact {
+func projectsFact(s result.Scope) fact {
 	switch {
 	case len(s.Projects) == 0:
 		return fact{}
@@ -68,7 +68,7 @@ func projectsFact(s result.Subject) fact {
 }
 
 func historyFact(c *result.Common) fact {
-	s := c.Subject
+	s := c.Scope
 	length := amount(s.Days) + " days"
 	if s.Days < 2 {
 		length = counted(int64(math.Round(s.Days*24)), "hour")
@@ -79,7 +79,7 @@ func historyFact(c *result.Common) fact {
 }
 
 // growthText leads a headline, since even the figures for today then differ from the bill.
-func growthText(s result.Subject) string {
+func growthText(s result.Scope) string {
 	direction := "more"
 	if s.GrowthPercent < 0 {
 		direction = "less"
@@ -112,7 +112,7 @@ func trustFact(c *result.Common, check *result.SelfCheck) fact {
 	case len(codes) > 0:
 		text = "Read the warnings first (" + listed(codes, 3) + ")."
 	}
-	if check != nil && c.Subject.Jobs > 0 {
+	if check != nil && c.Scope.Jobs > 0 {
 		// No replay is exact, so an error never reads as 0%.
 		off := func(value float64) string { return percent(max(math.Abs(value), 0.1)) }
 		text += " Replaying the past is off by " + off(check.DurationErrorPercent) + " in job time" +

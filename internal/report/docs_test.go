@@ -19,7 +19,7 @@ func TestReadmeChartIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	svg, err := newTimeline(r.AllHours).slotsSection(r.Subject, nil).Chart.svg(wideChart, chartStyle)
+	svg, err := newTimeline(r.AllHours).slotsSection(r.Scope, nil).Chart.svg(wideChart, chartStyle)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,7 @@ func (f fixture) common() result.Common {
 				", 12% has no timeline, so peaks are understated. Export JOBS_TIMELINE."},
 			{Code: "rarely_full", Message: "Reservation " + f.name + " was full for under 1% of the time."},
 		},
-		Subject: result.Subject{
+		Scope: result.Scope{
 			Source: history.Traits{Name: "exported files", MayLackJobs: true}, Location: "US",
 			Reservation: f.name, Edition: history.Enterprise, Days: float64(f.hours) / 24, Jobs: 48213,
 		},

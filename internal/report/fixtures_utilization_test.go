@@ -69,7 +69,7 @@ func (f fixture) days(names ...string) (daily []result.Day, bands []result.CostB
 // rise is a whole location's utilization by query, beside the window before.
 func (f fixture) rise() *result.Utilization {
 	r := f.utilization()
-	r.Subject.Reservation, r.Subject.WholeLocation, r.Capacity = "", true, result.Capacity{}
+	r.Scope.Reservation, r.Scope.WholeLocation, r.Capacity = "", true, result.Capacity{}
 	r.PreviousMonthlyCost, r.OnDemandCost = new(4434.77), 912.5
 	r.GroupBy, r.ByGroup = history.GroupBy{Kind: history.ByQuery}, map[string]result.Group{}
 	hash := func(digit string) string { return f.name + strings.Repeat(digit, 61) }
@@ -102,7 +102,7 @@ func (f fixture) rise() *result.Utilization {
 // pool is an edition's utilization, with findings and four projects for each reservation.
 func (f fixture) pool(reservations int) *result.Utilization {
 	r := f.utilization()
-	r.Subject.Reservation = ""
+	r.Scope.Reservation = ""
 	for i := range reservations {
 		name := fmt.Sprint(f.name, "-", i)
 		r.Reservations[name], r.Commitments[name] = r.Reservations[f.name], r.Commitments[f.name+"-annual"]
@@ -142,8 +142,8 @@ func (f fixture) utilizations() map[string]Document {
 		"utilization_resized": used(resized),
 		"utilization_deleted": used(deleted),
 		"utilization_on_demand": used(func(r *result.Utilization) {
-			r.Subject.Reservation, r.Subject.OnDemand = "", true
-			r.Subject.Source, r.Findings = history.Traits{Name: "the sample", MadeUp: true}, nil
+			r.Scope.Reservation, r.Scope.OnDemand = "", true
+			r.Scope.Source, r.Findings = history.Traits{Name: "the sample", MadeUp: true}, nil
 			r.Capacity, r.Reservations, r.Commitments = result.Capacity{}, nil, nil
 			r.OnDemandCost = *r.MonthlyCost
 			r.SaturatedPercent, r.BorrowedSlotHours, r.BilledSlotHours = nil, nil, nil
@@ -153,7 +153,7 @@ func (f fixture) utilizations() map[string]Document {
 		}),
 		"utilization_idle": used(func(r *result.Utilization) {
 			*r = result.Utilization{Common: fixture{f.name, 1}.common(), AllHours: []result.Interval{{StartTime: r.WindowStart}}}
-			r.Subject.Jobs, r.Findings = 0, nil
+			r.Scope.Jobs, r.Findings = 0, nil
 		}),
 	}
 }

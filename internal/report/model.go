@@ -34,7 +34,7 @@ func Model(r *result.Model) Document {
 		d.Facts = append(append(d.Facts, affectedFacts(projects)...), pipelineFact(projects),
 			freedSlotsFact(answer.FreedSlots))
 	}
-	d.Facts = append(d.Facts, m.raiseFact(answer), projectsFact(r.Subject),
+	d.Facts = append(d.Facts, m.raiseFact(answer), projectsFact(r.Scope),
 		historyFact(&r.Common), trustFact(&r.Common, &r.SelfCheck))
 	d.Sections = append([]section{m.allSizesSection(), m.costChart(), m.lastResizeSection()},
 		folded(m.bucketsSection(), modelProjectsSection(answer, projects))...)
@@ -72,7 +72,7 @@ func (m model) asked() []result.Scenario {
 
 // headline answers what was asked. It also returns the scenario that it speaks of, if that is a single one.
 func (m model) headline() (string, *result.Scenario) {
-	name, asked := m.Subject.Reservation, m.asked()
+	name, asked := m.Scope.Reservation, m.asked()
 	switch {
 	case len(m.Buckets) == 0 && len(asked) == 0:
 		return fmt.Sprintf("Reservation %s finished no jobs, so there is no job time to compare.", name), nil
@@ -108,13 +108,13 @@ func (m model) effect(s result.Scenario) string {
 		money = billEffect(*today.MonthlyCost, *s.MonthlyCost, m.Currency)
 	}
 	return fmt.Sprintf("For %s, %s would %s. Its jobs would take %s.",
-		m.Subject.Reservation, setting, money, timeEffect(s.JobHoursChangePercent))
+		m.Scope.Reservation, setting, money, timeEffect(s.JobHoursChangePercent))
 }
 
 // rangeOfEffects says what the smallest and the largest of some ascending sizes do.
 func (m model) rangeOfEffects(sizes []result.Scenario) string {
 	today := cmp.Or(when(m.Scheduled, "a schedule, which each size here replaces"), sizeText(m.Current.Size))
-	text := fmt.Sprintf("Today %s has %s%s.", m.Subject.Reservation, today,
+	text := fmt.Sprintf("Today %s has %s%s.", m.Scope.Reservation, today,
 		described(m.Current.MonthlyCost, cost, ", and the cost is %s")+
 			when(m.Current.MonthlyCost != nil, " "+m.Currency+" a month"))
 	for _, s := range []result.Scenario{sizes[0], sizes[len(sizes)-1]} {

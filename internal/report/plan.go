@@ -183,10 +183,10 @@ func (a advice) billName() string {
 	switch {
 	case math.Abs(a.otherCosts()) >= 1:
 		return "the whole location"
-	case a.Subject.OnDemand:
+	case a.Scope.OnDemand:
 		return "this on-demand work"
 	default:
-		return "the whole " + a.Edition + " edition" + when(len(a.Subject.Projects) > 0, ", and the projects that move")
+		return "the whole " + a.Edition + " edition" + when(len(a.Scope.Projects) > 0, ", and the projects that move")
 	}
 }
 

@@ -53,8 +53,8 @@ func (a advice) termsFact() fact {
 	short := slices.ContainsFunc(a.Findings, func(f result.Finding) bool { return f.Code == "short_history_to_buy" })
 	return newFact("Terms", when(obliged > 0, joined(" ",
 		"Committing obliges "+cost(obliged)+" in all, and cannot be undone.",
-		when(short, "That rests on only "+amount(a.Subject.Days)+" days of load."),
-		when(a.Subject.Reservation != "", "Size the whole edition first: steps in other reservations may lower it."))))
+		when(short, "That rests on only "+amount(a.Scope.Days)+" days of load."),
+		when(a.Scope.Reservation != "", "Size the whole edition first: steps in other reservations may lower it."))))
 }
 
 // purchasesSection sets each commitment's savings under several futures side by side.

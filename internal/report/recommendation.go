@@ -26,7 +26,8 @@ func Recommendation(r *result.Recommendation) Document {
 		a.sizesFact(),
 		a.newSettingsFact(),
 		a.speedFact(),
-		newFact("Steps", when(len(a.plan.of(stepped)) > 0, "After all of them, no project or day is slower than the limits on speed allow.")).
+		newFact("Steps", when(len(a.plan.of(stepped)) > 0,
+			"After all of them, no project or day is slower than the limits on speed allow.")).
 			only(inReports),
 		a.pipelineFact().ranked(useful),
 		a.targetsFact(),
@@ -36,7 +37,7 @@ func Recommendation(r *result.Recommendation) Document {
 		a.slowdownFact().ranked(optionalFact),
 		a.raiseFact().ranked(useful),
 		freedSlotsFact(r.FreedSlots).ranked(optionalFact),
-		projectsFact(r.Subject).ranked(useful),
+		projectsFact(r.Scope).ranked(useful),
 		newFact("Why", joined(" ", r.Reason, a.shortfallText())).ranked(optionalFact),
 		historyFact(&r.Common).ranked(useful),
 		trustFact(&r.Common, r.SelfCheck),
@@ -75,10 +76,10 @@ func newAdvice(r *result.Recommendation) advice {
 	return a
 }
 
-func (a advice) isPool() bool { return !a.Subject.OnDemand && a.Subject.Reservation == "" }
+func (a advice) isPool() bool { return !a.Scope.OnDemand && a.Scope.Reservation == "" }
 
 func (a advice) changesNothing() bool {
-	return !a.Subject.OnDemand && !a.Changed
+	return !a.Scope.OnDemand && !a.Changed
 }
 
 // affected returns the reservations whose size or speed changes. Their costs would be a second bill, so they lack them.
@@ -95,7 +96,7 @@ func (a advice) affected() (changes []reservationChange) {
 // opening is the plan, and then the sizes that it applies now.
 func (a advice) opening(rows int, brief bool) []section {
 	sizes := firstReservations(a.affected(), rows, a.Currency)
-	if a.Subject.OnDemand {
+	if a.Scope.OnDemand {
 		sizes = a.projectCostsSection().limited(min(rows, summaryProjects), 0)
 		sizes.Table = sizes.Table.narrowed()
 	}
@@ -103,7 +104,7 @@ func (a advice) opening(rows int, brief bool) []section {
 }
 
 func (a advice) headline() string {
-	if a.Status == result.InsufficientHistory && a.Subject.OnDemand {
+	if a.Status == result.InsufficientHistory && a.Scope.OnDemand {
 		return "The history is not enough to size on-demand work. The fallback has " + sizeText(a.Size) + "."
 	} else if a.Status == result.InsufficientHistory {
 		return a.instruction() + ". The history is not enough to choose a size from."
@@ -146,20 +147,20 @@ func (a advice) cheaperOnDemandText() string {
 			projects = append(projects, projectName(p.Project))
 		}
 	}
-	return when(a.Subject.OnDemand && len(projects) > 0,
+	return when(a.Scope.OnDemand && len(projects) > 0,
 		"Leaving "+listed(projects, 3)+" on demand may save more: name only the others in projects.")
 }
 
 // instruction says what applying the result does.
 func (a advice) instruction() string {
-	edition, resized := string(a.Subject.Edition), countResized(a.reservations)
+	edition, resized := string(a.Scope.Edition), countResized(a.reservations)
 	all := counted(len(a.reservations), edition+" reservation")
 	switch {
-	case a.Subject.OnDemand:
+	case a.Scope.OnDemand:
 		return fmt.Sprintf("Move on-demand work to one %s reservation%s, with %s", edition, a.newName(), sizeText(a.Size))
 	case len(a.reservations) == 1:
 		return a.reservations[0].instruction() +
-			when(a.Changed && len(a.Subject.Projects) > 0, ", and assign "+listed(a.Subject.Projects, 2)+" to it")
+			when(a.Changed && len(a.Scope.Projects) > 0, ", and assign "+listed(a.Scope.Projects, 2)+" to it")
 	case resized == 1:
 		return a.reservations[slices.IndexFunc(a.reservations, reservationChange.resized)].instruction()
 	case resized == 0:

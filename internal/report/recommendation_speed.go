@@ -73,7 +73,7 @@ func classText(class result.JobClass) string {
 
 // inReservation says where a job class runs, unless that is the scope's one reservation.
 func (a advice) inReservation(class result.JobClass) string {
-	return when(class.Reservation != "" && !strings.EqualFold(class.Reservation, a.Subject.Reservation),
+	return when(class.Reservation != "" && !strings.EqualFold(class.Reservation, a.Scope.Reservation),
 		" in "+class.Reservation)
 }
 
@@ -100,7 +100,7 @@ func (a advice) shortfallText() string {
 // the change's own risk, so a summary has it only where nothing changes.
 func (a advice) slowdownFact() fact {
 	today := a.CurrentSlowdownPercent
-	if today == nil || a.SlowdownPercent == nil || a.Subject.OnDemand || percent(*today) == "0%" {
+	if today == nil || a.SlowdownPercent == nil || a.Scope.OnDemand || percent(*today) == "0%" {
 		return fact{}
 	}
 	text := fmt.Sprintf("Today, jobs%s take %s longer than with unlimited slots.",

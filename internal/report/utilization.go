@@ -37,7 +37,7 @@ func Utilization(r *result.Utilization) Document {
 			described(r.BilledSlotHours, amount, "%s billed"))+".").only(slotsIn),
 		newFact("Durations", described(r.JobDurationSeconds, durationsText, "%s")).only(slotsIn),
 		slowestRunFact(r).only(slotsIn & inSummary),
-		projectsFact(r.Subject),
+		projectsFact(r.Scope),
 		historyFact(&r.Common),
 		trustFact(&r.Common, nil),
 	}
@@ -45,11 +45,11 @@ func Utilization(r *result.Utilization) Document {
 		slowestRunsSection(r), peaksSection(r), liveReservationsSection(r), commitmentsSection(r),
 		section{media: inSummary, Title: "Notes", Items: notes}.limited(0, summaryNotes))
 	d = d.completed("utilization", &r.Common)
-	d.Title = Clean("Slot utilization for " + utilizationScope(r.Subject))
+	d.Title = Clean("Slot utilization for " + utilizationScope(r.Scope))
 	return d
 }
 
-func utilizationScope(s result.Subject) string {
+func utilizationScope(s result.Scope) string {
 	if s.WholeLocation {
 		return "the whole location"
 	}
@@ -63,7 +63,7 @@ func explainsBill(r *result.Utilization) bool {
 
 // inMoney reports whether cost says more than slots do, as it does where some work is not billed for its slots.
 func inMoney(r *result.Utilization) bool {
-	return explainsBill(r) || r.MonthlyCost != nil && (r.Subject.OnDemand || r.Subject.WholeLocation)
+	return explainsBill(r) || r.MonthlyCost != nil && (r.Scope.OnDemand || r.Scope.WholeLocation)
 }
 
 // useSections chart the slots and say what they cost, in the order that suits the question.
@@ -72,12 +72,12 @@ func useSections(r *result.Utilization) []section {
 	if r.GroupBy.Kind == "" {
 		inBrief = projectUsageSection(r, inSummary).limited(summaryProjects, 0)
 	}
-	slots := []section{hours.slotsSection(r.Subject, nil), hours.percentSection(r.Subject), hours.weekSection()}
+	slots := []section{hours.slotsSection(r.Scope, nil), hours.percentSection(r.Scope), hours.weekSection()}
 	costs := []section{dailyCostSection(r), inBrief, groupsSection(r, inReports), projectUsageSection(r, inReports)}
 	switch {
 	case !inMoney(r):
 		return slices.Concat([]section{hours.sparklines()}, slots, costs)
-	case r.OnDemandCost == *r.MonthlyCost && (r.Subject.OnDemand || r.OnDemandCost > 0):
+	case r.OnDemandCost == *r.MonthlyCost && (r.Scope.OnDemand || r.OnDemandCost > 0):
 		return slices.Concat([]section{causesSection(r), costSparkline(r)}, costs)
 	default:
 		return slices.Concat([]section{causesSection(r), costSparkline(r)}, costs, slots)
@@ -88,7 +88,7 @@ func useSections(r *result.Utilization) []section {
 func wasResized(r *result.Utilization) bool { return r.LowestMaxSlots != r.HighestMaxSlots }
 
 func utilizationHeadline(r *result.Utilization) string {
-	name := capitalized(utilizationScope(r.Subject))
+	name := capitalized(utilizationScope(r.Scope))
 	used := fmt.Sprintf("%s used %s slots on average, and %s at most.", name, amount(r.AverageSlots), amount(r.PeakSlots))
 	full := described(r.SaturatedPercent, share, "was full %s of the time")
 	switch {
@@ -102,7 +102,7 @@ func utilizationHeadline(r *result.Utilization) string {
 		return used
 	case *r.MaxSlots == 0:
 		return used + " " + noSlotsText(r)
-	case r.Subject.Reservation == "" && r.SlotHours > 0:
+	case r.Scope.Reservation == "" && r.SlotHours > 0:
 		// An edition's summed maximums are seldom all in use, even while one reservation is full.
 		billed := func(hours float64) string { return amount(r.AverageSlots * hours / r.SlotHours) }
 		return used + described(r.BilledSlotHours, billed, " It was billed for %s on average.")
@@ -117,11 +117,11 @@ func utilizationHeadline(r *result.Utilization) string {
 
 // noSlotsText explains a maximum of zero at the window's end.
 func noSlotsText(r *result.Utilization) string {
-	_, exists := r.Reservations[r.Subject.Reservation]
+	_, exists := r.Reservations[r.Scope.Reservation]
 	switch {
 	case r.MaxSlots == nil || *r.MaxSlots > 0:
 		return ""
-	case r.Subject.Reservation != "" && !exists && r.HighestMaxSlots > 0:
+	case r.Scope.Reservation != "" && !exists && r.HighestMaxSlots > 0:
 		return "It had up to " + counted(r.HighestMaxSlots, "slot") + ", and has been deleted."
 	case r.HighestMaxSlots > 0:
 		return "It had up to " + counted(r.HighestMaxSlots, "slot") + ", and none at the window's end."
@@ -152,14 +152,14 @@ func borrowedText(r *result.Utilization) string {
 
 func capacityText(r *result.Utilization) string {
 	if r.MaxSlots == nil {
-		return when(!r.Subject.OnDemand && !r.Subject.WholeLocation,
+		return when(!r.Scope.OnDemand && !r.Scope.WholeLocation,
 			"Unknown: the history holds no settings for the window's end.")
 	}
 	if *r.MaxSlots == 0 {
 		return "" // The headline says so.
 	}
 	text := joined(", ", described(r.BaselineSlots, count, "baseline %s"), "maximum "+counted(*r.MaxSlots, "slot"))
-	if r.Subject.Reservation == "" {
+	if r.Scope.Reservation == "" {
 		text += " in all"
 	}
 	if wasResized(r) {

@@ -118,7 +118,7 @@ func causesSection(r *result.Utilization) section {
 			fromTo(m.figure(c.PreviousMonthlyCost), m.figure(c.MonthlyCost)),
 			m.difference(c.PreviousMonthlyCost, c.MonthlyCost)).Bars = []bar{newBar(style, 0, math.Abs(changeOf(c)))}
 	}
-	if len(s.Table.Rows) > 0 && !r.Subject.OnDemand {
+	if len(s.Table.Rows) > 0 && !r.Scope.OnDemand {
 		s.Notes = []string{"Here idle slots are a cause of their own. The tables below share their cost out."}
 	}
 	return s

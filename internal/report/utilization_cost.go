@@ -22,19 +22,19 @@ type money struct {
 }
 
 func moneyOf(c *result.Common) money {
-	if c.Subject.Days < shortWindowDays {
+	if c.Scope.Days < shortWindowDays {
 		return money{monthsIn(c), c.Currency + " spent", c.Currency + " in " + windowLength(c)}
 	}
 	return money{1, c.Currency + " a month", c.Currency + " a month"}
 }
 
-func monthsIn(c *result.Common) float64 { return c.Subject.Days * 24 / pricing.HoursPerMonth }
+func monthsIn(c *result.Common) float64 { return c.Scope.Days * 24 / pricing.HoursPerMonth }
 
 func windowLength(c *result.Common) string {
-	if c.Subject.Days < 2 {
-		return counted(int64(math.Round(c.Subject.Days*24)), "hour")
+	if c.Scope.Days < 2 {
+		return counted(int64(math.Round(c.Scope.Days*24)), "hour")
 	}
-	return amount(c.Subject.Days) + " days"
+	return amount(c.Scope.Days) + " days"
 }
 
 func (m money) figure(monthly float64) string { return cost(m.factor * monthly) }
@@ -51,14 +51,14 @@ func utilizationCost(r *result.Utilization) string {
 	}
 	m := moneyOf(&r.Common)
 	return m.phrase(*r.MonthlyCost) + when(wasResized(r) && m.factor == 1, ", averaged over the sizes that it had") +
-		when(r.OnDemandCost > 0 && !r.Subject.OnDemand, ", "+m.figure(r.OnDemandCost)+" of it on demand") +
+		when(r.OnDemandCost > 0 && !r.Scope.OnDemand, ", "+m.figure(r.OnDemandCost)+" of it on demand") +
 		described(r.PreviousMonthlyCost, m.figure, ", against %s in the window before") + "."
 }
 
 // costHeadline says what a scope cost, and what the most was for.
 func costHeadline(r *result.Utilization) string {
 	m := moneyOf(&r.Common)
-	text := fmt.Sprintf("%s cost %s.", capitalized(utilizationScope(r.Subject)), m.phrase(*r.MonthlyCost))
+	text := fmt.Sprintf("%s cost %s.", capitalized(utilizationScope(r.Scope)), m.phrase(*r.MonthlyCost))
 	shares := finestShares(r)
 	for _, key := range costliestFirst(shares) {
 		if spent := orZero(shares[key].MonthlyCost); spent > 0 && key != result.Others && len(shares) > 1 {
@@ -174,12 +174,12 @@ func projectUsageSection(r *result.Utilization, in media) section {
 		p := r.ByProject[id]
 		hasPipeline = hasPipeline || p.PipelineMinutes != nil
 		s.Table.add(projectName(id), optional(p.MonthlyCost, m.figure), optional(p.PreviousMonthlyCost, m.figure),
-			when(detailed && !r.Subject.OnDemand, optional(p.OnDemandMonthlyCost, m.figure)), amount(p.SlotHours),
+			when(detailed && !r.Scope.OnDemand, optional(p.OnDemandMonthlyCost, m.figure)), amount(p.SlotHours),
 			when(detailed && len(r.PeakPeriods) > 0, share(p.PeakSharePercent)), count(p.JobCount),
 			optional(p.P95Seconds, duration), optional(p.PipelineMinutes, minutes),
 			when(detailed, optional(p.LongestPipelineMinutes, minutes)))
 	}
-	note := joined(" ", when(!r.Subject.OnDemand, chargebackNote), pipelineNote(hasPipeline))
+	note := joined(" ", when(!r.Scope.OnDemand, chargebackNote), pipelineNote(hasPipeline))
 	if detailed && len(r.ByProject) > 0 && note != "" {
 		s.Notes = []string{note}
 	}

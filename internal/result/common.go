@@ -15,7 +15,7 @@ type Common struct {
 	WindowEnd   string    `tfsdk:"window_end"`
 	Currency    string    `tfsdk:"currency"`
 	Findings    []Finding `tfsdk:"findings"` // gravest first
-	Subject     Subject   `tfsdk:"-"`
+	Scope       Scope     `tfsdk:"-"`
 }
 
 // Finding is what a reader should know beside a result.
@@ -25,8 +25,8 @@ type Finding struct {
 	Gravity finding.Gravity `tfsdk:"-"`
 }
 
-// Subject says what a result is about.
-type Subject struct {
+// Scope says what a result is about.
+type Scope struct {
 	Source        history.Traits
 	Location      string
 	Reservation   string          // empty for an edition and for on-demand work

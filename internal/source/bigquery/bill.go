@@ -19,7 +19,7 @@ func (s *source) readBill(ctx context.Context, request history.Request) (map[str
 	if len(names) == 0 {
 		return billed, nil
 	}
-	bills := reading[dayBill]{query: s.timelineQuery("bill", daysOf(request.Window)), decode: decodeBill}
+	bills := dayReader[dayBill]{query: s.timelineQuery("bill", daysOf(request.Window)), decode: decodeBill}
 	reads, err := bills.read(ctx, s, &s.bills)
 	for _, day := range bills.days {
 		for _, name := range names {

@@ -15,7 +15,7 @@ type changeLog struct {
 // readChanges reads the two change views up to the end of a day.
 func (s *source) readChanges(ctx context.Context, day int64) (dayRead[changeLog], error) {
 	permission := s.config.viewerPermission("bigquery.reservations.list and bigquery.capacityCommitments.list")
-	changes := reading[changeLog]{
+	changes := dayReader[changeLog]{
 		query: query{name: "changes", days: []int64{day}, permission: permission}, decode: decodeChanges,
 	}
 	return changes.readOne(ctx, s, &s.changes)
@@ -23,7 +23,7 @@ func (s *source) readChanges(ctx context.Context, day int64) (dayRead[changeLog]
 
 // readSettings reads the settings in RESERVATIONS_TIMELINE, which remembers a deleted reservation for longer.
 func (s *source) readSettings(ctx context.Context, until int64) (map[int64]dayRead[changeLog], error) {
-	settings := reading[changeLog]{
+	settings := dayReader[changeLog]{
 		query: s.timelineQuery("settings", retainedDays(until)), small: true, decode: decodeChanges,
 	}
 	return settings.read(ctx, s, &s.settings)

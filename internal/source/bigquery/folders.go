@@ -40,7 +40,7 @@ func (s *source) readFolders(ctx context.Context, c *scan) (map[string][]string,
 
 	folders := map[string][]string{}
 	for _, q := range []query{active, idle} {
-		rows := reading[[]projectFolders]{
+		rows := dayReader[[]projectFolders]{
 			query: q, decode: decodeJSON[projectFolders], variant: func(day int64) string { return fmt.Sprint(idleSince[day]) },
 		}
 		reads, err := rows.read(ctx, s, &s.folders)

@@ -21,20 +21,20 @@ func (s *source) Groups(ctx context.Context, request history.GroupRequest) (*his
 		if len(planned.days) == 0 {
 			return decodeGroups(nil)
 		}
-		read, err := s.groupsReading(planned, request).readOne(ctx, s, &s.groups)
+		read, err := s.groupsReader(planned, request).readOne(ctx, s, &s.groups)
 		return read.content, err
 	})
 }
 
-// groupsReading keeps the answer under the last of the days, since which values are listed depends on all of them.
-func (s *source) groupsReading(c *scan, request history.GroupRequest) *reading[*history.Groups] {
+// groupsReader keeps the answer under the last of the days, since which values are listed depends on all of them.
+func (s *source) groupsReader(c *scan, request history.GroupRequest) *dayReader[*history.Groups] {
 	q := s.jobQuery("groups", c.days[len(c.days)-1:])
 	q.terms.GroupBy = request.By.Kind
 	var lastEnd int64
 	for _, day := range c.days {
 		lastEnd = max(lastEnd, c.outlines[day].lastEnd)
 	}
-	return &reading[*history.Groups]{
+	return &dayReader[*history.Groups]{
 		query: q, decode: decodeGroups,
 		variant: func(int64) string {
 			return fmt.Sprintf("%d %d %v %q %q %q %q", c.days, lastEnd, request.Window, request.By,

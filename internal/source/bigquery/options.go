@@ -35,10 +35,10 @@ type fluidChange struct {
 func (s *source) addOptions(ctx context.Context, inventory *history.Inventory) error {
 	// Both queries are about today. They run once a day, whether they are answered or refused.
 	today := []int64{s.config.lastSettledDay()}
-	optionsReading := reading[projectOptions]{
+	optionsReader := dayReader[projectOptions]{
 		query: query{name: "options", days: today, mayRefuse: true}, decode: decodeOptions,
 	}
-	options, err := optionsReading.readOne(ctx, s, &s.options)
+	options, err := optionsReader.readOne(ctx, s, &s.options)
 	if err != nil {
 		return err
 	}
@@ -56,10 +56,10 @@ func (s *source) addOptions(ctx context.Context, inventory *history.Inventory) e
 		}
 		return nil
 	}
-	changesReading := reading[[]fluidChange]{
+	changesReader := dayReader[[]fluidChange]{
 		query: query{name: "option_changes", days: today, mayRefuse: true}, decode: decodeFluidChanges,
 	}
-	changes, err := changesReading.readOne(ctx, s, &s.fluidChanges)
+	changes, err := changesReader.readOne(ctx, s, &s.fluidChanges)
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (o *outline) reach(day int64) history.Period {
 }
 
 func (s *source) readOutlines(ctx context.Context, until int64) (map[int64]*outline, error) {
-	outlines := reading[*outline]{
+	outlines := dayReader[*outline]{
 		query: s.jobQuery("outline", retainedDays(until)), small: true, decode: decodeOutline,
 		// A day whose job outlasts this is not read again, and is looked back to for good.
 		isStale: func(day int64, known dayRead[*outline]) bool {

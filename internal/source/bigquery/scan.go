@@ -106,11 +106,11 @@ func (c *scan) batched(q query, details history.Details, more []bq.QueryParamete
 	return q
 }
 
-// jobsReading keeps one copy of a day, whatever its details. A copy that lacks some is replaced by one that
+// jobsReader keeps one copy of a day, whatever its details. A copy that lacks some is replaced by one that
 // has both. Addresses are the exception: they are read only for a plan that asks for them.
-func (s *source) jobsReading(c *scan, q query, known *memory[*dayJobs], more ...bq.QueryParameter) *reading[*dayJobs] {
+func (s *source) jobsReader(c *scan, q query, known *memory[*dayJobs], more ...bq.QueryParameter) *dayReader[*dayJobs] {
 	q.terms.Filtered, q.terms.Details = c.filter.isSet, allDetails
-	jobs := &reading[*dayJobs]{
+	jobs := &dayReader[*dayJobs]{
 		query: q, decode: decodeJobs,
 		variant: func(day int64) string {
 			return fmt.Sprintf("%q %s %v", c.external, c.filter.variant(c.outlines[day].reach(day)), more)
@@ -138,7 +138,7 @@ func (s *source) hasMovedOn(c *scan, read dayRead[*dayJobs]) bool {
 
 // readJobs returns the content of each of a scan's days, in their order.
 func (s *source) readJobs(ctx context.Context, c *scan) ([]*dayJobs, error) {
-	reads, err := s.jobsReading(c, s.jobQuery("jobs", c.days), &s.jobs).read(ctx, s, &s.jobs)
+	reads, err := s.jobsReader(c, s.jobQuery("jobs", c.days), &s.jobs).read(ctx, s, &s.jobs)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (s *source) rereadUnsettled(ctx context.Context, c *scan, day int64, first 
 	slices.Sort(hashes)
 	q := s.jobQuery("jobs", []int64{day})
 	q.terms.projects, q.terms.Rereads = asSet(projects), true
-	jobs := s.jobsReading(c, q, &s.rereadJobs, bq.QueryParameter{Name: "job_hashes", Value: hashes})
+	jobs := s.jobsReader(c, q, &s.rereadJobs, bq.QueryParameter{Name: "job_hashes", Value: hashes})
 	read, err := jobs.readOne(ctx, s, &s.rereadJobs)
 	return read.content, err
 }

@@ -26,7 +26,7 @@ func (s *source) readSubmitters(ctx context.Context, days []int64) (submitters, 
 	if len(days) == 0 {
 		return nil, nil
 	}
-	labels := reading[submitters]{
+	labels := dayReader[submitters]{
 		// The answer is about all of the days together, and is kept under the last.
 		query:  s.jobQuery("submitters", days[len(days)-1:]),
 		decode: decodeSubmitters, variant: func(int64) string { return fmt.Sprint(days) },

@@ -29,8 +29,8 @@ type query struct {
 	mayRefuse  bool                                   // being refused the view is an answer, and no error
 }
 
-// reading says how to get a query's content for each day, and how long it keeps.
-type reading[T any] struct {
+// dayReader says how to get a query's content for each day, and how long it keeps.
+type dayReader[T any] struct {
 	query
 	decode func(lines []string) (T, error)
 
@@ -52,7 +52,7 @@ type dayRead[T any] struct {
 	lastUse int // see memory.uses
 }
 
-func (r *reading[T]) variantOf(day int64) dayVariant {
+func (r *dayReader[T]) variantOf(day int64) dayVariant {
 	if r.variant == nil {
 		return dayVariant{day: day}
 	}
@@ -60,7 +60,7 @@ func (r *reading[T]) variantOf(day int64) dayVariant {
 }
 
 // read returns each day from memory, or else the cache, or else BigQuery.
-func (r *reading[T]) read(ctx context.Context, s *source, known *memory[T]) (map[int64]dayRead[T], error) {
+func (r *dayReader[T]) read(ctx context.Context, s *source, known *memory[T]) (map[int64]dayRead[T], error) {
 	missing := func() []int64 {
 		return slices.DeleteFunc(slices.Clone(r.days), func(day int64) bool {
 			read, found := known.days[r.variantOf(day)]
@@ -102,7 +102,7 @@ func (r *reading[T]) read(ctx context.Context, s *source, known *memory[T]) (map
 }
 
 // keep learns days that were just fetched, and writes the settled ones to the cache.
-func (r *reading[T]) keep(ctx context.Context, s *source, fetched entry, learn func(int64, dayRows) error) error {
+func (r *dayReader[T]) keep(ctx context.Context, s *source, fetched entry, learn func(int64, dayRows) error) error {
 	// These days are paid for, so they are kept even if the plan is stopping.
 	paid := context.WithoutCancel(ctx)
 	return r.eachEntry(paid, s, slices.Collect(maps.Keys(fetched)), func(key cache.Key, days []int64) error {
@@ -127,7 +127,7 @@ func (r *reading[T]) keep(ctx context.Context, s *source, fetched entry, learn f
 }
 
 // eachEntry visits the cache entries that hold some days, on all cores.
-func (r *reading[T]) eachEntry(
+func (r *dayReader[T]) eachEntry(
 	ctx context.Context, s *source, days []int64, visit func(key cache.Key, days []int64) error,
 ) error {
 	if len(days) == 0 {
@@ -168,7 +168,7 @@ func (r *reading[T]) eachEntry(
 }
 
 // readOne is read for a query about one day.
-func (r *reading[T]) readOne(ctx context.Context, s *source, known *memory[T]) (dayRead[T], error) {
+func (r *dayReader[T]) readOne(ctx context.Context, s *source, known *memory[T]) (dayRead[T], error) {
 	reads, err := r.read(ctx, s, known)
 	return reads[r.days[0]], err
 }
