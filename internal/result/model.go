@@ -21,7 +21,7 @@ type Model struct {
 	After             *Outlook      `tfsdk:"after"`
 	NotReviewed       []NotReviewed `tfsdk:"not_reviewed"`
 	NewCommitmentCost *float64      `tfsdk:"new_commitment_cost"` // over the whole terms
-	Changes           []string      `tfsdk:"-"`                   // how it differs from the live settings, such as "etl: baseline 200 to 300"
+	Changes           []string      `tfsdk:"-"`                   // how it differs from today, as phrases
 }
 
 // Resized sets what the days before a resize would have predicted beside what was observed after it.

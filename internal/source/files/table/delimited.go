@@ -24,7 +24,7 @@ type delimited struct {
 }
 
 // openDelimited returns nil and no error if the line is no header.
-func (r *reading) openDelimited(line []byte, newline byte) (*delimited, error) {
+func (r *fileReader) openDelimited(line []byte, newline byte) (*delimited, error) {
 	for _, delimiter := range []byte(",\t;|") {
 		d := &delimited{delimiter: delimiter, newline: newline, header: bytes.Clone(bytes.TrimSpace(line))}
 		var names []string

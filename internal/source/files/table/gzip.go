@@ -14,17 +14,17 @@ var errExpansion = fmt.Errorf("the files unpack to more than the limit of %d tim
 
 // unzipper unpacks gzip within the limit on expansion.
 type unzipper struct {
-	*reading
+	*fileReader
 	gzip     *gzip.Reader
 	unpacked int64 // less what drew on freeBytes
 }
 
-func (r *reading) unzip(content io.Reader) (*bufio.Reader, error) {
+func (r *fileReader) unzip(content io.Reader) (*bufio.Reader, error) {
 	reader, err := gzip.NewReader(bufio.NewReaderSize(content, 64<<10))
 	if err != nil {
 		return nil, damagedGzip(err)
 	}
-	return bufio.NewReader(&unzipper{reading: r, gzip: reader}), nil
+	return bufio.NewReader(&unzipper{fileReader: r, gzip: reader}), nil
 }
 
 func (u *unzipper) Read(to []byte) (int, error) {

@@ -25,7 +25,7 @@ var (
 type jsonRows struct{ columns map[string]Column }
 
 // openJSON takes the keys of the first rows for a header, since any row may omit its NULLs.
-func (r *reading) openJSON(c *chunker) (syntax, error) {
+func (r *fileReader) openJSON(c *chunker) (syntax, error) {
 	format, line := &jsonRows{r.Columns}, c.line
 	text, err := c.next(make([]byte, 0, len(c.pending)), format)
 	if err != nil {

@@ -29,7 +29,7 @@ func recoverDamage(err *error) {
 	}
 }
 
-func (r *reading) readParquet(ctx context.Context, content io.ReaderAt, size int64) (err error) {
+func (r *fileReader) readParquet(ctx context.Context, content io.ReaderAt, size int64) (err error) {
 	defer recoverDamage(&err)
 	file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
@@ -78,7 +78,7 @@ func (r *reading) readParquet(ctx context.Context, content io.ReaderAt, size int
 }
 
 // checkChunks refuses, before anything is unpacked, what cannot be read or would be too large.
-func (r *reading) checkChunks(file *parquet.File, columns []Column) error {
+func (r *fileReader) checkChunks(file *parquet.File, columns []Column) error {
 	var unpacked float64 // No damaged size can overflow this.
 	for _, group := range file.Metadata().RowGroups {
 		unpacked += float64(max(0, group.NumRows)) * bytesPerParquetRow

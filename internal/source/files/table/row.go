@@ -25,7 +25,7 @@ type Row struct {
 	err          error
 }
 
-func (r *reading) newRow(w *worker) *Row {
+func (r *fileReader) newRow(w *worker) *Row {
 	values := make([][]int64, len(r.layout.Varying))
 	return &Row{Values: values, layout: r.layout, fixed: r.layout.Fixed, sink: r.layout.Sink(w.index)}
 }

@@ -149,8 +149,8 @@ func NewReader(workers int, totalBytes int64) *Reader {
 	return r
 }
 
-// reading is the state of one file.
-type reading struct {
+// fileReader is the state of one file.
+type fileReader struct {
 	*Reader
 	Schema
 	Summary
@@ -159,7 +159,7 @@ type reading struct {
 	layout    *Layout
 }
 
-func (r *reading) advance(ctx context.Context, bytes int64) {
+func (r *fileReader) advance(ctx context.Context, bytes int64) {
 	progress.Report(ctx, "reading history_files", r.doneBytes.Add(bytes), r.totalBytes)
 }
 
@@ -183,12 +183,12 @@ func (r *Reader) Read(ctx context.Context, path string, size int64, schema Schem
 		return Summary{}, err
 	}
 	defer handle.Close()
-	file := &reading{Reader: r, Schema: schema, size: size}
+	file := &fileReader{Reader: r, Schema: schema, size: size}
 	err = file.read(ctx, handle)
 	return file.Summary, err
 }
 
-func (r *reading) read(ctx context.Context, handle *os.File) (err error) {
+func (r *fileReader) read(ctx context.Context, handle *os.File) (err error) {
 	content := bufio.NewReader(&watchedFile{ctx, handle, r})
 	magic, _ := content.Peek(4) // A failure shows again in the next read.
 	zipped := bytes.HasPrefix(magic, []byte(gzipMagic))
@@ -220,9 +220,9 @@ func (r *reading) read(ctx context.Context, handle *os.File) (err error) {
 
 // watchedFile reports its progress, and stops when its context ends.
 type watchedFile struct {
-	ctx     context.Context
-	handle  *os.File
-	reading *reading
+	ctx    context.Context
+	handle *os.File
+	reader *fileReader
 }
 
 func (f *watchedFile) Read(to []byte) (int, error) {
@@ -230,13 +230,13 @@ func (f *watchedFile) Read(to []byte) (int, error) {
 		return 0, f.ctx.Err()
 	}
 	n, err := f.handle.Read(to)
-	f.reading.readBytes += int64(n)
-	f.reading.advance(f.ctx, int64(n))
+	f.reader.readBytes += int64(n)
+	f.reader.advance(f.ctx, int64(n))
 	return n, err
 }
 
 // bind returns the column that each field of a header fills, and the pairs of fields that have one name.
-func (r *reading) bind(names []string) (columns []Column, twins [][2]int, err error) {
+func (r *fileReader) bind(names []string) (columns []Column, twins [][2]int, err error) {
 	header := Header{Complete: true}
 	for i, name := range names {
 		columns = append(columns, r.Columns[Spelling(name)])

@@ -57,7 +57,7 @@ type chunker struct {
 
 func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
 
-func (r *reading) readText(ctx context.Context, content *bufio.Reader) error {
+func (r *fileReader) readText(ctx context.Context, content *bufio.Reader) error {
 	c := &chunker{source: content, line: 1, newline: '\n'}
 	// UTF-8 needs no decoding, and the decoder would slow it severalfold.
 	if mark, _ := content.Peek(1); len(mark) == 1 && mark[0] >= 0xfe {
@@ -102,7 +102,7 @@ func (r *reading) readText(ctx context.Context, content *bufio.Reader) error {
 }
 
 // addChunks completes the summary of the file.
-func (r *reading) addChunks(chunks []*chunkSummary, isJSON bool) (total chunkSummary) {
+func (r *fileReader) addChunks(chunks []*chunkSummary, isJSON bool) (total chunkSummary) {
 	for _, c := range chunks {
 		for _, rows := range c.Downloads {
 			total.openRows += rows
@@ -131,7 +131,7 @@ var (
 )
 
 // openText skips titles and status lines, and recognizes the format. A file without rows or a header has none.
-func (r *reading) openText(c *chunker, size int) (syntax, error) {
+func (r *fileReader) openText(c *chunker, size int) (syntax, error) {
 	head, err := c.fill(make([]byte, 0, size))
 	if err != nil {
 		return nil, err
