@@ -12,7 +12,7 @@ var errOpenQuote = errors.New("a quote is never closed, so the file seems cut of
 // delimited is CSV and its kin.
 //
 // It is not read with encoding/csv, which cannot skip the part of a line that repeats the one before. That
-// package takes 10 s of CPU only to split 23 million rows, more than all of reading takes here. It also
+// package takes longer only to split the rows than all of reading takes here. It also
 // refuses two released forms: spaces after a closing quote, and lines that end in a carriage return.
 type delimited struct {
 	delimiter, newline byte
