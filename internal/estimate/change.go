@@ -53,7 +53,7 @@ func (e *Estimator) modelChange(
 	}
 	model.Before, model.After = compare(sim, trials[0], trials[1], named)
 	findings := slices.Concat(
-		failures(trials[0], trials[1], scenario.AtTheLimits),
+		failures(trials[0], trials[1]),
 		trust.OnDemand(today.Work.Sum(applied.WorkloadsIn(scenario.OnDemand))),
 		quotaFindings(l.Location, applied.Total().Max-today.Total().Max, nil),
 	)

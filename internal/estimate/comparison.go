@@ -18,10 +18,6 @@ import (
 // compare describes two trials of the same jobs, with the same projects listed. Those that are named always are.
 func compare(sim *simulation, before, after *sizing.Trial, named []string) (_, _ *result.Outlook) {
 	keys := projectKeys(after.Scenario, after.Outcome.Projects, named)
-	if before == after {
-		outlook := outlookOf(sim, after, keys)
-		return outlook, outlook
-	}
 	first := begin(func() (*result.Outlook, error) { return outlookOf(sim, before, keys), nil })
 	second := outlookOf(sim, after, keys)
 	outlook, _ := first()
@@ -136,9 +132,9 @@ func projectSpeeds(projects map[string]*replay.ProjectOutcome, keys map[string]s
 	return speeds
 }
 
-// failures say why jobs would fail after a change, if they may come within some share of Google's limits.
-func failures(before, after *sizing.Trial, share float64) (findings []finding.Finding) {
-	reasons := after.Scenario.Failures(before.Scenario, share)
+// failures say why jobs would fail after a change.
+func failures(before, after *sizing.Trial) (findings []finding.Finding) {
+	reasons := after.Scenario.Failures(before.Scenario, scenario.AtTheLimits)
 	tooLong := where(sortedKeys(after.Outcome.Projects), func(id string) bool {
 		was := before.Outcome.Projects[id]
 		return was != nil &&

@@ -10,7 +10,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/replay"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/result"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/scenario"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/trust"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -41,7 +40,7 @@ func (e *Estimator) describe(ctx context.Context, s *solution) (*result.Recommen
 	if way.end != nil {
 		out.Best, out.Opportunities = bestOf(way, terms.renewals), opportunitiesOf(way)
 	}
-	failing := failures(s.today, chosen, scenario.AtTheLimits)
+	failing := failures(s.today, chosen)
 	findings = append(findings, failing...)
 	if len(s.problem.Free()) > 0 {
 		findings = append(findings, decide(out, s, len(failing) > 0)...)

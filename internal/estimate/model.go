@@ -36,6 +36,7 @@ func (e *Estimator) Model(ctx context.Context, query ModelQuery) (*result.Model,
 type sizeModel struct {
 	sim     *simulation
 	target  int
+	today   scenario.Scenario // before the scope's projects have moved in
 	current *sizing.Trial
 	live    history.Settings // of a schedule, its lowest baseline and its highest maximum
 	span    sizeRange
@@ -43,8 +44,8 @@ type sizeModel struct {
 }
 
 func newSizeModel(ctx context.Context, l *loaded, sim *simulation, growthPercent float64) (m *sizeModel, err error) {
-	_, planned := sim.today.ForScope(l.Scope, growthFactor(growthPercent), nil)
-	m = &sizeModel{sim: sim, target: planned.Index(l.Reservation)}
+	today, planned := sim.today.ForScope(l.Scope, growthFactor(growthPercent), nil)
+	m = &sizeModel{sim: sim, today: today, target: planned.Index(l.Reservation)}
 	planned = planned.WithStandIn(l.Scope, m.target)
 	m.live = planned.Reservations[m.target].Settings
 	if schedule := planned.Reservations[m.target].Schedule; schedule != nil {
@@ -62,7 +63,7 @@ func newSizeModel(ctx context.Context, l *loaded, sim *simulation, growthPercent
 
 // at returns the current scenario with the reservation at one size all the time.
 func (m *sizeModel) at(size scenario.Size) scenario.Scenario {
-	return m.current.Scenario.WithSize(m.target, size).Edited(m.target, func(r *scenario.Reservation) { r.Schedule = nil })
+	return m.current.Scenario.WithFixedSize(m.target, size)
 }
 
 func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery) (*result.Model, error) {
@@ -78,8 +79,7 @@ func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery)
 	if err != nil {
 		return nil, err
 	}
-	asItIs, _ := sim.today.ForScope(l.Scope, growthFactor(query.GrowthPercent), nil)
-	today := &sizing.Trial{Scenario: asItIs, Outcome: m.current.Outcome}
+	today := &sizing.Trial{Scenario: m.today, Outcome: m.current.Outcome}
 	lastResize := begin(func() (*result.Resized, error) { return e.lastResize(ctx, l) })
 	faster := begin(func() (*result.Scenario, error) { return m.faster(ctx) })
 	trials, trialsErr := m.sim.TryAll(ctx, candidates...)
@@ -101,7 +101,7 @@ func (e *Estimator) modelSizes(ctx context.Context, l *loaded, query ModelQuery)
 	for _, t := range trials {
 		model.Scenarios = append(model.Scenarios, m.describe(t))
 		if model.SizesAsked || t == trials[len(trials)-1] { // The smaller default sizes only show a trend.
-			report = report.Noting(failures(today, t, scenario.AtTheLimits)...)
+			report = report.Noting(failures(today, t)...)
 		}
 		if model.Scenarios[len(model.Scenarios)-1].Extrapolated {
 			report = report.Noting(finding.Extrapolated(m.span.low, m.span.high))

@@ -77,8 +77,7 @@ func sizingBase(l *loaded, sc scenario.Scenario, all []sized) scenario.Scenario 
 		case r.free() && r.live == nil:
 			sc = sc.WithStandIn(l.Scope, place)
 		case r.free():
-			sc = sc.WithSize(place, scenario.SizeOf(r.known.AtEnd()))
-			sc = sc.Edited(place, func(r *scenario.Reservation) { r.Schedule = nil })
+			sc = sc.WithFixedSize(place, scenario.SizeOf(r.known.AtEnd()))
 		case r.known == nil || !r.known.Standby:
 			// The baseline of one that is yet to be created only looks idle.
 			sc = sc.WithSize(place, scenario.SizeOf(r.kept)).Edited(place, func(edited *scenario.Reservation) {

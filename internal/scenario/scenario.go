@@ -157,6 +157,11 @@ func (s Scenario) WithSize(reservation int, size Size) Scenario {
 	return s.Edited(reservation, func(r *Reservation) { *r = r.Resized(size) })
 }
 
+// WithFixedSize is like WithSize, but ends a schedule even where the size is the reservation's own.
+func (s Scenario) WithFixedSize(reservation int, size Size) Scenario {
+	return s.WithSize(reservation, size).Edited(reservation, func(r *Reservation) { r.Schedule = nil })
+}
+
 // WithCommitments returns the scenario with other commitments in an edition.
 func (s Scenario) WithCommitments(edition history.Edition, commitments ...history.CommitmentChange) Scenario {
 	all := map[history.Edition][]history.CommitmentChange{}
