@@ -34,7 +34,7 @@ func newLoader(listed []*listedFile, config Config, limits sizeLimits) *loader {
 		l.bytes += f.info.Size()
 	}
 	l.jobs = newJobStore(l.files, l.bytes, limits)
-	for range cores() + 1 { // One is being filled with text while the others parse.
+	for range cores() {
 		l.workers = append(l.workers, newJobReader(l.jobs, config.Location))
 	}
 	return l

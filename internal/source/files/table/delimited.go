@@ -21,6 +21,7 @@ type delimited struct {
 	twins              [][2]int // fields with one name, which must agree
 	tailFrom           int      // No field from this one on varies.
 	fixedLeads         bool     // Some fixed column comes before the tail.
+	leads              []int    // for each field before the tail, its index in Layout.Varying or -1
 }
 
 // openDelimited returns nil and no error if the line is no header.
@@ -48,9 +49,10 @@ func (r *fileReader) openDelimited(line []byte, newline byte) (*delimited, error
 				d.tailFrom = i + 1
 			}
 		}
-		d.fixedLeads = slices.ContainsFunc(d.columns[:d.tailFrom], func(c Column) bool {
-			return slices.Contains(r.layout.Fixed, c)
-		})
+		for _, c := range d.columns[:d.tailFrom] {
+			d.fixedLeads = d.fixedLeads || slices.Contains(r.layout.Fixed, c)
+			d.leads = append(d.leads, r.layout.varyingIndex(c))
+		}
 		return d, nil
 	}
 	return nil, nil
@@ -157,6 +159,7 @@ func (d *delimited) isHeader(line []byte) bool {
 func (d *delimited) parse(text []byte, row *textRows, found *chunkSummary) (int, error) {
 	row.decimalComma = d.delimiter == ';'
 	row.keepFixed(d.columns)
+	mayRepeat := d.twins == nil && !slices.Contains(d.leads, -1)
 	for s := (splitter{delimited: d, text: text}); s.at < len(text); {
 		if text[s.at] == d.newline { // A small gzip file can hold a billion empty lines.
 			s.at = len(text) - len(bytes.TrimLeft(text[s.at:], "\r\n"))
@@ -186,8 +189,33 @@ func (d *delimited) parse(text []byte, row *textRows, found *chunkSummary) (int,
 			return start, err
 		}
 		found.openRows++
+		for mayRepeat && s.repeat(row) {
+			found.openRows++
+		}
 	}
 	return 0, nil
+}
+
+// repeat takes the next row if it is plain values and then the tail of the last, as most of a timeline are.
+// Such a row has no quotes to mind, and its end need not be looked for.
+func (s *splitter) repeat(row *textRows) bool {
+	if len(s.tail) == 0 {
+		return false
+	}
+	rest := s.text[s.at:]
+	for _, i := range s.leads {
+		end := bytes.IndexByte(rest, s.delimiter)
+		if end < 0 || !row.last[i].readPlain(rest[:end], row.layout.Varying[i].Largest) {
+			return false
+		}
+		rest = rest[end+1:]
+	}
+	if !bytes.HasPrefix(rest, s.tail) {
+		return false
+	}
+	s.at = len(s.text) - len(rest) + len(s.tail)
+	row.extend()
+	return true
 }
 
 // split fills the cells, and reports whether the fixed ones may differ from the last row's.

@@ -26,12 +26,12 @@ type jsonRows struct{ columns map[string]Column }
 
 // openJSON takes the keys of the first rows for a header, since any row may omit its NULLs.
 func (r *fileReader) openJSON(c *chunker) (syntax, error) {
-	format, line := &jsonRows{r.Columns}, c.line
+	format := &jsonRows{r.Columns}
 	text, err := c.next(make([]byte, 0, len(c.pending)), format)
 	if err != nil {
-		return nil, err
+		return nil, locateLongRow(c.line, err)
 	}
-	c.pending, c.line = slices.Concat(text, c.pending), line
+	c.pending = slices.Concat(text, c.pending)
 	var found chunkSummary
 	sample := format.newParser(&textRows{Row: &Row{layout: &Layout{}, sink: func(*Row) error { return nil }}}, &found)
 	offset, syntaxErr := sample.parse(text)
@@ -47,7 +47,7 @@ func (r *fileReader) openJSON(c *chunker) (syntax, error) {
 	}
 	r.layout, err = r.Bind(&header)
 	if _, foreign := errors.AsType[ForeignError](err); foreign && syntaxErr != nil {
-		return nil, ForeignError{atLine(line+c.countLines(text[:offset]), syntaxErr)}
+		return nil, ForeignError{atLine(c.line+c.countLines(text[:offset]), syntaxErr)}
 	}
 	return format, err
 }

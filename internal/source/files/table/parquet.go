@@ -56,14 +56,11 @@ func (r *fileReader) readParquet(ctx context.Context, content io.ReaderAt, size 
 	errs, lostSeconds := make([]error, len(groups)), make([]bool, len(groups))
 	tasks, running := errgroup.WithContext(ctx)
 	for i := 0; i < len(groups) && running.Err() == nil; i++ {
-		buffers, w, rowsBefore := <-r.idleColumns, <-r.idle, r.Rows
+		w, rowsBefore := <-r.idle, r.Rows
 		r.Rows += groups[i].NumRows()
 		tasks.Go(func() error {
-			defer func() {
-				r.idle <- w
-				r.idleColumns <- buffers
-			}()
-			g := rowGroup{row: r.newRow(w), buffers: buffers}
+			defer func() { r.idle <- w }()
+			g := rowGroup{row: r.newRow(w), buffers: &w.parquet}
 			if err := g.read(ctx, file, i, columns); err != nil {
 				errs[i] = fmt.Errorf("row %d: %w", rowsBefore+g.at+1, err)
 			}

@@ -37,7 +37,7 @@ type parquetColumn struct {
 func (c *parquetColumn) open(column Column, layout *Layout, file *parquet.File, group, leaf int) {
 	c.varying, c.lists, c.groupRows = nil, nil, file.RowGroups()[group].NumRows()
 	c.end, c.runs, c.flawedRow = 0, c.runs[:0], math.MaxInt64
-	if i := slices.IndexFunc(layout.Varying, func(v Varying) bool { return v.Column == column }); i >= 0 {
+	if i := layout.varyingIndex(column); i >= 0 {
 		c.varying = &layout.Varying[i]
 	}
 	c.leaf, _ = file.Schema().Lookup(file.Schema().Columns()[leaf]...)

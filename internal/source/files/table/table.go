@@ -90,9 +90,12 @@ type Varying struct {
 	Steady  bool  // It seldom drops to a tenth of the row before.
 }
 
-func (l *Layout) varies(c Column) bool {
-	return slices.ContainsFunc(l.Varying, func(v Varying) bool { return v.Column == c })
+// varyingIndex returns -1 for a column that does not vary.
+func (l *Layout) varyingIndex(c Column) int {
+	return slices.IndexFunc(l.Varying, func(v Varying) bool { return v.Column == c })
 }
+
+func (l *Layout) varies(c Column) bool { return l.varyingIndex(c) >= 0 }
 
 func (l *Layout) reads(c Column) bool { return l.varies(c) || slices.Contains(l.Fixed, c) }
 
@@ -123,28 +126,23 @@ func (e ForeignError) Error() string { return e.Reason.Error() }
 // Reader reads files with a fixed number of workers. It is safe for concurrent use.
 type Reader struct {
 	idle        chan *worker
-	idleColumns chan *parquetColumns // one fewer, since no worker of Parquet waits to be filled
-	excessBytes atomic.Int64         // unpacked, beyond maxExpansion
+	excessBytes atomic.Int64 // unpacked, beyond maxExpansion
 	doneBytes   atomic.Int64
 	totalBytes  int64
 }
 
 // worker holds the buffers for one piece of a file.
 type worker struct {
-	index int
-	text  []byte
+	index   int
+	text    []byte
+	parquet parquetColumns
 }
 
 // NewReader returns a reader for files of some total size, of which it reports its progress.
 func NewReader(workers int, totalBytes int64) *Reader {
-	r := &Reader{
-		idle: make(chan *worker, workers), idleColumns: make(chan *parquetColumns, workers), totalBytes: totalBytes,
-	}
+	r := &Reader{idle: make(chan *worker, workers), totalBytes: totalBytes}
 	for i := range workers {
 		r.idle <- &worker{index: i}
-	}
-	for range max(1, workers-1) {
-		r.idleColumns <- new(parquetColumns)
 	}
 	return r
 }

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
@@ -37,6 +39,7 @@ type chunkSummary struct {
 	openRows   int64 // after its last whole download
 	openArrays int   // of JSON, less those that it closes
 	spellsNull bool
+	lines      int // all of them, or those before the fault
 	err        error
 }
 
@@ -46,70 +49,106 @@ func (c *chunkSummary) endDownload() {
 	}
 }
 
-// chunker cuts a stream into chunks of whole rows.
+// chunker cuts a stream into chunks of whole rows. Each worker reads its own, which is then in its core's cache.
 type chunker struct {
+	size    int // of a chunk, unless a row is longer
+	line    int // on which the first chunk starts
+	newline byte
+
+	mutex   sync.Mutex // guards what follows
 	source  io.Reader
 	pending []byte // read, but not handed out
-	line    int    // on which pending starts
-	newline byte
 	drained bool
+	chunks  []*chunkSummary
+	err     error
 }
 
 func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
 
 func (r *fileReader) readText(ctx context.Context, content *bufio.Reader) error {
-	c := &chunker{source: content, line: 1, newline: '\n'}
+	size := int(min(chunkBytes, headerBytes+16*r.size)) // A small file is spared the full buffer.
+	c := &chunker{size: size, source: content, line: 1, newline: '\n'}
 	// UTF-8 needs no decoding, and the decoder would slow it severalfold.
 	if mark, _ := content.Peek(1); len(mark) == 1 && mark[0] >= 0xfe {
 		c.source = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
 	}
-	size := int(min(chunkBytes, headerBytes+16*r.size)) // A small file is spared the full buffer.
-	format, err := r.openText(c, size)
+	format, err := r.openText(c)
 	if format == nil || err != nil {
 		return err
 	}
-	var chunks []*chunkSummary
 	group, running := errgroup.WithContext(ctx)
-	for running.Err() == nil && err == nil && (!c.drained || len(c.pending) > 0) {
-		w, found, line := <-r.idle, new(chunkSummary), c.line
-		if cap(w.text) < size {
-			w.text = make([]byte, 0, size)
-		}
-		var text []byte
-		text, err = c.next(w.text, format)
-		chunks = append(chunks, found)
-		group.Go(func() error {
-			defer func() { r.idle <- w }()
-			row := &textRows{Row: r.newRow(w)}
-			offset, err := format.parse(text, row, found)
-			if row.flush() != nil { // That fault is in an earlier row, or the same.
-				offset, err = row.offset, row.err
+	for range cap(r.idle) {
+		group.Go(func() (err error) {
+			for err == nil && running.Err() == nil {
+				w, text, found := c.take(r.idle, format)
+				if w == nil {
+					break
+				}
+				err = c.parse(text, format, &textRows{Row: r.newRow(w)}, found)
+				r.idle <- w
 			}
-			if err != nil {
-				found.err = atLine(line+c.countLines(text[:offset]), err)
-			}
-			found.LostSeconds = row.lostSeconds
 			return err
 		})
 	}
 	_ = group.Wait() // The earliest fault is reported, whichever was met first.
 	_, isJSON := format.(*jsonRows)
-	total := r.addChunks(chunks, isJSON)
-	if total.openArrays != 0 {
-		total.err = cmp.Or(total.err, err, errCutJSON)
+	total := r.addChunks(c.chunks, isJSON)
+	switch {
+	case total.err != nil:
+		err = atLine(c.line+total.lines, total.err)
+	case c.err != nil:
+		err = locateLongRow(c.line+total.lines, c.err)
+	case total.openArrays != 0:
+		err = errCutJSON
 	}
-	return cmp.Or(ctx.Err(), total.err, err)
+	return cmp.Or(ctx.Err(), err)
+}
+
+// locateLongRow adds the line to the one fault of reading that has one.
+func locateLongRow(line int, err error) error {
+	if errors.Is(err, errLongRow) {
+		return atLine(line, err)
+	}
+	return err
+}
+
+// take returns an idle worker with the next chunk, or nil after the last.
+func (c *chunker) take(idle chan *worker, format syntax) (w *worker, text []byte, found *chunkSummary) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.err != nil || c.drained && len(c.pending) == 0 {
+		return nil, nil, nil
+	}
+	w, found = <-idle, new(chunkSummary)
+	w.text, c.chunks = slices.Grow(w.text, c.size), append(c.chunks, found)
+	text, c.err = c.next(w.text[:0:c.size], format)
+	return w, text, found
+}
+
+func (c *chunker) parse(text []byte, format syntax, rows *textRows, found *chunkSummary) error {
+	offset, err := format.parse(text, rows, found)
+	if rows.flush() != nil { // That fault is in an earlier row, or the same.
+		offset, err = rows.offset, rows.err
+	}
+	if err != nil {
+		text = text[:offset]
+	}
+	found.lines, found.err, found.LostSeconds = c.countLines(text), err, rows.lostSeconds
+	return err
 }
 
 // addChunks completes the summary of the file.
 func (r *fileReader) addChunks(chunks []*chunkSummary, isJSON bool) (total chunkSummary) {
 	for _, c := range chunks {
+		if total.err == nil {
+			total.lines, total.err = total.lines+c.lines, c.err
+		}
 		for _, rows := range c.Downloads {
 			total.openRows += rows
 			total.endDownload()
 		}
 		total.openRows, total.openArrays = total.openRows+c.openRows, total.openArrays+c.openArrays
-		total.spellsNull, total.err = total.spellsNull || c.spellsNull, cmp.Or(total.err, c.err)
+		total.spellsNull = total.spellsNull || c.spellsNull
 		r.Present.Add(&c.Present)
 		r.Pages, r.LastPages = r.Pages+c.Pages, r.LastPages+c.LastPages
 		r.LostSeconds = r.LostSeconds || c.LostSeconds
@@ -131,8 +170,8 @@ var (
 )
 
 // openText skips titles and status lines, and recognizes the format. A file without rows or a header has none.
-func (r *fileReader) openText(c *chunker, size int) (syntax, error) {
-	head, err := c.fill(make([]byte, 0, size))
+func (r *fileReader) openText(c *chunker) (syntax, error) {
+	head, err := c.fill(make([]byte, 0, c.size))
 	if err != nil {
 		return nil, err
 	}
@@ -209,11 +248,10 @@ func (c *chunker) next(buffer []byte, format syntax) (text []byte, err error) {
 		}
 		if end > 0 || c.drained {
 			c.pending = append(c.pending[:0], text[end:]...)
-			c.line += c.countLines(text[:end])
 			return text[:end], nil
 		}
 		if len(text) > maxRowBytes {
-			return nil, atLine(c.line, errLongRow)
+			return nil, errLongRow
 		}
 		text = append(make([]byte, 0, min(4*len(text), maxRowBytes+1)), text...)
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"strconv"
 	"time"
 )
 
@@ -20,19 +21,33 @@ type lastValue struct {
 	number int64
 }
 
-// stepTo spares parsing a value that is the same as the last, or an ISO time in the same minute. Most are.
-// Without it CSV took a sixth longer, and sizing a pool took over three quarters of DuckDB's time.
-func (l *lastValue) stepTo(text []byte) (ms int64, known bool) {
+// readPlain takes the value of the next row, if it is one of the kinds that most are: the same as the last,
+// an ISO time in the same minute, or a bare number. These need none of the checks of a cell.
+func (l *lastValue) readPlain(text []byte, largest int64) bool {
 	const tens, ones = len(time.DateTime) - 2, len(time.DateTime) - 1
-	if len(text) != len(l.text) || len(text) == 0 {
-		return 0, false
+	last, number := l.text, l.number
+	switch {
+	case len(text) == 0:
+		if number = Null; largest == 0 {
+			return false
+		}
+	case len(text) > ones && text[tens-1] == ':' && text[len("2006")] == '-' && text[len("2006-01-02 15")] == ':':
+		if len(text) != len(last) || text[tens]-'0' > 5 || text[ones]-'0' > 9 ||
+			[tens]byte(text) != [tens]byte(last) || !bytes.Equal(text[ones+1:], last[ones+1:]) {
+			return false
+		}
+		number += (int64(text[tens])-int64(last[tens]))*10_000 + (int64(text[ones])-int64(last[ones]))*1000
+	case len(text) != len(last) || text[0] != last[0] || !bytes.Equal(text, last):
+		plain, err := strconv.Atoi(string(text))
+		if number = int64(plain); err == nil && largest == 0 {
+			number, err = epoch(number)
+		}
+		if err != nil || number < 0 || largest > 0 && number > largest {
+			return false
+		}
 	}
-	if len(text) <= ones || text[tens-1] != ':' || text[len("2006")] != '-' || text[len("2006-01-02 15")] != ':' {
-		return 0, bytes.Equal(text, l.text)
-	}
-	known = text[tens]-'0' <= 5 && text[ones]-'0' <= 9 &&
-		bytes.Equal(text[:tens], l.text[:tens]) && bytes.Equal(text[ones+1:], l.text[ones+1:])
-	return (int64(text[tens])-int64(l.text[tens]))*10_000 + (int64(text[ones])-int64(l.text[ones]))*1000, known
+	l.text, l.number = text, number
+	return true
 }
 
 // add takes the row whose fields are in next.
@@ -54,18 +69,22 @@ func (t *textRows) add(offset int, fixedChanged bool) error {
 		t.key, t.waiting, t.offset = key, true, offset
 	}
 	for i, v := range t.layout.Varying {
-		text, last := t.next[v.Column], &t.last[i]
-		if step, known := last.stepTo(text); known {
-			last.number += step
-		} else {
-			last.number = t.number(v, &cell{text: text})
+		if text := t.next[v.Column]; !t.last[i].readPlain(text, v.Largest) {
+			t.last[i] = lastValue{text, t.number(v, &cell{text: text})}
 		}
-		last.text, t.Values[i] = text, append(t.Values[i], last.number)
 	}
+	t.extend()
 	if t.err != nil {
 		t.waiting, t.offset = false, offset
 	}
 	return t.err
+}
+
+// extend adds a row with the last values to the run.
+func (t *textRows) extend() {
+	for i := range t.Values {
+		t.Values[i] = append(t.Values[i], t.last[i].number)
+	}
 }
 
 func (t *textRows) flush() error {
