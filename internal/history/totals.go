@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // Totals is everything that a window's jobs add up to.
@@ -27,11 +28,18 @@ type BilledMinute struct {
 	Borrowed, Lent int64 // idle slots; zero where the history does not say
 }
 
-// MinutesIn returns the minutes that lie wholly in a window.
+// MinutesIn returns those of some ascending minutes that lie wholly in a window. It may share them.
 func MinutesIn(w Window, minutes []BilledMinute) (within []BilledMinute) {
-	for i, minute := range minutes {
-		if w.SecondsOf(Period{minute.Start, minute.Start + Minute}) == Minute {
-			within = append(slices.Grow(within, len(minutes)-i), minute)
+	from := func(second int64) int {
+		return sort.Search(len(minutes), func(i int) bool { return minutes[i].Start >= second })
+	}
+	for _, piece := range w.Pieces {
+		switch first, end := from(piece.Start), from(piece.End-Minute+1); {
+		case first >= end:
+		case within == nil:
+			within = minutes[first:end:end]
+		default:
+			within = append(within, minutes[first:end]...)
 		}
 	}
 	return within

@@ -38,7 +38,8 @@ type settingsRows struct {
 	level          int64 // autoscale.current_slots, or null
 	creationRegion int64 // 0, 1 or null
 	hasSecondary   bool
-	moments        []moment
+	lastMinuteMs   int64
+	moments        [][]moment // in blocks, since one slice would be copied as it grew
 }
 
 // moment is the time of one of those rows and, in the timeline, its slot-seconds or null.
@@ -126,6 +127,11 @@ func readDetails(r *table.Row, list *recordList) moment {
 const steadyMinute = null - 1
 
 func (s *settingsRows) addMoments(values [][]int64, detailed moment) {
+	const largestBlock = 1024
+	var block []moment
+	if s.moments != nil {
+		block = s.moments[len(s.moments)-1]
+	}
 	for i, ms := range values[0] {
 		m := moment{atMs: ms}
 		if s.action == ledger.Minute {
@@ -133,13 +139,19 @@ func (s *settingsRows) addMoments(values [][]int64, detailed moment) {
 				history.FloorTo(ms, history.Minute*1000), int32(values[1][i]), detailed.autoscaled,
 				max(detailed.borrowed, int32(values[3][i])), max(detailed.lent, int32(values[4][i])),
 			}
-			s.file.lastMinuteMs = max(s.file.lastMinuteMs, m.atMs)
+			s.lastMinuteMs = max(s.lastMinuteMs, m.atMs)
 			if values[2][i] != null {
 				m.autoscaled = int32(values[2][i])
 			}
 		}
-		s.moments = append(s.moments, m)
+		if cap(block) == len(block) {
+			s.moments = append(s.moments, nil)
+			block = make([]moment, 0, min(largestBlock, 2*len(block)+1))
+		}
+		block = append(block, m)
+		s.moments[len(s.moments)-1] = block
 	}
+	s.file.lastMinuteMs = max(s.file.lastMinuteMs, s.lastMinuteMs)
 }
 
 func (c *capacityRows) settingsOf(f *file, r *table.Row) *settingsRows {

@@ -75,14 +75,14 @@ func (c *capacityRows) record(
 	}
 	for _, groups := range described {
 		for _, group := range groups {
-			if group.action == ledger.Minute {
-				around.lastMinute = max(around.lastMinute, slices.MaxFunc(group.moments, byTime).atMs/1000)
-			}
+			around.lastMinute = max(around.lastMinute, group.lastMinuteMs/1000)
 		}
 	}
 	to.Billed = map[string][]history.BilledMinute{}
+	var buffer []sighting
 	for _, name := range slices.Sorted(maps.Keys(named)) {
-		sightings, err := distinctSightings(name, described[name])
+		buffer = appendSightings(buffer[:0], described[name])
+		sightings, err := distinctSightings(name, buffer)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}

@@ -18,8 +18,6 @@ type sighting struct {
 	downloadedMs int64 // as far as that can be told; zero if its autoscaled slots are only taken to be steady
 }
 
-func byTime(a, b moment) int { return cmp.Compare(a.atMs, b.atMs) }
-
 // surroundings is what the rest of the history shows, against which one reservation's rows are read.
 type surroundings struct {
 	location    string
@@ -142,18 +140,23 @@ func continueLog(rows []ledger.Sighting, last sighting, known ledger.Stated) {
 	}
 }
 
-// distinctSightings puts the rows in order, and merges those that repeat each other.
-func distinctSightings(name string, groups []*settingsRows) ([]sighting, error) {
-	var all []sighting
+// appendSightings adds the rows of one reservation.
+func appendSightings(all []sighting, groups []*settingsRows) []sighting {
 	for _, group := range groups {
-		all = slices.Grow(all, len(group.moments))
-		for _, moment := range group.moments {
-			all = append(all, group.sighting(moment))
+		for _, block := range group.moments {
+			for _, moment := range block {
+				all = append(all, group.sighting(moment))
+			}
 		}
 	}
+	return all
+}
+
+// distinctSightings puts the rows in order, and merges those that repeat each other.
+func distinctSightings(name string, all []sighting) ([]sighting, error) {
 	slices.SortFunc(all, func(a, b sighting) int {
 		if a.atMs != b.atMs {
-			return byTime(a.moment, b.moment)
+			return cmp.Compare(a.atMs, b.atMs)
 		}
 		return cmp.Or(cmp.Compare(actionOrder[a.action], actionOrder[b.action]), cmp.Compare(a.file.index, b.file.index))
 	})
