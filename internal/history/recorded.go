@@ -54,25 +54,32 @@ func (r *Recorded) eachSelected(ctx context.Context, request Request, use func(*
 	})
 }
 
-// Totals implements Source. It sums many jobs on every core.
+// Many jobs are cut into a share for each core. Each share has sums of its own, so it must not be small.
+const leastShare, mostShares = 1 << 16, 8
+
+// eachShare runs a task for each share of some jobs, side by side.
+func eachShare(jobs int, task func(share, from, to int)) {
+	var group sync.WaitGroup
+	count := min(runtime.GOMAXPROCS(0), mostShares, 1+jobs/leastShare)
+	for i := range count {
+		group.Go(func() { task(i, i*jobs/count, (i+1)*jobs/count) })
+	}
+	group.Wait()
+}
+
+// Totals implements Source.
 func (r *Recorded) Totals(ctx context.Context, request Request) (*Totals, error) {
-	const leastShare = 1 << 16 // Each share has series of its own.
-	selection, shares := r.Set.Select(request), make([]*Totals, min(runtime.GOMAXPROCS(0), 8))
+	selection, shares := r.Set.Select(request), make([]*Totals, mostShares)
 	for i := range shares {
 		shares[i] = NewTotals()
 	}
 	err := r.eachBlock(ctx, request.Window.Period, func(jobs []*Job) error {
-		var group sync.WaitGroup
-		count := min(len(shares), 1+len(jobs)/leastShare)
-		for i, share := range shares[:count] {
-			group.Go(func() {
-				adder, some := share.Adder(selection), jobs[i*len(jobs)/count:(i+1)*len(jobs)/count]
-				for _, job := range some {
-					adder.Add(job)
-				}
-			})
-		}
-		group.Wait()
+		eachShare(len(jobs), func(share, from, to int) {
+			adder := shares[share].Adder(selection)
+			for _, job := range jobs[from:to] {
+				adder.Add(job)
+			}
+		})
 		return nil
 	})
 	if err != nil {
@@ -92,28 +99,48 @@ func (r *Recorded) Totals(ctx context.Context, request Request) (*Totals, error)
 }
 
 // Jobs implements Source.
-func (r *Recorded) Jobs(ctx context.Context, request Request, sampling Sampling) (set *JobSet, err error) {
-	set = &r.Set
-	switch {
-	case r.Stored != nil:
+func (r *Recorded) Jobs(ctx context.Context, request Request, sampling Sampling) (_ *JobSet, err error) {
+	if r.Stored != nil {
 		return r.storedJobs(ctx, request, sampling)
-	case !sampling.KeepsAll():
-		if set, err = set.WithRuns(ctx); err != nil {
-			return nil, err
-		}
 	}
-	kept := *set
-	kept.Jobs = keptOf(set.Jobs, set.Select(request), sampling)
+	kept := r.Set
+	kept.Jobs, err = keptOf(ctx, r.Set.Jobs, 0, len(r.Set.Jobs), r.Set.Select(request), sampling)
+	if err != nil {
+		return nil, err
+	}
 	return &kept, nil
 }
 
-// keptOf returns the jobs that are selected and sampled. If that is all of them, it is the same slice.
-func keptOf(jobs []*Job, selection *Selection, sampling Sampling) []*Job {
-	isDropped := func(job *Job) bool { return !selection.Has(job) || sampling.Weight(job) == 0 }
-	if !slices.ContainsFunc(jobs, isDropped) {
-		return jobs
+// keptOf returns the jobs from one index to another that are selected and sampled. The rest only show their runs.
+// It copies only those that are kept with a run, and not even the slice if it would be the same.
+func keptOf(ctx context.Context, all []*Job, first, end int, selection *Selection, sampling Sampling) ([]*Job, error) {
+	jobs := all[first:end]
+	if sampling.KeepsAll() {
+		isDropped := func(job *Job) bool { return !selection.Has(job) }
+		if slices.ContainsFunc(jobs, isDropped) {
+			jobs = slices.DeleteFunc(slices.Clone(jobs), isDropped)
+		}
+		return jobs, nil
 	}
-	return slices.DeleteFunc(slices.Clone(jobs), isDropped)
+	runs, err := findRuns(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	kept := make([]*Job, len(jobs))
+	eachShare(len(jobs), func(_, from, to int) {
+		for i := from; i < to; i++ {
+			switch job, run := jobs[i], runs[first+i]; {
+			case !selection.Has(job):
+			case run != nil:
+				if marked := run.mark(job); sampling.Weight(&marked) > 0 {
+					kept[i] = new(marked)
+				}
+			case sampling.Weight(job) > 0:
+				kept[i] = job
+			}
+		}
+	})
+	return slices.DeleteFunc(kept, func(job *Job) bool { return job == nil }), nil
 }
 
 // storedJobs holds only the sample and a few days, since a job's run is decided by the jobs within reach of it.
@@ -127,16 +154,10 @@ func (r *Recorded) storedJobs(ctx context.Context, request Request, sampling Sam
 	before := func(ms int64) int {
 		return sort.Search(len(near.Jobs), func(i int) bool { return near.Jobs[i].CreatedMs >= ms })
 	}
-	decide := func(untilMs int64) (err error) {
-		if !sampling.KeepsAll() {
-			for _, job := range near.Jobs {
-				job.RunStartMs, job.RunClass = 0, 0
-			}
-			err = near.markRuns(ctx)
-		}
+	decide := func(untilMs int64) error {
 		end, past := before(untilMs), before(untilMs-reachMs)
-		// The originals are marked again with the next days, and would keep their whole blocks in memory.
-		kept = append(kept, CopyJobs(keptOf(near.Jobs[decided:end], selection, sampling))...)
+		more, err := keptOf(ctx, near.Jobs, decided, end, selection, sampling)
+		kept = append(kept, CopyJobs(more)...) // The originals would keep their whole blocks in memory.
 		near.Jobs, decided = slices.Delete(near.Jobs, 0, past), end-past
 		return err
 	}
@@ -163,8 +184,24 @@ func (r *Recorded) DailyLoad(ctx context.Context, request Request) ([]DayLoad, e
 	if span := r.Capacity.JobSpan; span.Seconds() > 0 {
 		covered = covered.Overlap(Period{FloorTo(span.Start, Hour), CeilTo(span.End, Hour)})
 	}
-	slotMs := map[int64]int64{}
-	err := r.eachSelected(ctx, request, func(job *Job) { slotMs[FloorTo(job.CreatedMs/1000, Day)] += job.SlotMs() })
+	var mutex sync.Mutex
+	selection, slotMs := r.Set.Select(request), map[int64]int64{}
+	err := r.eachBlock(ctx, request.Window.Period, func(jobs []*Job) error {
+		eachShare(len(jobs), func(_, from, to int) {
+			for from < to {
+				day := DayLoad{Start: FloorTo(jobs[from].CreatedMs/1000, Day)}
+				for ; from < to && FloorTo(jobs[from].CreatedMs/1000, Day) == day.Start; from++ {
+					if selection.Has(jobs[from]) {
+						day.SlotMs += jobs[from].SlotMs()
+					}
+				}
+				mutex.Lock()
+				slotMs[day.Start] += day.SlotMs
+				mutex.Unlock()
+			}
+		})
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}

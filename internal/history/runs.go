@@ -26,71 +26,119 @@ var Runs = RunRule{
 	GapsMs: []int64{250, 500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000},
 }
 
+// run sums the jobs of a run or a script.
+type run struct {
+	first            int // its first job's index
+	startMs, untilMs int64
+	jobs, slotMs     int64
+}
+
+func (r *run) add(job *Job) {
+	r.untilMs, r.jobs, r.slotMs = max(r.untilMs, job.untilMs()), r.jobs+1, r.slotMs+job.SlotMs()
+}
+
+// mark returns a job with its RunStartMs and RunClass.
+func (r *run) mark(job *Job) Job {
+	marked := *job
+	marked.RunStartMs, marked.RunClass = r.startMs, uint8(WorkClass(r.slotMs/r.jobs))
+	return marked
+}
+
+func (j *Job) untilMs() int64 { return max(j.EndedMs, j.CreatedMs+1) }
+
+func (j *Job) submitter() uint64 { return uint64(j.Project)<<32 | uint64(j.Submitter) }
+
 // task is a job, or all statements of a script.
-type task struct {
-	fromMs, untilMs int64
-	jobs            []*Job
+type task struct{ fromMs, untilMs int64 }
+
+// busyPeriod is a submitter's latest. Once it is too long to be a run, it lists no tasks or jobs.
+type busyPeriod struct {
+	task
+	tasks []task
+	jobs  []int
 }
 
-// markRuns sets RunStartMs and RunClass. The jobs are sorted.
-func (s *JobSet) markRuns(ctx context.Context) error {
-	type submitter struct{ project, submitter uint32 }
-	groups := map[submitter][]*Job{}
-	for _, job := range s.Jobs {
-		key := submitter{job.Project, job.Submitter}
-		groups[key] = append(groups[key], job)
-	}
-	for _, jobs := range groups {
-		for tasks := tasksOf(jobs); len(tasks) > 0; {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			period := firstBusyPeriod(tasks)
-			tasks = tasks[len(period):]
-			if isRun(period) {
-				markRun(period)
-				continue
-			}
-			for i := range period {
-				if len(period[i].jobs) > 1 {
-					markRun(period[i : i+1])
-				}
-			}
-		}
-	}
-	return nil
+// runFinder goes through sorted jobs, and holds only the busy period that each submitter is in.
+type runFinder struct {
+	jobs []*Job
+	runs []*run // of each job
 }
 
-func tasksOf(jobs []*Job) []task {
-	tasks, scripts := make([]task, 0, len(jobs)), map[uint32]int{}
+// findRuns returns the run of each of some sorted jobs, which is nil for a job in none.
+func findRuns(ctx context.Context, jobs []*Job) ([]*run, error) {
+	f, periods := runFinder{jobs, scriptsOf(jobs)}, map[uint64]*busyPeriod{}
 	for i, job := range jobs {
-		untilMs := max(job.EndedMs, job.CreatedMs+1)
-		if place, begun := scripts[job.Parent]; begun {
-			tasks[place].jobs = append(tasks[place].jobs, job)
-			tasks[place].untilMs = max(tasks[place].untilMs, untilMs)
+		if i%leastShare == 0 && ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		period := periods[job.submitter()]
+		if period == nil {
+			period = &busyPeriod{task: task{job.CreatedMs, job.CreatedMs}}
+			periods[job.submitter()] = period
+		}
+		f.add(period, i)
+	}
+	for _, period := range periods {
+		f.end(period)
+	}
+	return f.runs, nil
+}
+
+// scriptsOf returns each job's script, or nil.
+func scriptsOf(jobs []*Job) []*run {
+	ofJobs, scripts := make([]*run, len(jobs)), map[[2]uint64]*run{}
+	for i, job := range jobs {
+		if job.Parent == 0 {
 			continue
 		}
-		if job.Parent != 0 {
-			scripts[job.Parent] = len(tasks)
+		key := [2]uint64{job.submitter(), uint64(job.Parent)}
+		if ofJobs[i] = scripts[key]; ofJobs[i] == nil {
+			ofJobs[i] = &run{first: i, startMs: job.CreatedMs}
+			scripts[key] = ofJobs[i]
 		}
-		tasks = append(tasks, task{job.CreatedMs, untilMs, jobs[i : i+1 : i+1]})
+		ofJobs[i].add(job)
 	}
-	return tasks
+	return ofJobs
 }
 
-func firstBusyPeriod(tasks []task) []task {
-	busyUntilMs := tasks[0].untilMs
-	for i, t := range tasks {
-		if t.fromMs > busyUntilMs+Runs.PauseMs {
-			return tasks[:i]
+func (f *runFinder) add(period *busyPeriod, index int) {
+	job, script := f.jobs[index], f.runs[index]
+	if script == nil || script.first == index {
+		next := task{job.CreatedMs, job.untilMs()}
+		if script != nil {
+			next.untilMs = script.untilMs
 		}
-		busyUntilMs = max(busyUntilMs, t.untilMs)
+		if next.fromMs > period.untilMs+Runs.PauseMs {
+			f.end(period)
+			period.task = next
+		}
+		period.untilMs, period.tasks = max(period.untilMs, next.untilMs), append(period.tasks, next)
+		if next.fromMs-period.fromMs > Runs.LongestMs {
+			period.tasks, period.jobs = period.tasks[:0], period.jobs[:0]
+		}
 	}
-	return tasks
+	if len(period.tasks) > 0 {
+		period.jobs = append(period.jobs, index)
+	}
+	if script != nil && script.jobs == 1 {
+		f.runs[index] = nil
+	}
+}
+
+// end makes a period's jobs one run, if it is one, and empties it.
+func (f *runFinder) end(period *busyPeriod) {
+	if isRun(period.tasks) {
+		whole := &run{startMs: period.fromMs}
+		for _, index := range period.jobs {
+			whole.add(f.jobs[index])
+			f.runs[index] = whole
+		}
+	}
+	period.tasks, period.jobs = period.tasks[:0], period.jobs[:0]
 }
 
 func isRun(period []task) bool {
-	if len(period) == 1 || period[len(period)-1].fromMs-period[0].fromMs > Runs.LongestMs {
+	if len(period) <= 1 {
 		return false
 	}
 	ends := make([]int64, len(period))
@@ -118,17 +166,14 @@ func isRun(period []task) bool {
 	return Runs.OneIn*slices.Max(excess) > int64(len(period))
 }
 
-func markRun(tasks []task) {
-	var jobs, slotMs int64
-	for _, t := range tasks {
-		for _, job := range t.jobs {
-			jobs++
-			slotMs += job.SlotMs()
+// WithRuns returns a copy of some sorted jobs that says which run each is in. It shares their timelines.
+func (s *JobSet) WithRuns(ctx context.Context) (*JobSet, error) {
+	marked := &JobSet{s.Projects, s.Reservations, CopyJobs(s.Jobs), s.Tags}
+	runs, err := findRuns(ctx, s.Jobs)
+	for i, r := range runs {
+		if r != nil {
+			*marked.Jobs[i] = r.mark(s.Jobs[i])
 		}
 	}
-	for _, t := range tasks {
-		for _, job := range t.jobs {
-			job.RunStartMs, job.RunClass = tasks[0].fromMs, uint8(WorkClass(slotMs/jobs))
-		}
-	}
+	return marked, err
 }

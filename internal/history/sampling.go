@@ -1,9 +1,5 @@
 package history
 
-import (
-	"context"
-)
-
 // Budget bounds the jobs that a replay holds.
 type Budget struct{ Jobs, Seconds int64 }
 
@@ -118,10 +114,4 @@ func (s Sampling) Weight(job *Job) int64 {
 		return 0
 	}
 	return s.OneIn
-}
-
-// WithRuns returns a copy of some sorted jobs that says which run each is in. It shares their timelines.
-func (s *JobSet) WithRuns(ctx context.Context) (*JobSet, error) {
-	marked := &JobSet{s.Projects, s.Reservations, CopyJobs(s.Jobs), s.Tags}
-	return marked, marked.markRuns(ctx)
 }

@@ -1,4 +1,4 @@
--- From here to with_runs, this restates history.JobSet.markRuns.
+-- From here to with_runs, this restates history.JobSet.WithRuns.
 tasked AS (
   SELECT *, IF(parent = '', job_id, parent) AS task FROM classified WHERE is_counted
 ),
