@@ -9,9 +9,25 @@ import (
 // content is what the files hold. Its fields are exported for gob.
 type content struct {
 	history.Recorded
-	Examples []string                          // a job of each of Tags.Queries
-	Unusable map[history.GroupKind]string      // why a column that the files have gives no groups
-	Detailed map[int64]map[history.Details]int // jobs, by their hour and the columns that their files have
+	Examples []string                     // a job of each of Tags.Queries
+	Unusable map[history.GroupKind]string // why a column that the files have gives no groups
+	Detailed map[int64]detailCounts       // by hour
+}
+
+// detailCounts counts jobs by the columns that their files have, which are mostly the same for all.
+type detailCounts []detailCount
+
+type detailCount struct {
+	Known history.Details
+	Jobs  int
+}
+
+func (d *detailCounts) add(known history.Details) {
+	if i := slices.IndexFunc(*d, func(c detailCount) bool { return c.Known == known }); i >= 0 {
+		(*d)[i].Jobs++
+	} else {
+		*d = append(*d, detailCount{known, 1})
+	}
 }
 
 // mayBeCached is false where the jobs are too many, or an assignment names someone's address.
@@ -31,9 +47,9 @@ func (c *content) lacksAddresses() bool { return len(c.Set.Users) > 1 && c.Set.U
 func (c *content) mostlyHas(needed history.Details, p history.Period) bool {
 	var all, detailed int
 	for hour := history.FloorTo(p.Start, history.Hour); hour < p.End; hour += history.Hour {
-		for known, jobs := range c.Detailed[hour] {
-			if all += jobs; either(known, needed) == known {
-				detailed += jobs
+		for _, count := range c.Detailed[hour] {
+			if all += count.Jobs; either(count.Known, needed) == count.Known {
+				detailed += count.Jobs
 			}
 		}
 	}

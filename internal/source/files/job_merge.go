@@ -12,7 +12,7 @@ import (
 // wholeJob is what all the parts of a job say together.
 type wholeJob struct {
 	jobFacts
-	parts []*jobPart
+	parts []jobPart
 	kind  *resolvedKind
 	known history.Details // Some file that has the job has these columns.
 
@@ -21,6 +21,7 @@ type wholeJob struct {
 	rowsFile   uint32         // the last with such rows
 	unfinished bool           // in some download, whose amounts may have grown since
 	hasBlanks  bool
+	hasIdleEnd bool
 }
 
 // eachJob passes on the jobs of some parts. Each lasts until the next call.
@@ -39,22 +40,22 @@ func (b *jobBuilder) eachJob(sorted sortedParts, use func(*wholeJob) error) erro
 	return nil
 }
 
-func (b *jobBuilder) merge(j *wholeJob, parts []*jobPart) error {
-	*j = wholeJob{jobFacts: parts[0].Facts, parts: parts, kind: b.resolved[parts[0].Facts.Kind], rows: noSeconds}
-	j.unfinished = slices.ContainsFunc(parts, func(p *jobPart) bool { return p.Facts.EndedMs == null })
+func (b *jobBuilder) merge(j *wholeJob, parts []jobPart) error {
+	*j = wholeJob{jobFacts: parts[0].facts(), parts: parts, kind: b.resolved[parts[0].Kind], rows: noSeconds}
+	j.unfinished = slices.ContainsFunc(parts, func(p jobPart) bool { return p.draft.EndedMs == null })
 	for i, part := range parts {
 		if i > 0 {
-			if c := b.mergeFacts(j, &part.Facts); c != 0 {
-				return &jobConflict{j.ID, b.files[part.Facts.File], b.files[j.File], c, 0}
+			if c := b.mergeFacts(j, part.facts()); c != 0 {
+				return &jobConflict{j.ID, b.files[part.File], b.files[j.File], c, 0}
 			}
 		}
-		j.known, j.hasBlanks = either(j.known, b.details[part.Facts.File]), j.hasBlanks || part.HasBlanks || i > 0
+		j.known = either(j.known, b.details[part.File])
+		j.hasBlanks, j.hasIdleEnd = part.Flags.HasBlanks || i > 0, part.Flags.HasIdleEnd
 		switch {
-		case part.Seconds == nil:
-		case !part.Sampled:
-			j.rows, j.rowsFile = cover(j.rows, part.span()), part.Facts.File
-		case j.samples == nil || compareSamples(part, j.samples) > 0:
-			j.samples = part
+		case part.hasRows():
+			j.rows, j.rowsFile = cover(j.rows, part.span()), part.File
+		case part.Flags.Sampled && (j.samples == nil || compareSamples(part, *j.samples) > 0):
+			j.samples = &parts[i]
 		}
 	}
 	if j.rows != noSeconds {
@@ -66,7 +67,7 @@ func (b *jobBuilder) merge(j *wholeJob, parts []*jobPart) error {
 }
 
 // mergeFacts adds what another row says of a job. It returns the column in which they contradict each other, if any.
-func (b *jobBuilder) mergeFacts(j *wholeJob, other *jobFacts) (conflict table.Column) {
+func (b *jobBuilder) mergeFacts(j *wholeJob, other jobFacts) (conflict table.Column) {
 	mergeFact := func(c table.Column, mine *int64, theirs int64) {
 		isTime := c <= endedAt
 		switch {
@@ -96,28 +97,28 @@ func (b *jobBuilder) mergeFacts(j *wholeJob, other *jobFacts) (conflict table.Co
 
 // timelineOf returns the seconds that a job's rows span. Those of a single part stay where they are.
 func (b *jobBuilder) timelineOf(j *wholeJob) (whole history.Timeline, err error) {
-	timed := func(p *jobPart) bool { return p.Seconds != nil && !p.Sampled }
 	only := j.samples
-	if first := slices.IndexFunc(j.parts, timed); first >= 0 && !slices.ContainsFunc(j.parts[first+1:], timed) {
-		only = j.parts[first]
+	if first := slices.IndexFunc(j.parts, jobPart.hasRows); first >= 0 &&
+		!slices.ContainsFunc(j.parts[first+1:], jobPart.hasRows) {
+		only = &j.parts[first]
 	}
 	if only != nil {
-		whole = only.timeline()
-		from, to := j.rows.Start-int64(only.From), j.rows.End-int64(only.From)
-		if whole.SlotMs = whole.SlotMs[from:to:to]; only.HasRunnable {
-			whole.Runnable = whole.Runnable[from:to:to]
-		}
+		whole = only.draft.Timeline
+		from, to := int(j.rows.Start-only.draft.FirstSecond), int(j.rows.End-only.draft.FirstSecond)
+		whole.SlotMs = whole.SlotMs[from:to:to]
+		to = min(to, len(whole.Runnable))
+		whole.Runnable = whole.Runnable[min(from, to):to:to]
 		return whole, nil
 	}
 	whole.SlotMs = slices.Repeat([]uint32{noRow}, int(j.rows.Seconds()))
 	for _, part := range j.parts {
-		timeline, span := part.timeline(), part.span()
-		for second := span.Start; timed(part) && second < span.End; second++ {
+		span := part.span()
+		for second := span.Start; part.hasRows() && second < span.End; second++ {
 			at := int(second - j.rows.Start)
-			merged, c := mergeSeconds(whole.At(at), timeline.At(int(second-int64(part.From))))
+			merged, c := mergeSeconds(whole.At(at), part.draft.Timeline.At(int(second-part.draft.FirstSecond)))
 			if c != 0 && !j.unfinished {
-				other := j.parts[slices.IndexFunc(j.parts, func(p *jobPart) bool { return timed(p) && p.span().Contains(second) })]
-				return whole, &jobConflict{j.ID, b.files[part.Facts.File], b.files[other.Facts.File], c, second}
+				other := slices.IndexFunc(j.parts, func(p jobPart) bool { return p.hasRows() && p.span().Contains(second) })
+				return whole, &jobConflict{j.ID, b.files[part.File], b.files[j.parts[other].File], c, second}
 			}
 			whole.SlotMs[at] = merged.SlotMs
 			whole.SetRunnable(at, merged.Runnable)

@@ -8,24 +8,24 @@ import (
 
 // sortedParts are those of an hour's jobs, job after job in the order of creation.
 type sortedParts struct {
-	parts []*jobPart
+	parts []jobPart
 	ends  []int32 // of each job's
 }
 
 // keyOf identifies a part's job.
-func (b *jobBuilder) keyOf(p *jobPart) uint64 { return p.Facts.ID + b.resolved[p.Facts.Kind].key }
+func (b *jobBuilder) keyOf(p jobPart) uint64 { return p.ID + b.resolved[p.Kind].key }
 
 // appendParts adds those of the jobs that are put together in an hour.
-func (b *jobBuilder) appendParts(parts []*jobPart, h *surveyedHour) ([]*jobPart, error) {
+func (b *jobBuilder) appendParts(parts []jobPart, h *surveyedHour) ([]jobPart, error) {
 	for _, source := range append([]*hour{h.hour}, h.others...) {
 		blocks, err := b.blocksOf(source)
 		if err != nil {
 			return nil, err
 		}
 		for _, block := range blocks {
-			for i := range block {
-				if b.homes == nil || cmp.Or(b.homes[b.keyOf(&block[i])], source) == h.hour {
-					parts = append(parts, &block[i])
+			for i := range block.Jobs {
+				if b.homes == nil || cmp.Or(b.homes[b.keyOf(block.part(i))], source) == h.hour {
+					parts = append(parts, block.part(i))
 				}
 			}
 		}
@@ -41,7 +41,7 @@ type rankedJob struct {
 
 // sortBuffers serve one hour after another, since all hours together would need as much again as the parts take.
 type sortBuffers struct {
-	parts  []*jobPart
+	parts  []jobPart
 	before []int32 // for each part, the one of its job before it
 	ranked []rankedJob
 	places map[uint64]int32 // in ranked, by key
@@ -62,7 +62,7 @@ func (b *jobBuilder) sort(h *surveyedHour) (sorted sortedParts, err error) {
 	}()
 	keyOf := b.keysWithProjects(parts)
 	for i, part := range parts {
-		key, createdMs := keyOf(part), part.Facts.CreatedMs
+		key, createdMs := keyOf(part), part.draft.CreatedMs
 		place, seen := places[key]
 		if !seen {
 			place, places[key] = int32(len(ranked)), int32(len(ranked))
@@ -80,32 +80,32 @@ func (b *jobBuilder) sort(h *surveyedHour) (sorted sortedParts, err error) {
 		}
 		return cmp.Compare(x.key, y.key)
 	})
-	sorted = sortedParts{make([]*jobPart, 0, len(parts)), make([]int32, len(ranked))}
+	sorted = sortedParts{make([]jobPart, 0, len(parts)), make([]int32, len(ranked))}
 	for k, job := range ranked {
 		first := len(sorted.parts)
 		for i := job.last; i >= 0; i = before[i] {
 			sorted.parts = append(sorted.parts, parts[i])
 		}
-		slices.SortFunc(sorted.parts[first:], func(x, y *jobPart) int { return cmp.Compare(x.Facts.File, y.Facts.File) })
+		slices.SortFunc(sorted.parts[first:], func(x, y jobPart) int { return cmp.Compare(x.File, y.File) })
 		sorted.ends[k] = int32(len(sorted.parts))
 	}
 	return sorted, err
 }
 
 // keysWithProjects is keyOf, but takes a part without a project_id to be of the job with its id and its creation.
-func (b *jobBuilder) keysWithProjects(parts []*jobPart) func(*jobPart) uint64 {
+func (b *jobBuilder) keysWithProjects(parts []jobPart) func(jobPart) uint64 {
 	if !b.projects[""] || len(b.projects) == 1 {
 		return b.keyOf
 	}
-	hasProject := func(p *jobPart) bool { return b.resolved[p.Facts.Kind].project != "" }
-	identity := func(p *jobPart) uint64 { return p.Facts.ID + uint64(p.Facts.CreatedMs/1000) }
+	hasProject := func(p jobPart) bool { return b.resolved[p.Kind].project != "" }
+	identity := func(p jobPart) uint64 { return p.ID + uint64(p.draft.CreatedMs/1000) }
 	keys := map[uint64]uint64{}
 	for _, p := range parts {
 		if hasProject(p) {
 			keys[identity(p)] = max(keys[identity(p)], b.keyOf(p))
 		}
 	}
-	return func(p *jobPart) uint64 {
+	return func(p jobPart) uint64 {
 		if hasProject(p) {
 			return b.keyOf(p)
 		}

@@ -81,18 +81,18 @@ func (w *jobReader) add(ctx context.Context, f *file, r *table.Row) error {
 }
 
 func (w *jobReader) addToHour(f *file, r *table.Row, facts *jobFacts) (err error) {
-	part := jobPart{Facts: *facts}
+	var seconds partSeconds
 	if f.view == jobs {
 		sampled, _ := w.samples.read(r)
-		err = cmp.Or(r.Err(), w.addSamples(&part, sampled))
+		err = cmp.Or(r.Err(), w.addSamples(&seconds, facts, sampled))
 	}
 	w.hour.mutex.Lock()
 	defer w.hour.mutex.Unlock()
 	before := w.hour.bytes
 	if f.view == jobs {
-		w.hour.add(&part)
+		w.hour.add(facts, &seconds)
 	} else {
-		err = w.addSeconds(f, r, &part)
+		err = w.addSeconds(f, r, facts)
 	}
 	w.addedBytes += w.hour.bytes - before
 	return cmp.Or(err, w.hour.checkSize(&w.store.limits))

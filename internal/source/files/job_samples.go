@@ -23,8 +23,7 @@ const (
 
 // addSamples gives a row of JOBS seconds from its timeline array. Each
 // sample has the time since the job's start, its slot time so far, and its runnable units.
-func (w *jobReader) addSamples(part *jobPart, samples [][3]int64) error {
-	read := &part.Facts
+func (w *jobReader) addSamples(part *partSeconds, read *jobFacts, samples [][3]int64) error {
 	samples = slices.DeleteFunc(samples, func(s [3]int64) bool { return s[0] <= 0 })
 	if len(samples) == 0 {
 		return nil
@@ -51,22 +50,24 @@ func (w *jobReader) addSamples(part *jobPart, samples [][3]int64) error {
 	if sampledMs == 0 || gapMs > uselessSampleMs {
 		return nil
 	}
-	part.Sampled = true
+	part.flags = partFlags{Sampled: true, HasIdleEnd: true}
 	if gapMs > sparseSampleMs {
-		part.Lacks |= lacksBursts
+		part.flags.Lacks |= lacksBursts
 	}
 	if mostRunnable == null {
-		part.Lacks |= lacksRunnable
+		part.flags.Lacks |= lacksRunnable
 	}
 	if read.EndedMs == null {
-		part.Lacks |= lacksEnd
+		part.flags.Lacks |= lacksEnd
 	}
 	firstSecond, endSecond := startMs/1000, (startMs+min(lastMs, runMs)-1)/1000+1
 	if w.store.sampledSeconds.Add(endSecond-firstSecond) > w.store.secondsForBytes() {
 		return w.store.limits.longJobsFault()
 	}
-	w.makeRoom(part, firstSecond, endSecond, mostRunnable > 0)
-	timeline := part.timeline()
+	part.from, part.SlotMs = firstSecond, w.makeRoom(int(endSecond-firstSecond))
+	if mostRunnable > 0 {
+		part.Runnable = w.makeRoom(part.Len())
+	}
 
 	// The samples are fitted to the job's own duration and total, which rule where they differ.
 	timeScale, workScale := max(1, float64(lastMs)/float64(runMs)), float64(totalMs)/float64(sampledMs)
@@ -82,20 +83,20 @@ func (w *jobReader) addSamples(part *jobPart, samples [][3]int64) error {
 		if second == endSecond-1 {
 			due = totalMs
 		}
-		timeline.SlotMs[second-firstSecond] = uint32(min(max(0, due-given), largestPerPeriod))
-		timeline.SetRunnable(int(second-firstSecond), storedUnits(samples[0][2]))
+		part.SlotMs[second-firstSecond] = uint32(min(max(0, due-given), largestPerPeriod))
+		part.SetRunnable(int(second-firstSecond), storedUnits(samples[0][2]))
 		given = due
 	}
-	part.HasBlanks = true
 	return nil
 }
 
 // compareSamples ranks two downloads of a job's samples: by the work that they show, and then by what they lack.
 // Their content settles a tie, so that the order of reading changes nothing.
-func compareSamples(a, b *jobPart) int {
-	x, y := history.Job{Timeline: a.timeline()}, history.Job{Timeline: b.timeline()}
+func compareSamples(a, b jobPart) int {
+	x, y := a.draft, b.draft
 	return cmp.Or(
-		cmp.Compare(x.SlotMs(), y.SlotMs()), cmp.Compare(b.Lacks, a.Lacks), cmp.Compare(a.From, b.From),
-		slices.Compare(a.Seconds, b.Seconds),
+		cmp.Compare(x.SlotMs(), y.SlotMs()), cmp.Compare(b.Flags.Lacks, a.Flags.Lacks),
+		cmp.Compare(x.FirstSecond, y.FirstSecond),
+		slices.Compare(x.Timeline.SlotMs, y.Timeline.SlotMs), slices.Compare(x.Timeline.Runnable, y.Timeline.Runnable),
 	)
 }

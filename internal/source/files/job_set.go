@@ -66,7 +66,7 @@ func (b *jobBuilder) build(ctx context.Context, to *content) (lastJobs map[strin
 	b.tags.giveTo(to, b.files, b.known)
 	to.Folders, b.known = b.folders(), to.Set.Known
 
-	to.Detailed = map[int64]map[history.Details]int{}
+	to.Detailed = map[int64]detailCounts{}
 	firstJobs, newSeconds := make([]int, len(b.hours)+1), int64(0)
 	for i, h := range b.hours {
 		firstJobs[i+1], newSeconds = firstJobs[i]+h.jobs, newSeconds+h.newSeconds
@@ -89,11 +89,12 @@ func (b *jobBuilder) build(ctx context.Context, to *content) (lastJobs map[strin
 	lastJobs = map[string]int64{}
 	return lastJobs, b.eachHour(ctx, "putting the jobs together", b.hours, func(i int, h *surveyedHour) error {
 		covered := make(map[uint32]*coverage)
-		jobs, err := b.jobsOf(ctx, h, &names, covered)
+		var jobs []*history.Job
 		if to.Stored == nil {
-			copy(to.Set.Jobs[firstJobs[i]:], jobs)
+			jobs, h.blocks = to.Set.Jobs[firstJobs[i]:firstJobs[i]], nil
 		}
-		h.blocks, h.sorted = nil, sortedParts{} // The parts go as the jobs come, so that a job is not held twice.
+		jobs, err := b.jobsOf(ctx, h, &names, jobs, covered)
+		h.sorted = sortedParts{}
 		last := make([]int64, len(to.Set.Reservations))
 		for _, job := range jobs {
 			if job.Timeline.Len() > 0 {
@@ -146,7 +147,7 @@ func (b *jobBuilder) stream(
 	}
 	return b.eachHour(ctx, "reading the jobs back from disk", hours, func(i int, h *surveyedHour) error {
 		defer turns[i+1].Done()
-		jobs, err := b.jobsOf(ctx, h, names, nil)
+		jobs, err := b.jobsOf(ctx, h, names, nil, nil)
 		if turns[i].Wait(); err != nil {
 			return err
 		}
@@ -206,9 +207,10 @@ func (b *jobBuilder) folders() (folders map[string][]string) {
 	return folders
 }
 
-// jobsOf returns an hour's jobs that count, in order. It adds to the coverage of their files, unless that is nil.
+// jobsOf returns an hour's jobs that count, in order and in the buffer if they fit.
+// It adds to the coverage of their files, unless that is nil.
 func (b *jobBuilder) jobsOf(
-	ctx context.Context, h *surveyedHour, names *history.JobSet, covered map[uint32]*coverage,
+	ctx context.Context, h *surveyedHour, names *history.JobSet, buffer []*history.Job, covered map[uint32]*coverage,
 ) (_ []*history.Job, err error) {
 	sorted := h.sorted
 	if b.isSpilled() {
@@ -216,13 +218,20 @@ func (b *jobBuilder) jobsOf(
 			return nil, err
 		}
 	}
-	jobs, block := make([]*history.Job, 0, h.jobs), make([]history.Job, h.jobs)
+	jobs := slices.Grow(buffer, h.jobs)
+	var fresh []history.Job
+	if 2*h.jobs <= len(sorted.parts) { // These jobs would keep more drafts in memory than they use.
+		fresh = make([]history.Job, h.jobs)
+	}
 	err = b.eachJob(sorted, func(j *wholeJob) error {
 		if !b.counts(j) {
 			return nil
 		}
-		job := &block[len(jobs)]
-		*job, jobs = j.kind.job, append(jobs, job)
+		job := j.parts[0].draft
+		if fresh != nil {
+			job = &fresh[len(jobs)]
+		}
+		jobs = append(jobs, job)
 		if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
 			return ctx.Err()
 		}
@@ -240,8 +249,15 @@ func (b *jobBuilder) jobsOf(
 	return jobs, err
 }
 
-// describe completes a job that has what its kind gives it.
+// describe writes a job, which may take the place of one of its drafts.
 func (b *jobBuilder) describe(job *history.Job, j *wholeJob, covered map[uint32]*coverage) (err error) {
+	var timeline history.Timeline
+	if j.rows != noSeconds {
+		if timeline, err = b.timelineOf(j); err != nil {
+			return err
+		}
+	}
+	*job = j.kind.job
 	facts := j.kind.facts
 	facts.BytesBilled, facts.BytesProcessed = j.BytesBilled, j.BytesProcessed
 	if b.isUntyped(j) {
@@ -264,12 +280,10 @@ func (b *jobBuilder) describe(job *history.Job, j *wholeJob, covered map[uint32]
 		job.Spread(max(0, j.SlotMs), b.spreadEndMs(j), new([]uint32))
 		return nil
 	}
-	job.FirstSecond = j.rows.Start
-	if job.Timeline, err = b.timelineOf(j); err != nil {
-		return err
-	}
+	job.FirstSecond, job.Timeline = j.rows.Start, timeline
 	if j.samples != nil {
-		job.Coarse, job.NoRunnable = j.samples.Lacks&lacksBursts != 0, j.samples.Lacks&lacksRunnable != 0
+		lacks := j.samples.Flags.Lacks
+		job.Coarse, job.NoRunnable = lacks&lacksBursts != 0, lacks&lacksRunnable != 0
 	} else {
 		job.NoRunnable = job.Timeline.Runnable == nil && !b.files[j.rowsFile].shows(hasRunnable)
 	}
@@ -286,7 +300,7 @@ func (b *jobBuilder) describe(job *history.Job, j *wholeJob, covered map[uint32]
 			job.Timeline.SlotMs[i] = 0
 		}
 	}
-	if j.hasBlanks || job.Timeline.Runnable != nil { // The seconds of other jobs need not be fetched from memory.
+	if j.hasBlanks || j.hasIdleEnd { // The seconds of other jobs need not be fetched from memory.
 		job.Trim()
 	}
 	return nil

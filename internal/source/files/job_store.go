@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,36 +11,13 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// jobFacts is what a row of either view says of its job, apart from its seconds. Times and amounts may be null.
-type jobFacts struct {
-	CreatedMs, StartedMs, EndedMs       int64
-	SlotMs, BytesBilled, BytesProcessed int64
-	ID, Parent                          uint64 // hashes of its id, and of its project and its parent's id
-	Kind, Query, Labels, File           uint32
-}
-
-func (f *jobFacts) startMs() int64 { return max(f.CreatedMs, f.StartedMs) }
-
-// jobPart is one or more rows of a job in one file. Its fields are exported for gob.
-type jobPart struct {
-	Facts       jobFacts
-	From        uint32 // its first second
-	Sampled     bool   // Its seconds are from the timeline array of JOBS.
-	Lacks       samplesLack
-	HasBlanks   bool // Some second may have no slot time.
-	HasRunnable bool
-	Seconds     []uint32 // the slot time of each, and then the runnable units of each if it has any
-}
-
-var partBytes = int64(reflect.TypeFor[jobPart]().Size())
-
 // hour holds the parts of the jobs that were created in it, so it can be put together without the others.
 type hour struct {
 	start int64
 
 	mutex   sync.Mutex // guards what follows while the files are read
-	blocks  [][]jobPart
-	open    map[uint64]*jobPart // those that scattered rows fill, by their job and their first second
+	blocks  []block
+	open    map[uint64]jobPart // those that scattered rows fill, by their job and their first second
 	spilled []section
 	bytes   int64 // of all its parts
 }
@@ -88,16 +64,18 @@ func (s *jobStore) sortedHours() []*hour {
 }
 
 // add needs the mutex. A part never moves, so blocks are added where one slice would grow.
-func (h *hour) add(part *jobPart) *jobPart {
+func (h *hour) add(facts *jobFacts, seconds *partSeconds) jobPart {
 	const largestBlock = 120
-	last := len(h.blocks) - 1
-	if last < 0 || len(h.blocks[last]) == cap(h.blocks[last]) {
-		h.blocks = append(h.blocks, make([]jobPart, 0, min(largestBlock, 8*(len(h.blocks)+1))))
-		last++
+	if last := len(h.blocks) - 1; last < 0 || len(h.blocks[last].Jobs) == cap(h.blocks[last].Jobs) {
+		size := min(largestBlock, 8*(len(h.blocks)+1))
+		h.blocks = append(h.blocks, block{make([]history.Job, 0, size), make([]partNotes, 0, size)})
 	}
-	h.blocks[last] = append(h.blocks[last], *part)
-	h.bytes += partBytes + 4*int64(len(part.Seconds))
-	return &h.blocks[last][len(h.blocks[last])-1]
+	b := &h.blocks[len(h.blocks)-1]
+	at := len(b.Jobs)
+	b.Jobs, b.Notes = b.Jobs[:at+1], b.Notes[:at+1]
+	b.part(at).set(facts, seconds)
+	h.bytes += partBytes + 4*int64(len(seconds.SlotMs)+len(seconds.Runnable))
+	return b.part(at)
 }
 
 // checkSize needs the mutex.

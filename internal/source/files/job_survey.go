@@ -31,9 +31,9 @@ type survey struct {
 	newSeconds  int64 // that are in no part, or in several
 	longest     int64 // of their lives
 	longestFile uint32
-	kinds       []*resolvedKind         // in the order of their first jobs
-	parents     []uint64                // likewise
-	detailed    map[history.Details]int // by the columns that their files have
+	kinds       []*resolvedKind // in the order of their first jobs
+	parents     []uint64        // likewise
+	detailed    detailCounts
 }
 
 func (s *survey) widen(span history.Period, first, last uint32) {
@@ -58,10 +58,7 @@ func (b *jobBuilder) surveyHour(_ int, h *surveyedHour) error {
 	if err != nil {
 		return err
 	}
-	h.survey = survey{
-		span: noSeconds, keys: make([]uint64, 0, len(sorted.ends)),
-		latestKinds: map[*resolvedKind]int64{}, detailed: map[history.Details]int{},
-	}
+	h.survey = survey{span: noSeconds, keys: make([]uint64, 0, len(sorted.ends)), latestKinds: map[*resolvedKind]int64{}}
 	if !b.isSpilled() {
 		h.sorted = sorted
 	}
@@ -83,7 +80,7 @@ func (b *jobBuilder) surveyHour(_ int, h *surveyedHour) error {
 			return nil
 		}
 		h.jobs, h.seconds = h.jobs+1, h.seconds+life.Seconds()
-		h.detailed[j.known]++
+		h.detailed.add(j.known)
 		if j.rows == noSeconds || len(j.parts) > 1 {
 			h.newSeconds += life.Seconds()
 		}

@@ -82,8 +82,8 @@ func (f *spillFile) write(h *hour) error {
 	}
 	buffer := bufio.NewWriterSize(f.handle, 64<<10)
 	encoder := gob.NewEncoder(buffer)
-	for _, block := range h.blocks {
-		if err := encoder.Encode(block); err != nil {
+	for _, b := range h.blocks {
+		if err := encoder.Encode(b); err != nil {
 			return err
 		}
 	}
@@ -96,16 +96,16 @@ func (f *spillFile) write(h *hour) error {
 }
 
 // blocksOf returns all of an hour's parts, once the files are read.
-func (s *jobStore) blocksOf(h *hour) ([][]jobPart, error) {
+func (s *jobStore) blocksOf(h *hour) ([]block, error) {
 	blocks := slices.Clone(h.blocks)
 	for _, at := range h.spilled {
 		decoder := gob.NewDecoder(io.NewSectionReader(s.spill.handle, at.offset, at.length))
 		for range at.blocks {
-			var block []jobPart
-			if err := decoder.Decode(&block); err != nil {
+			var b block
+			if err := decoder.Decode(&b); err != nil {
 				return nil, spillFault(err)
 			}
-			blocks = append(blocks, block)
+			blocks = append(blocks, b)
 		}
 	}
 	return blocks, nil
