@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"hash/maphash"
 	"math"
 	"slices"
 
@@ -78,14 +79,15 @@ func spanOf(atMs []int64) (_ history.Period, consecutive bool) {
 func (w *jobReader) addRun(j *jobFacts, from int64, slotMs, runnable []int64) {
 	seconds, stored := partSeconds{from: from}, w.makeRoom(len(slotMs))
 	var signs int64
+	runnables := 0
 	for i, used := range slotMs {
+		if runnable[i] > 0 {
+			runnables = i + 1
+		}
 		stored[i], signs = uint32(used), signs|used
 	}
-	seconds.SlotMs = stored
+	seconds.SlotMs, runnable = stored, runnable[:runnables]
 	seconds.flags = partFlags{HasBlanks: signs < 0, HasIdleEnd: slotMs[0] == 0 || slotMs[len(slotMs)-1] == 0}
-	for len(runnable) > 0 && runnable[len(runnable)-1] <= 0 {
-		runnable = runnable[:len(runnable)-1]
-	}
 	if len(runnable) > 0 {
 		seconds.Runnable = w.makeRoom(len(runnable))
 	}
@@ -98,6 +100,8 @@ func (w *jobReader) addRun(j *jobFacts, from int64, slotMs, runnable []int64) {
 // scatteredSeconds is the most room that one row can claim, however long its job is said to last.
 const scatteredSeconds = 120
 
+var factsSeed = maphash.MakeSeed()
+
 // addScattered puts a row among its neighbors in time, so that rows in any order need few parts.
 // It fails for one that is outside its job's life, or that differs from an earlier copy.
 func (w *jobReader) addScattered(j *jobFacts, second int64, slotMs, units uint32) bool {
@@ -106,9 +110,9 @@ func (w *jobReader) addScattered(j *jobFacts, second int64, slotMs, units uint32
 		return false
 	}
 	from := second - (second-j.CreatedMs/1000)%scatteredSeconds
-	key := j.ID + uint64(from) + uint64(j.File^j.Kind<<16)<<32
-	part, isOpen := h.open[key]
-	if !isOpen || part.facts() != *j || part.draft.FirstSecond != from {
+	key := maphash.Comparable(factsSeed, *j) + uint64(from)
+	timeline := h.open[key]
+	if timeline == nil {
 		to := from + scatteredSeconds
 		if j.EndedMs != null {
 			to = min(to, j.EndedMs/1000+1)
@@ -119,12 +123,12 @@ func (w *jobReader) addScattered(j *jobFacts, second int64, slotMs, units uint32
 			blank.SlotMs[i] = noRow
 		}
 		if h.open == nil {
-			h.open = map[uint64]jobPart{}
+			h.open = map[uint64]*history.Timeline{}
 		}
-		part = h.add(j, &blank)
-		h.open[key] = part
+		timeline = &h.add(j, &blank).draft.Timeline
+		h.open[key] = timeline
 	}
-	timeline, at := &part.draft.Timeline, int(second-from)
+	at := int(second - from)
 	if timeline.SlotMs[at] != noRow {
 		return timeline.At(at) == history.Second{SlotMs: slotMs, Runnable: units}
 	}

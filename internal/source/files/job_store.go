@@ -17,7 +17,7 @@ type hour struct {
 
 	mutex   sync.Mutex // guards what follows while the files are read
 	blocks  []block
-	open    map[uint64]jobPart // those that scattered rows fill, by their job and their first second
+	open    map[uint64]*history.Timeline // those that scattered rows fill, by a hash of their facts and first second
 	spilled []section
 	bytes   int64 // of all its parts
 }

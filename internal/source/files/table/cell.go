@@ -63,9 +63,8 @@ func (c *cell) amount(largest int64, decimalComma bool) (n int64, err error) {
 		// A spreadsheet's #N/A is left out, because it is a formula that failed.
 		return Null, nil
 	default:
-		plain, notPlain := strconv.Atoi(string(bytes.TrimSuffix(c.text, []byte(".0"))))
-		n = int64(plain)
-		if notPlain != nil {
+		var bare bool
+		if n, bare = bareNumber(c.text); !bare {
 			n, err = formattedAmount(string(c.text), decimalComma)
 		}
 	}
@@ -78,6 +77,12 @@ func (c *cell) amount(largest int64, decimalComma bool) (n int64, err error) {
 		return 0, ErrHuge
 	}
 	return n, nil
+}
+
+// bareNumber reads a whole number that has no separators. Pandas ends it with ".0" in a column that has a NULL.
+func bareNumber(text []byte) (_ int64, ok bool) {
+	n, err := strconv.Atoi(string(bytes.TrimSuffix(text, []byte(".0"))))
+	return int64(n), err == nil
 }
 
 var (

@@ -189,7 +189,7 @@ func (d *delimited) parse(text []byte, row *textRows, found *chunkSummary) (int,
 			return start, err
 		}
 		found.openRows++
-		for mayRepeat && s.repeat(row) {
+		for mayRepeat && !fixedChanged && s.repeat(row) { // Where rows come by time, no tail repeats.
 			found.openRows++
 		}
 	}
@@ -199,9 +199,6 @@ func (d *delimited) parse(text []byte, row *textRows, found *chunkSummary) (int,
 // repeat takes the next row if it is plain values and then the tail of the last, as most of a timeline are.
 // Such a row has no quotes to mind, and its end need not be looked for.
 func (s *splitter) repeat(row *textRows) bool {
-	if len(s.tail) == 0 {
-		return false
-	}
 	rest := s.text[s.at:]
 	for _, i := range s.leads {
 		end := bytes.IndexByte(rest, s.delimiter)

@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"strconv"
 	"time"
 )
 
@@ -38,16 +37,26 @@ func (l *lastValue) readPlain(text []byte, largest int64) bool {
 		}
 		number += (int64(text[tens])-int64(last[tens]))*10_000 + (int64(text[ones])-int64(last[ones]))*1000
 	case len(text) != len(last) || text[0] != last[0] || !bytes.Equal(text, last):
-		plain, err := strconv.Atoi(string(text))
-		if number = int64(plain); err == nil && largest == 0 {
-			number, err = epoch(number)
-		}
-		if err != nil || number < 0 || largest > 0 && number > largest {
+		var ok bool
+		if number, ok = plainNumber(text, largest); !ok {
 			return false
 		}
 	}
 	l.text, l.number = text, number
 	return true
+}
+
+// plainNumber reads a bare amount or, if largest is zero, a bare time.
+func plainNumber(text []byte, largest int64) (_ int64, ok bool) {
+	if text[0]-'0' > 9 {
+		return 0, false
+	}
+	n, ok := bareNumber(text)
+	if ok && largest == 0 {
+		ms, err := epoch(n)
+		return ms, err == nil
+	}
+	return n, ok && n <= largest
 }
 
 // add takes the row whose fields are in next.
