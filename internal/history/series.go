@@ -14,16 +14,12 @@ func NewSeries(p Period) *Series {
 	return &Series{p.Start, make([]*[Minute]uint32, (p.Seconds()+Minute-1)/Minute)}
 }
 
-var idleMinute [Minute]uint32
-
 // minuteFrom returns what is left of a second's minute, to add to.
 func (s *Series) minuteFrom(second int64) []uint32 {
 	offset := uint64(second - s.start)
 	minute := &s.minutes[offset/Minute]
 	if *minute == nil {
 		*minute = new([Minute]uint32)
-		// Fresh memory that is read before it is written takes two page faults, one of them stalling every core.
-		copy((*minute)[:], idleMinute[:])
 	}
 	return (*minute)[offset%Minute:]
 }

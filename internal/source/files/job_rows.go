@@ -26,16 +26,15 @@ const mostRemembered = 100_000
 
 // jobReader is one worker's way from rows of JOBS and JOBS_TIMELINE to the store.
 type jobReader struct {
-	store      *jobStore
-	location   string              // if one was chosen
-	kinds      map[uint64]readKind // by the hash of their cells
-	labels     map[uint64]uint32   // likewise
-	recent     [1 << 12]recentJob  // far more than run at once
-	hour       *hour               // of the last job
-	samples    recordList
-	room       []uint32 // from which it cuts the seconds of parts
-	example    []byte
-	addedBytes int64 // that the store has yet to count
+	store    *jobStore
+	location string              // if one was chosen
+	kinds    map[uint64]readKind // by the hash of their cells
+	labels   map[uint64]uint32   // likewise
+	recent   [1 << 12]recentJob  // far more than run at once
+	hour     *hour               // of the last job
+	samples  recordList
+	room     []uint32 // from which it cuts the seconds of parts
+	example  []byte
 
 	periods    history.Period // that its timeline rows span
 	latestMs   int64
@@ -68,19 +67,15 @@ func (w *jobReader) add(ctx context.Context, f *file, r *table.Row) error {
 	if start := history.FloorTo(facts.CreatedMs/1000, history.Hour); w.hour == nil || w.hour.start != start {
 		w.hour = w.store.hourAt(start)
 	}
-	if err := w.addToHour(f, r, facts); err != nil {
+	addedBytes, err := w.addToHour(f, r, facts)
+	if err != nil || addedBytes == 0 {
 		return err
 	}
-	const countedAtOnce = 4 << 10 // Counting each part would make the cores wait for each other.
-	if w.addedBytes < countedAtOnce {
-		return nil
-	}
-	w.store.heldBytes.Add(w.addedBytes)
-	w.addedBytes = 0
+	w.store.heldBytes.Add(addedBytes)
 	return w.store.spillOver(ctx, w.store.limits.heldBytes)
 }
 
-func (w *jobReader) addToHour(f *file, r *table.Row, facts *jobFacts) (err error) {
+func (w *jobReader) addToHour(f *file, r *table.Row, facts *jobFacts) (addedBytes int64, err error) {
 	var seconds partSeconds
 	if f.view == jobs {
 		sampled, _ := w.samples.read(r)
@@ -94,8 +89,7 @@ func (w *jobReader) addToHour(f *file, r *table.Row, facts *jobFacts) (err error
 	} else {
 		err = w.addSeconds(f, r, facts)
 	}
-	w.addedBytes += w.hour.bytes - before
-	return cmp.Or(err, w.hour.checkSize(&w.store.limits))
+	return w.hour.bytes - before, cmp.Or(err, w.hour.checkSize(&w.store.limits))
 }
 
 // factsOf returns those of a row's job, until the next call.

@@ -17,7 +17,8 @@ func isKnown(slotMs uint32) bool { return slotMs < noRow }
 
 func storedUnits(runnable int64) uint32 { return uint32(min(max(0, runnable), math.MaxUint32)) }
 
-// makeRoom returns new seconds. Most are few, so they are cut from one allocation.
+// makeRoom returns new seconds. Most jobs have few, and an allocation for each would cost more than filling it
+// and give the collector as many objects to mark, so they are cut from a large one.
 func (w *jobReader) makeRoom(size int) (seconds []uint32) {
 	const roomSize = 1 << 15
 	if size > roomSize/8 {

@@ -219,18 +219,11 @@ func (b *jobBuilder) jobsOf(
 		}
 	}
 	jobs := slices.Grow(buffer, h.jobs)
-	var fresh []history.Job
-	if 2*h.jobs <= len(sorted.parts) { // These jobs would keep more drafts in memory than they use.
-		fresh = make([]history.Job, h.jobs)
-	}
 	err = b.eachJob(sorted, func(j *wholeJob) error {
 		if !b.counts(j) {
 			return nil
 		}
 		job := j.parts[0].draft
-		if fresh != nil {
-			job = &fresh[len(jobs)]
-		}
 		jobs = append(jobs, job)
 		if len(jobs)%64 == 0 && ctx.Err() != nil { // Spreading long jobs takes a while.
 			return ctx.Err()
@@ -249,7 +242,7 @@ func (b *jobBuilder) jobsOf(
 	return jobs, err
 }
 
-// describe writes a job, which may take the place of one of its drafts.
+// describe writes a job in the place of one of its drafts.
 func (b *jobBuilder) describe(job *history.Job, j *wholeJob, covered map[uint32]*coverage) (err error) {
 	var timeline history.Timeline
 	if j.rows != noSeconds {

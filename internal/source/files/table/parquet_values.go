@@ -54,16 +54,18 @@ func (v *values) textAt(index int32) []byte { return v.text[v.offsets[index]:v.o
 
 // findRuns gives equal neighbors one index, as a dictionary does.
 func (v *values) findRuns(buffer []run) []run {
-	runs := append(buffer[:0], run{})
-	for i := range int32(v.len()) {
-		first := runs[len(runs)-1].index
-		if v.offsets == nil && v.numbers[i] != v.numbers[first] ||
-			v.offsets != nil && !bytes.Equal(v.textAt(i), v.textAt(first)) {
-			first = i
+	runs, first := buffer[:0], int32(0)
+	for i, n := range v.numbers {
+		if n != v.numbers[first] {
+			runs, first = append(runs, run{int32(i), first}), int32(i)
 		}
-		runs = extend(runs, i+1, first)
 	}
-	return runs
+	for i := range int32(len(v.offsets) - 1) {
+		if !bytes.Equal(v.textAt(i), v.textAt(first)) {
+			runs, first = append(runs, run{i, first}), i
+		}
+	}
+	return append(runs, run{int32(v.len()), first})
 }
 
 // convert reads NULL and each value as a number. It reports whether all the values are readable.
