@@ -201,8 +201,12 @@ func (d *delimited) parse(text []byte, row *textRows, found *chunkSummary) (int,
 func (s *splitter) repeat(row *textRows) bool {
 	rest := s.text[s.at:]
 	for _, i := range s.leads {
-		end := bytes.IndexByte(rest, s.delimiter)
-		if end < 0 || !row.last[i].readPlain(rest[:end], row.layout.Varying[i].Largest) {
+		last, largest := &row.last[i], row.layout.Varying[i].Largest
+		end := len(last.text) // A time keeps its length, and so do most single digits.
+		if largest > 0 && end > 1 || end >= len(rest) || rest[end] != s.delimiter {
+			end = bytes.IndexByte(rest, s.delimiter)
+		}
+		if end < 0 || !last.readPlain(rest[:end], largest) {
 			return false
 		}
 		rest = rest[end+1:]

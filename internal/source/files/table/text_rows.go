@@ -23,20 +23,20 @@ type lastValue struct {
 // readPlain takes the value of the next row, if it is one of the kinds that most are: the same as the last,
 // an ISO time in the same minute, or a bare number. These need none of the checks of a cell.
 func (l *lastValue) readPlain(text []byte, largest int64) bool {
-	const tens, ones = len(time.DateTime) - 2, len(time.DateTime) - 1
+	const colon, tens, ones = len("2006-01-02 15:04"), len(time.DateTime) - 2, len(time.DateTime) - 1
 	last, number := l.text, l.number
 	switch {
 	case len(text) == 0:
 		if number = Null; largest == 0 {
 			return false
 		}
-	case len(text) > ones && text[tens-1] == ':' && text[len("2006")] == '-' && text[len("2006-01-02 15")] == ':':
+	case len(text) > ones && text[colon] == ':' && text[len("2006")] == '-' && text[len("2006-01-02 15")] == ':':
 		if len(text) != len(last) || text[tens]-'0' > 5 || text[ones]-'0' > 9 ||
-			[tens]byte(text) != [tens]byte(last) || !bytes.Equal(text[ones+1:], last[ones+1:]) {
+			[colon]byte(text) != [colon]byte(last) || last[colon] != ':' || !bytes.Equal(text[ones+1:], last[ones+1:]) {
 			return false
 		}
 		number += (int64(text[tens])-int64(last[tens]))*10_000 + (int64(text[ones])-int64(last[ones]))*1000
-	case len(text) != len(last) || text[0] != last[0] || !bytes.Equal(text, last):
+	case len(text) != len(last) || text[0] != last[0] || len(text) > 1 && !bytes.Equal(text, last):
 		var ok bool
 		if number, ok = plainNumber(text, largest); !ok {
 			return false
