@@ -2,6 +2,8 @@ package history
 
 import (
 	"math/rand/v2"
+	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -100,6 +102,44 @@ func TestARunThatUsesTwoReservationsIsOneRun(t *testing.T) {
 	}
 	if steps[set.Jobs[0].CreatedMs] != runSteps {
 		t.Errorf("the steps are in the runs %v, want all in the first one's", steps)
+	}
+}
+
+func TestASampleIsTheMarkedJobsThatHaveWeightAndChangesNone(t *testing.T) {
+	r, sampling := runsAndBusyAccount(leastShare/runSteps), Sampling{HeavyClass: 18, OneIn: 4}
+	before := CopyJobs(r.Set.Jobs)
+	marked, err := r.Set.WithRuns(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := slices.DeleteFunc(marked.Jobs, func(job *Job) bool { return sampling.Weight(job) == 0 })
+	got, err := r.Jobs(t.Context(), Request{Window: NewWindow(Period{0, 1 << 40}), Reservations: []string{"r"}}, sampling)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(got.Jobs, want) {
+		t.Errorf("the sample's %d jobs are not the %d wanted", len(got.Jobs), len(want))
+	}
+	if !reflect.DeepEqual(r.Set.Jobs, before) {
+		t.Error("the recorded jobs were changed")
+	}
+}
+
+func TestAScriptIsARunOfItsOwnInABusyPeriodThatIsTooLong(t *testing.T) {
+	const firstMs, scriptMs = 1_000_000, 1_000_000 + 20*Hour*1000
+	set := &JobSet{}
+	for atMs := int64(firstMs); atMs < scriptMs; atMs += 100_000 {
+		set.Jobs = append(set.Jobs, &Job{CreatedMs: atMs, EndedMs: atMs + 99_900})
+	}
+	set.Jobs = append(set.Jobs, &Job{CreatedMs: scriptMs, Parent: 1}, &Job{CreatedMs: scriptMs + Hour*1000, Parent: 1})
+	marked, err := set.WithRuns(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, job := range marked.Jobs {
+		if want := int64(job.Parent) * scriptMs; job.RunStartMs != want {
+			t.Fatalf("the job at %d is in the run from %d, want %d", job.CreatedMs, job.RunStartMs, want)
+		}
 	}
 }
 

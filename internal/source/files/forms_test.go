@@ -196,6 +196,24 @@ func TestShapesAcrossChunks(t *testing.T) {
 	})
 }
 
+// From a job's third row on, a row of CSV that ends as the last did takes a shorter way.
+func TestARowThatRepeatsTheLastReadsAsAnyOther(t *testing.T) {
+	for _, test := range []struct{ column, value string }{
+		{"period_slot_ms", ""}, {"period_slot_ms", "0"}, {"period_slot_ms", "7.0"}, {"period_slot_ms", "1,234"},
+		{"period_estimated_runnable_units", "NULL"}, {"period_estimated_runnable_units", "12"},
+		{"period_start", stamp(69)}, {"period_start", strconv.FormatInt(start+9, 10)},
+	} {
+		rows := timeline().set(test.column, test.value, 3)
+		wantEqual(t, test.column+" "+test.value, read(t, rows.csv()), read(t, rows.jsonLines()))
+	}
+	for _, test := range []struct{ column, value string }{
+		{"period_slot_ms", "-1"}, {"period_slot_ms", "3000000000"},
+		{"period_start", ""}, {"period_start", "0"}, {"period_start", "2026-11-13 08:00:61 UTC"},
+	} {
+		wantRefusal(t, numbered(timeline().set(test.column, test.value, 4).csv()).config(t), "line 5:", test.column)
+	}
+}
+
 func TestDownloadsCountOnce(t *testing.T) {
 	clean, settings := timeline(), minutes().csv()
 	running := clean.rows(9, 10).set("job_end_time", "").set("total_bytes_billed", "").set("period_slot_ms", "17", 2)
