@@ -66,6 +66,10 @@ type share struct{ want, weight, got float64 }
 
 // split gives each share its weighted fair part of supply.
 func split(shares []share, supply float64) {
+	if len(shares) == 1 {
+		shares[0].got = Lesser(shares[0].want, supply)
+		return
+	}
 	for level := 0.0; ; {
 		left, weight := supply, 0.0
 		for i := range shares {

@@ -1,6 +1,10 @@
 package capacity
 
-import "math"
+import (
+	"math"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // Step is the unit in which slots are reserved and autoscaled.
 const Step = 50
@@ -21,30 +25,61 @@ func StepsOfWork(slotMs int64) int { return int(uint64(slotMs+1000*Step-2) / (10
 func RoundUp(slots float64) int64 { return int64(Steps(slots)) * Step }
 
 // Levels counts the seconds spent at each level of autoscaling, by step.
-type Levels []float64
+type Levels []int64
 
 // SlotSecondsAbove returns the bill had the baseline been that many slots
 // higher. Raising it by whole steps moves no increase in time, so one metered
 // series prices every baseline exactly.
 func (l Levels) SlotSecondsAbove(slots float64) (slotSeconds float64) {
 	for steps, seconds := range l {
-		slotSeconds += seconds * max(0, float64(steps*Step)-slots)
+		slotSeconds += float64(seconds) * max(0, float64(steps*Step)-slots)
 	}
 	return slotSeconds
 }
 
 // Add counts some seconds at a level. Those at none are not counted.
 func (l *Levels) Add(steps int, seconds int64) {
+	l.reach(steps)
+	(*l)[steps] += seconds * int64(min(steps, 1))
+}
+
+func (l *Levels) reach(steps int) {
 	if steps >= len(*l) {
 		*l = append(*l, make(Levels, steps+1-len(*l))...)
 	}
-	(*l)[steps] += float64(seconds * int64(min(steps, 1)))
+}
+
+// MinuteSteps are the steps that each second of a minute needs.
+type MinuteSteps struct {
+	steps [history.Minute]int
+	most  int
+}
+
+// Cover sets them to cover some slot-milliseconds, and reports whether any second needs a step.
+func (m *MinuteSteps) Cover(slotMs *[history.Minute]int64) bool {
+	most := 0
+	for k, work := range slotMs {
+		m.steps[k] = StepsOfWork(work)
+		most = max(most, m.steps[k])
+	}
+	m.most = most
+	return most > 0
+}
+
+// AddMinute counts each second of a minute at the level that it needs.
+func (l *Levels) AddMinute(minute *MinuteSteps) {
+	l.reach(minute.most)
+	levels := *l
+	for _, steps := range &minute.steps {
+		levels[steps]++
+	}
+	levels[0] = 0
 }
 
 // AddAll counts the seconds of other levels too.
 func (l *Levels) AddAll(other Levels) {
 	for steps, seconds := range other {
-		l.Add(steps, int64(seconds))
+		l.Add(steps, seconds)
 	}
 }
 
@@ -86,28 +121,51 @@ func (m *Meter) switchUntil(second int64) {
 // Observe bills some seconds that each needed the same slots. Seconds that are
 // never observed needed none.
 func (m *Meter) Observe(from, seconds int64, slots float64) {
-	m.ObserveSteps(from, seconds, Steps(max(0, slots)))
+	m.observe(from, seconds, Steps(max(0, slots)))
 }
 
-// ObserveSteps is Observe for slots that have been rounded up to steps.
-func (m *Meter) ObserveSteps(from, seconds int64, need int) {
+func (m *Meter) observe(from, seconds int64, need int) {
 	if from > m.next || len(m.switches) > 0 {
 		m.billUntil(from)
 	}
+	m.level, m.heldUntil = m.follow(m.level, m.heldUntil, from, need)
 	m.next = from + seconds
-	switch {
-	case need > m.level:
-		m.level, m.heldUntil = need, from+HoldSeconds
-	case m.Fluid || from >= m.heldUntil:
-		m.level = need
-	}
 	m.levels.Add(m.level, seconds)
+}
+
+// follow is the autoscaler's rule: the level rises with the need at once, and falls with it only after a hold.
+func (m *Meter) follow(level int, heldUntil, second int64, need int) (int, int64) {
+	if need > level {
+		heldUntil = second + HoldSeconds
+	}
+	if level = max(level, need); second >= heldUntil || m.Fluid {
+		level = need
+	}
+	return level, heldUntil
+}
+
+// ObserveMinute bills each second of a minute.
+func (m *Meter) ObserveMinute(start int64, minute *MinuteSteps) {
+	m.billUntil(start)
+	if len(m.switches) > 0 && m.switches[0] < start+history.Minute {
+		for k, need := range &minute.steps {
+			m.observe(start+int64(k), 1, need)
+		}
+		return
+	}
+	m.levels.reach(minute.most)
+	levels, level, heldUntil := m.levels, m.level, m.heldUntil
+	for k, need := range &minute.steps {
+		level, heldUntil = m.follow(level, heldUntil, start+int64(k), need)
+		levels[level]++
+	}
+	levels[0], m.level, m.heldUntil, m.next = 0, level, heldUntil, start+history.Minute
 }
 
 // holdUntil bills the seconds without need from the last one billed until another.
 func (m *Meter) holdUntil(second int64) {
 	if m.level > 0 && !m.Fluid {
-		m.levels[m.level] += float64(max(0, min(second, m.heldUntil)-m.next))
+		m.levels[m.level] += max(0, min(second, m.heldUntil)-m.next)
 	}
 	if m.Fluid || second > m.heldUntil {
 		m.level = 0

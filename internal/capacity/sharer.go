@@ -103,23 +103,25 @@ func Lesser(a, b float64) float64 {
 
 // ration cuts what the claims would borrow down to the idle slots that there are.
 func (s *Sharer) ration(claims []Claim, idle float64) {
-	switch {
-	case s.groups != nil:
+	if s.groups != nil {
 		s.groups.ration(claims, s.rules)
-	case len(claims) == 1:
-		claims[0].Borrowed = max(0, idle)
-	default:
-		s.shares = s.shares[:0]
-		for _, c := range claims {
+		return
+	}
+	s.shares = s.shares[:0]
+	for i := range claims {
+		if c := &claims[i]; c.Borrowed > 0 {
 			weight := float64(max(1, c.Projects))
 			if s.byReservation {
 				weight = 1
 			}
 			s.shares = append(s.shares, share{want: c.Borrowed, weight: weight})
 		}
-		split(s.shares, idle)
-		for i := range claims {
-			claims[i].Borrowed = s.shares[i].got
+	}
+	split(s.shares, max(0, idle))
+	shares := s.shares
+	for i := range claims {
+		if c := &claims[i]; c.Borrowed > 0 {
+			c.Borrowed, shares = shares[0].got, shares[1:]
 		}
 	}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 )
@@ -19,27 +20,25 @@ func mostUncrowdedJobs(maxSlots int64) int64 {
 	return maxSlots / slotsPerRunningJob
 }
 
-// advance runs the jobs for a second.
-func (s *simulation) advance(pool *poolState, now int) {
-	for _, r := range pool.active {
-		r.scarcity = 0
-		if r.short && r.workers > 1 { // A job on its own waits for nobody to hand slots over.
-			r.scarcity = 1 / max(r.supply, 1000)
-		}
-		r.countCrowding(r.workers)
-		working := r.working[:0]
-		for _, p := range r.working {
-			s.advanceProject(r, p, now)
-			if p.atWork > 0 {
-				working = append(working, p)
-			}
-		}
-		r.working = working
-		if r.short && r.fixed > r.supply {
-			r.fixed -= r.supply
-		} else {
-			r.fixed = 0
-		}
+// advance runs a reservation's jobs for a second.
+func (s *simulation) advance(r *reservationState, now int) {
+	r.scarcity = 0
+	if r.short && r.workers > 1 { // A job on its own waits for nobody to hand slots over.
+		r.scarcity = 1 / max(r.supply, 1000)
+	}
+	r.countCrowding(r.workers)
+	someStopped := false
+	for _, p := range r.working {
+		s.advanceProject(r, p, now)
+		someStopped = someStopped || p.atWork == 0
+	}
+	if someStopped {
+		r.working = slices.DeleteFunc(r.working, func(p *projectState) bool { return p.atWork == 0 })
+	}
+	if r.short && r.fixed > r.supply {
+		r.fixed -= r.supply
+	} else {
+		r.fixed = 0
 	}
 }
 
@@ -50,20 +49,21 @@ func (r *reservationState) countCrowding(jobs int64) {
 	}
 }
 
+// advanceProject also notes what each job wants next, which spares a second visit.
 func (s *simulation) advanceProject(r *reservationState, p *projectState, now int) {
-	work, level, workers, scarcity := s.work, p.level, p.workers, r.scarcity
-	wants := p.wants.Wants[:len(workers)]
+	level, workers, scarcity := p.level, p.workers, r.scarcity
+	wants, sum := p.wants.Wants[:len(workers)], 0.0
 	for i := len(workers) - 1; i >= 0; i-- {
 		w, got := &workers[i], wants[i]
 		if got <= level {
-			w.at++
-			if work.at(w.at) == 0 && w.done > 0 && got > 0 {
+			w.step()
+			if w.current == 0 && w.done > 0 && got > 0 {
 				// The last work before a pause goes no faster than the slots on offer.
-				w.done = min(w.done, 1-got/max(got, r.rate(p, got)))
+				w.done = min(w.done, 1-got/max(got, r.rate(p, len(workers), got)))
 			}
 		} else {
 			got = level
-			w.do(work, got)
+			w.do(got)
 			if !w.late {
 				w.late = true
 				r.lateWorkers++
@@ -73,23 +73,27 @@ func (s *simulation) advanceProject(r *reservationState, p *projectState, now in
 			w.exposure += exposure(got-w.got, scarcity)
 		}
 		w.got = got
-		if w.at >= w.to {
+		if w.isDone() {
 			r.remove(p, w)
 			s.complete(r, w, w.delay(now+1))
 			p.drop(i)
+			continue
 		}
+		wants[i] = w.want()
+		sum += wants[i] * float64(w.copies)
 	}
+	p.want = sum
 }
 
-// rate returns about how fast a job that gets all it wants could work in this second.
-func (r *reservationState) rate(p *projectState, want float64) float64 {
+// rate returns about how fast one of a project's jobs could work in this second, if it gets all that it wants.
+func (r *reservationState) rate(p *projectState, jobs int, want float64) float64 {
 	if !math.IsInf(p.level, 1) {
 		return p.level
 	}
 	if r.short {
-		return r.level / float64(len(p.wants.Wants))
+		return r.level / float64(jobs)
 	}
-	share := max(want/r.wanted, 1/float64(len(r.wants.Wants)*len(p.wants.Wants)))
+	share := max(want/r.wanted, 1/float64(len(r.wants.Wants)*jobs))
 	return capacity.Lesser((r.supply-r.fixed)*share, p.slotCap)
 }
 
@@ -105,26 +109,4 @@ func (s *simulation) complete(r *reservationState, w *worker, delay float64) {
 	if w.isStep {
 		s.stepEnds.add(s.endsAt(&s.jobs[w.job], s.effects[w.job]), s.jobs[w.job].step)
 	}
-}
-
-// do moves a job on by less work than it wanted.
-func (w *worker) do(work pages, amount float64) {
-	for {
-		current := float64(work.at(w.at))
-		rest := current - w.done*current
-		if amount < rest {
-			w.done += amount / current
-			return
-		}
-		amount, w.done = amount-rest, 0
-		w.at++
-		if amount <= 0 || w.at >= w.to {
-			return
-		}
-	}
-}
-
-// delay returns how far behind a job is at some time.
-func (w *worker) delay(now int) float64 {
-	return float64(now-int(w.onTime)) + float64(w.to) - float64(w.at) - w.done
 }

@@ -74,7 +74,7 @@ func (s scale) slotsAt(step int) float64 {
 func (c billCheck) correct(levels capacity.Levels, seconds float64, s scale) (billed float64) {
 	for step, atLevel := range levels {
 		slots := s.slotsAt(step)
-		billed += atLevel * (max(0, slots-s.standing) - c.discount*max(0, slots-max(s.standing, c.standing)))
+		billed += float64(atLevel) * (max(0, slots-s.standing) - c.discount*max(0, slots-max(s.standing, c.standing)))
 	}
 	// Only work that is pushed past the window's end can cost more than the maximum allows in it.
 	most := max((s.reach-s.standing)*seconds, levels.SlotSecondsAbove(s.unbilled))

@@ -181,7 +181,7 @@ func describeSlots(
 		for i, hour := range hours {
 			levels := make(capacity.Levels, len(hour))
 			for level, seconds := range hour {
-				levels[level] = float64(seconds)
+				levels[level] = int64(seconds)
 			}
 			slots[i] = central.billed(name, levels, history.Hour) / history.Hour
 		}

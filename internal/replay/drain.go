@@ -40,9 +40,9 @@ func (s *simulation) drain(ctx context.Context) error {
 		var first *backlog // the one with the next job to be done
 		for _, b := range backlogs {
 			b.finish(now - 1)
-			s.submitTo(b.reservationState, now)
-			s.dequeueIn(b.reservationState, now)
-			b.takeWorkers(s.work, clock, false)
+			s.submit(b.reservationState, now)
+			s.dequeue(b.reservationState, now)
+			b.takeWorkers(clock, false)
 			next = min(next, b.ends.least(), b.due.least(), s.stepEnds.least())
 			if len(b.jobs) > 0 && (first == nil || b.nextDone() < first.nextDone()) {
 				first = b
@@ -62,8 +62,13 @@ func (s *simulation) drain(ctx context.Context) error {
 		s.complete(first.reservationState, &job.worker, job.behind+max(0, clock-job.onTime))
 	}
 	for _, b := range backlogs {
-		if b.busy > 0 {
-			b.billClaim(&b.claim, s.window.Start+int64(start), int64(math.Ceil(b.busy)))
+		seconds, c := int64(math.Ceil(b.busy)), &b.claim
+		if seconds == 0 {
+			continue
+		}
+		if b.tally(c, seconds, true); !b.neverShort {
+			b.autoscaled.observeSteady(s.window.Start+int64(start), seconds, c.Autoscaled)
+			b.served.observeSteady(s.window.Start+int64(start), seconds, min(c.Demand, c.Open))
 		}
 	}
 	return context.Cause(ctx)
@@ -93,7 +98,7 @@ func (s *simulation) backlogs(now int) (backlogs []*backlog) {
 			b.rate = max(capacity.Step, c.Open, min(b.formerSlots, c.Demand)) * b.perSlot
 			b.busy = b.fixed / b.rate
 			b.clock = float64(now) + b.busy
-			b.takeWorkers(s.work, float64(now), true)
+			b.takeWorkers(float64(now), true)
 			backlogs = append(backlogs, b)
 		}
 	}
@@ -101,23 +106,23 @@ func (s *simulation) backlogs(now int) (backlogs []*backlog) {
 }
 
 // takeWorkers turns the jobs at work into lumps. Only those that the loop left behind can be late already.
-func (b *backlog) takeWorkers(work pages, clock float64, fromLoop bool) {
+func (b *backlog) takeWorkers(clock float64, fromLoop bool) {
 	for _, p := range b.working {
 		b.workUntil(clock)
-		p.unbatchAll(work)
+		p.unbatchAll()
 		for _, w := range p.workers {
-			job := drainingJob{worker: w, onTime: clock + float64(w.to-w.at) - w.done}
+			job := drainingJob{worker: w, onTime: clock + w.secondsLeft()}
 			if fromLoop {
 				job.behind = w.delay(int(clock))
 			}
-			left := -w.done * float64(work.at(w.at))
-			for _, slotMs := range work.slice(w.at, w.to) {
+			left := -w.done * w.current
+			for _, slotMs := range w.profile[w.at:] {
 				left += float64(slotMs)
 			}
 			b.jobs.add(b.given+left, job)
 			b.sharing += float64(w.copies)
 		}
-		p.workers, p.atWork = p.workers[:0], 0
+		p.dropAll()
 	}
 	b.working = b.working[:0]
 }

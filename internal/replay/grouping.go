@@ -48,13 +48,16 @@ func (m member) whole() bool { return len(m.workloads) == len(m.project.workload
 
 // arrival is the little that the loop needs of a job.
 type arrival struct {
-	first    int32
-	from, to uint32
-	job      int32
-	project  uint32
-	copies   uint16
-	isStep   bool
+	profile []uint32
+	first   int32
+	job     int32
+	project uint32
+	copies  uint16
+	isStep  bool
 }
+
+// onTime returns the second by which its work is done if it never waits.
+func (a *arrival) onTime() int32 { return a.first + int32(len(a.profile)) }
 
 // minutePeak is the most load in a minute, and a bound on how many arrivals run at once if none is late.
 type minutePeak struct{ slotMs, jobs uint32 }
@@ -74,9 +77,9 @@ func (r *reading) newGrouping(workloads []int) *grouping {
 		own.workloads = append(own.workloads, w)
 	}
 	g.peaks = make([]minutePeak, history.CeilTo(r.window.Period.Seconds(), history.Minute)/history.Minute)
+	g.listArrivals()
 	var both sync.WaitGroup
 	both.Go(g.sumLoad)
-	g.listArrivals()
 	g.runsAcross = r.hoursInRuns(g.runSets)
 	for i, jobs := range g.mostRunning(nil) {
 		g.peaks[i].jobs = jobs
@@ -105,7 +108,7 @@ func (g *grouping) jobs(yield func(index int, j *job) bool) {
 
 func (g *grouping) arrivalOf(index int32) arrival {
 	j := &g.reading.jobs[index]
-	return arrival{j.first, j.from, j.to, index, g.memberOf[j.workload], j.copies, j.step != noStep}
+	return arrival{j.profile, j.first, index, g.memberOf[j.workload], j.copies, j.step != noStep}
 }
 
 func (g *grouping) sumLoad() {
@@ -133,17 +136,16 @@ func (g *grouping) sumLoad() {
 	if g.fixedLoad != nil {
 		g.load.AddAll(g.fixedLoad)
 	}
-	for _, j := range g.jobs {
-		start := r.window.Start + int64(j.first)
-		switch {
-		case j.step != noStep:
-		case j.copies == 1:
-			g.load.AddRun(start, r.work.slice(j.from, j.to))
-		default:
-			g.sampled = true
-			for k, work := range r.work.slice(j.from, j.to) {
-				g.load.Add(start+int64(k), j.together(work))
-			}
+	for i := range g.arrivals {
+		a := &g.arrivals[i]
+		start := r.window.Start + int64(a.first)
+		if a.copies == 1 {
+			g.load.AddRun(start, a.profile)
+			continue
+		}
+		g.sampled = true
+		for k, work := range a.profile {
+			g.load.Add(start+int64(k), workOfCopies(work, a.copies))
 		}
 	}
 	for i := range g.peaks {
@@ -257,7 +259,7 @@ func (g *grouping) countProjects() *history.Series {
 	counts, countedUntil := history.NewSeries(window.Period), make([]int32, len(g.members))
 	for _, a := range g.arrivals {
 		until := &countedUntil[a.project]
-		for *until = max(*until, a.first); *until < a.first+int32(a.to-a.from); *until++ {
+		for *until = max(*until, a.first); *until < a.onTime(); *until++ {
 			counts.Add(window.Start+int64(*until), 1)
 		}
 	}
@@ -268,7 +270,7 @@ func (g *grouping) countJobs() *history.Series {
 	window := g.reading.window
 	counts := history.NewSeries(window.Period)
 	for _, a := range g.arrivals {
-		for second := range int64(a.to - a.from) {
+		for second := range int64(len(a.profile)) {
 			counts.Add(window.Start+int64(a.first)+second, uint32(a.copies))
 		}
 	}
@@ -277,7 +279,7 @@ func (g *grouping) countJobs() *history.Series {
 
 // bytes returns about how much memory it takes.
 func (g *grouping) bytes() int {
-	const perJob, perMinute = 32, 8
+	const perJob, perMinute = 48, 8
 	return 2*g.load.Bytes() + perJob*len(g.arrivals) + perMinute*len(g.peaks) // Its counts are like the load.
 }
 

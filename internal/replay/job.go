@@ -5,12 +5,12 @@ import "math"
 // job is a job as it would run if it were never queued and never short of slots. Its profile
 // is the work that it would do in each second, in slot-milliseconds. Times are in seconds.
 type job struct {
-	observedMs float64 // its duration, or for a job without one, its time in the window
+	profile    []uint32 // It is read-only, because it is its timeline wherever that needs no change.
+	observedMs float64  // its duration, or for a job without one, its time in the window
 
-	first    int32   // the second of its first work, counted from the window's start
-	from, to uint32  // its profile in reading.work, where the value at to is always zero
-	ready    float32 // when it joins the query queue, from the start of its first second
-	end      float32 // likewise, when it really ended, less the time that it was queued
+	first int32   // the second of its first work, counted from the window's start
+	ready float32 // when it joins the query queue, from the start of its first second
+	end   float32 // likewise, when it really ended, less the time that it was queued
 
 	slotMs   float32 // its whole work
 	lost     float32 // what its timeline shows it waiting for slots
@@ -31,7 +31,7 @@ type job struct {
 }
 
 // seconds returns the length of its profile.
-func (j *job) seconds() int32 { return int32(j.to - j.from) }
+func (j *job) seconds() int32 { return int32(len(j.profile)) }
 
 // effect is what a replay did to one job, in seconds.
 type effect struct {

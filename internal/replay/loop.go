@@ -29,7 +29,7 @@ func (s *simulation) run(ctx context.Context, from, until int, runMinute func(s 
 		}
 		s.expectAbsent(start)
 		runMinute(s, start)
-		s.closeHour(start + history.Minute)
+		s.closeMinute(start)
 	}
 	return nil
 }
@@ -37,15 +37,20 @@ func (s *simulation) run(ctx context.Context, from, until int, runMinute func(s 
 func (s *simulation) runMinute(start int) {
 	for now := start; now < start+history.Minute; now++ {
 		for _, p := range s.pools {
-			s.resize(p, now)  // The settings of this second take effect.
-			s.submit(p, now)  // Jobs that are due join their reservation's query queue.
-			s.dequeue(p, now) // Queued jobs start, as far as the limits on running jobs allow.
-			s.claim(p)        // Each reservation asks for the slots that its jobs could use.
-			s.grant(p, now)   // It is given its baseline, then idle slots, then autoscaling.
-			s.divide(p, now)  // Its slots go to its projects, and theirs to their jobs.
-			s.bill(p, now)    // The autoscaler is metered.
-			s.advance(p, now) // Each job does the work that its slots allow.
-			s.finish(p, now)  // Jobs end, which lets queued ones start.
+			s.resize(p, now) // The settings of this second take effect.
+			p.claims = p.claims[:0]
+			for _, r := range p.active {
+				s.submit(r, now)  // Jobs that are due join the query queue.
+				s.dequeue(r, now) // Queued jobs start, as far as the limits on running jobs allow.
+				r.claim()         // The reservation asks for the slots that its jobs could use.
+			}
+			s.grant(p, now) // Each is given its baseline, then idle slots, then autoscaling.
+			s.bill(p, now)  // What each is served is noted for its autoscaler.
+			for i, r := range p.active {
+				r.divide(&p.claims[i], now) // Its slots go to its projects, and theirs to their jobs.
+				s.advance(r, now)           // Each job does the work that its slots allow.
+				r.finish(now)               // Jobs end, which lets queued ones start.
+			}
 		}
 		s.release(now) // The next steps of pipelines become due, wherever they run.
 	}

@@ -8,16 +8,25 @@ import (
 )
 
 // meters bill one reservation during a replay. Fluid scaling changes the bill and no job, so both ways are metered.
+// The loop only notes each second, and a minute is then metered at once.
 type meters struct {
-	windowEnd  int64
+	noted      servedMinute
+	anyNoted   bool
 	peakFinder peakFinder
 	// shared is false for a reservation that competes with no other. That one is metered in whole steps
 	// from zero, so that autoscaled is all that it was served, and its baseline is taken off later.
 	shared     bool
 	autoscaled bothMeters
-	served     bothMeters // only if shared
-	overtime   capacity.Meter
+	served     bothMeters      // only if shared
 	series     *history.Series // of the slots served, if it may lend
+}
+
+// servedMinute is the slot-milliseconds that a reservation is served in each second of a minute.
+type servedMinute struct{ all, autoscaled [history.Minute]int64 }
+
+// note takes a second of the minute.
+func (m *servedMinute) note(second uint, c *capacity.Claim) {
+	m.all[second], m.autoscaled[second] = slotMsOf(capacity.Lesser(c.Demand, c.Open)), slotMsOf(c.Autoscaled)
 }
 
 // bothMeters bill the same slots with the 60-second minimum and without.
@@ -46,7 +55,7 @@ func (b *bothBills) under(fluid bool) *bill {
 func newMeters(window history.Window, s *spec, index int) meters {
 	one, both := &s.reservations[index], bothMeters{held: capacity.NewMeter(s.epochs, index)}
 	m := meters{
-		windowEnd: window.End, shared: s.shared(), autoscaled: both, served: both, overtime: capacity.Meter{Fluid: true},
+		shared: s.keepsBaselines(), autoscaled: both, served: both,
 		peakFinder: peakFinder{peakShape: shapeOf(one.reading.sharpnessOf(one.workloads)), epochs: s.epochs, index: index},
 	}
 	if s.mayLend {
@@ -59,85 +68,66 @@ func newServedSeries(window history.Window) *history.Series {
 	return history.NewSeries(history.Period{Start: window.Start, End: window.End + overtime + history.Minute})
 }
 
-func (b *bothMeters) observe(second, seconds, slotMs int64) {
-	steps := capacity.StepsOfWork(slotMs)
-	b.held.ObserveSteps(second, seconds, steps)
-	b.fluid.Add(steps, seconds)
+func (m *meters) note(second uint, c *capacity.Claim) {
+	m.anyNoted = true
+	m.noted.note(second, c)
 }
 
-// serve meters the slot-milliseconds of a second. Its peak is billed a second later, once it is known.
-func (m *meters) serve(second, served, autoscaled int64) {
-	if m.series != nil {
-		m.series.Add(second, uint32(min(served, math.MaxUint32)))
-	}
-	if m.peakFinder.peakShape != (peakShape{}) {
-		second, served, autoscaled = m.peakFinder.next(second, served, autoscaled)
-		second++
-	}
-	m.observe(second, 1, served, autoscaled)
-}
-
-// flush meters the second that is held back, if any.
-func (m *meters) flush() {
-	if m.peakFinder.served > 0 {
-		held, served, autoscaled := m.peakFinder.flush()
-		m.observe(held+1, 1, served, autoscaled)
-	}
-}
-
-func (m *meters) observe(second, seconds, served, autoscaled int64) {
-	if autoscaled > 0 {
-		m.autoscaled.observe(second, seconds, autoscaled)
-	}
-	if m.shared && served > 0 {
-		m.served.observe(second, seconds, served)
-	}
-}
-
-// bill meters some seconds of a claim.
-func (m *meters) bill(c *capacity.Claim, second, seconds int64) {
-	served := capacity.Lesser(c.Demand, c.Open)
-	if seconds == 1 {
-		m.serve(second, slotMsOf(served), slotMsOf(c.Autoscaled))
-	} else {
-		m.flush()
-		m.observe(second+1, seconds, slotMsOf(served), slotMsOf(c.Autoscaled))
-	}
-	switch {
-	case second < m.windowEnd:
-	case m.shared:
-		m.overtime.Observe(second, seconds, served-c.Autoscaled)
-	default:
-		m.overtime.Observe(second, seconds, c.Autoscaled)
-	}
-}
-
-// billMinute meters a minute of the window in which all demand is served, some slots of it without autoscaling.
-func (m *meters) billMinute(start int64, demand *[history.Minute]uint32, perSlot, standing float64) {
+// noteAllServed takes a minute in which all demand is served, some slots of it without autoscaling.
+func (m *meters) noteAllServed(demand *[history.Minute]uint32, perSlot, standing float64) {
+	m.anyNoted = true
 	unbilled, slotsPerWork := slotMsOf(standing), 1/perSlot
 	for k, work := range demand {
-		if work > 0 {
-			served := slotMsOf(float64(work) * slotsPerWork)
-			m.serve(start+int64(k), served, max(0, served-unbilled))
+		served := slotMsOf(float64(work) * slotsPerWork)
+		m.noted.all[k], m.noted.autoscaled[k] = served, max(0, served-unbilled)
+	}
+}
+
+// closeMinute meters a minute, and records what each reservation was billed in the hour that ends with it, if any.
+func (s *simulation) closeMinute(start int) {
+	end := start + history.Minute
+	hourEnds := end%history.Hour == 0 && int64(end) < s.window.Period.Seconds()+history.Hour
+	for _, r := range s.all {
+		if !r.neverShort && (r.anyNoted || r.peakFinder.holdsBack()) {
+			r.meter(s.window.Start + int64(start))
+		}
+		if hourEnds {
+			r.autoscaled.closeHour(s.window.Start + int64(end))
 		}
 	}
 }
 
-// closeHour is called at each minute. It records what each reservation was billed in the hour that ends then, if any.
-func (s *simulation) closeHour(now int) {
-	if now%history.Hour != 0 && now != s.end() {
-		return
-	}
-	second := s.window.Start + int64(now)
-	hourEnds := now%history.Hour == 0 && int64(now) < s.window.Period.Seconds()+history.Hour
-	for _, r := range s.all {
-		if r.peakFinder.second < second-1 {
-			r.flush()
+// meter bills the minute that has been noted.
+func (m *meters) meter(start int64) {
+	if m.series != nil && m.anyNoted {
+		var served [history.Minute]uint32
+		for k, slotMs := range m.noted.all {
+			served[k] = uint32(min(slotMs, math.MaxUint32))
 		}
-		if hourEnds {
-			r.autoscaled.closeHour(second)
-		}
+		m.series.AddRun(start, served[:])
 	}
+	if m.peakFinder.peakShape != (peakShape{}) {
+		m.peakFinder.raise(start, &m.noted)
+	}
+	m.autoscaled.observe(start, &m.noted.autoscaled)
+	if m.shared {
+		m.served.observe(start, &m.noted.all)
+	}
+	m.noted, m.anyNoted = servedMinute{}, false
+}
+
+func (b *bothMeters) observe(start int64, slotMs *[history.Minute]int64) {
+	var steps capacity.MinuteSteps
+	if steps.Cover(slotMs) {
+		b.held.ObserveMinute(start, &steps)
+		b.fluid.AddMinute(&steps)
+	}
+}
+
+// observeSteady bills the same slots for some seconds.
+func (b *bothMeters) observeSteady(start, seconds int64, slots float64) {
+	b.held.Observe(start, seconds, slots)
+	b.fluid.Add(capacity.Steps(max(0, slots)), seconds)
 }
 
 func (b *bothMeters) closeHour(second int64) {

@@ -13,7 +13,7 @@ type meterState struct {
 
 func (m *meters) stateAt(second int64) meterState {
 	state := meterState{autoscaled: m.autoscaled.held.HoldAt(second), served: m.served.held.HoldAt(second)}
-	if p := &m.peakFinder; p.served > 0 {
+	if p := &m.peakFinder; p.holdsBack() {
 		state.heldBack = [...]int64{p.before, p.served, p.autoscaled}
 	}
 	return state

@@ -39,10 +39,12 @@ type peakFit struct {
 	soFar, missed float64 // slot-seconds: metered before that minute, and by which the minutes were off
 }
 
-func (f *peakFit) bill(second, _, autoscaled int64) {
-	if autoscaled > 0 {
-		f.compareUntil(second)
-		f.meter.ObserveSteps(second, 1, capacity.StepsOfWork(autoscaled))
+// bill meters a minute. It takes the sixty seconds from the minute's second one on, since peaks come a second late.
+func (f *peakFit) bill(start int64, served servedMinute) {
+	var steps capacity.MinuteSteps
+	if f.raise(start+1, &served); steps.Cover(&served.autoscaled) {
+		f.compareUntil(start)
+		f.meter.ObserveMinute(start, &steps)
 	}
 }
 
@@ -62,7 +64,6 @@ func (f *peakFit) compareUntil(second int64) {
 func peaksOf(tried []peakFit, charged float64) (peaks fittedPeaks) {
 	var added [len(sharpnesses)]float64
 	for i := range tried {
-		tried[i].bill(tried[i].flush())
 		tried[i].compareUntil(math.MaxInt64)
 		added[i] = tried[i].meter.Close().SlotSecondsAbove(0) - tried[0].meter.Close().SlotSecondsAbove(0)
 	}
@@ -104,45 +105,36 @@ func (r *record) fitPeaks(pool *RealPool) {
 	if !slices.ContainsFunc(fits, func(f []peakFit) bool { return f != nil }) {
 		return
 	}
-	r.explain(pool.Epochs, loads, func(second int64, c *capacity.Claim) {
-		served, autoscaled := slotMsOf(capacity.Lesser(c.Demand, c.Open)), slotMsOf(c.Autoscaled)
-		for k := range fits[c.Reservation] {
-			f := &fits[c.Reservation][k]
-			f.bill(f.next(second, served, autoscaled))
+	served, schedule := make([]servedMinute, len(loads)), capacity.NewSchedule(pool.Epochs)
+	anyServed := make([]bool, len(loads))
+	billMinute := func(start int64) {
+		for i, tried := range fits {
+			if tried != nil && (anyServed[i] || tried[0].holdsBack()) {
+				for k := range tried {
+					tried[k].bill(start, served[i])
+				}
+				served[i], anyServed[i] = servedMinute{}, false
+			}
 		}
-	})
+	}
+	var busy capacity.BusyMinute
+	for start := r.window.Start; start < r.window.End+history.Minute; start += history.Minute {
+		busy.Load(start, loads)
+		for k := range uint(history.Minute) {
+			for _, c := range busy.Explain(&schedule, k) {
+				served[c.Reservation].note((k+history.Minute-1)%history.Minute, &c)
+				anyServed[c.Reservation] = true
+			}
+			if k == 0 {
+				billMinute(start - history.Minute)
+			}
+		}
+	}
 	for i, tried := range fits {
 		if tried != nil {
 			place := r.places[pool.Reservations[i].Name]
 			charged, _ := place.account.Charged()
 			place.peaks = peaksOf(tried, charged)
-		}
-	}
-}
-
-// explain visits each second of a pool's usage, with where its slots came from.
-func (r *record) explain(epochs []capacity.Epoch, loads []*history.Series, visit func(int64, *capacity.Claim)) {
-	schedule, claims := capacity.NewSchedule(epochs), make(capacity.Claims, 0, len(loads))
-	minutes := make([]*[history.Minute]uint32, len(loads))
-	var busy []int
-	for start := r.window.Start; start < r.window.End; start += history.Minute {
-		busy = busy[:0]
-		for i, load := range loads {
-			if minutes[i] = load.MinuteAt(start); minutes[i] != nil {
-				busy = append(busy, i)
-			}
-		}
-		for k := int64(0); k < history.Minute && len(busy) > 0; k++ {
-			claims = claims[:0]
-			for _, i := range busy {
-				if slotMs := minutes[i][k]; slotMs > 0 {
-					claims.Add(i, float64(slotMs)/1000, 0)
-				}
-			}
-			schedule.At(start + k).Explain(claims)
-			for i := range claims {
-				visit(start+k, &claims[i])
-			}
 		}
 	}
 }

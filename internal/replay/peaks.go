@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // A timeline has each second's average, and the autoscaler may answer a peak inside it. Such peaks come
@@ -18,7 +19,10 @@ const edgeSharpness = 0.1
 // Peaks are found in whole slot-milliseconds, whose minimums and maximums take far less time than those of floats.
 type peakShape struct{ edge, spike int64 }
 
-const wholeShare = 1 << 24
+const (
+	shareBits  = 24
+	wholeShare = 1 << shareBits
+)
 
 func shapeOf(sharpness float64) peakShape {
 	edge, spike := min(1, sharpness/edgeSharpness), max(0, sharpness-edgeSharpness)
@@ -30,54 +34,50 @@ func (s peakShape) peakOf(before, slotMs, after int64) int64 {
 	rise := slotMs - min(before, after)
 	// Work that starts or ends inside the second runs at the higher neighbor's level for part of it.
 	edge := min(max(0, max(before, after)-slotMs), max(rise, -rise))
-	return slotMs + (s.edge*edge+s.spike*max(0, rise)+wholeShare/2)/wholeShare
+	return slotMs + (s.edge*edge+s.spike*max(0, rise)+wholeShare/2)>>shareBits
 }
 
 // slotMsOf returns the work that some slots do in a second.
 func slotMsOf(slots float64) int64 { return int64(1000*slots + 0.5) }
 
 // peakFinder follows what a reservation is served, and gives the peak of each second once it has seen the next.
-// It takes a second that it is not shown for idle.
+// It must be shown every minute in which something is served, and the next if it holds a second back.
 type peakFinder struct {
 	peakShape
 	epochs []capacity.Epoch // from the current one on
 	index  int              // in their settings
 
 	standing, reach, autoscalable int64 // in the current epoch; see capacity.Pool.Alone
+	until                         int64 // its end
 
-	second, until      int64 // the one that is held back, and the end of the current epoch
-	before             int64
-	served, autoscaled int64
+	before, served, autoscaled int64 // the last two are of the second that is held back
 }
 
-// next holds a second back. It returns the one that it held before, and the most that this was served and autoscaled.
-func (p *peakFinder) next(second, served, autoscaled int64) (held, peak, peakAutoscaled int64) {
-	if p.second >= p.until {
-		p.enterEpoch()
-	}
-	before, after := p.served, served
-	if second > p.second+1 {
-		before, after = 0, 0
-	}
-	if p.served > 0 {
-		unbilled := p.served - p.autoscaled
-		if capacity.StepsOfWork(p.autoscaled) == 0 {
-			unbilled = max(unbilled, p.standing)
+func (p *peakFinder) holdsBack() bool { return p.served > 0 }
+
+// raise replaces each second of a minute with the peak of the second before it, and holds the last back.
+func (p *peakFinder) raise(start int64, minute *servedMinute) {
+	before, served, autoscaled := p.before, p.served, p.autoscaled
+	for k := range int64(history.Minute) {
+		if start+k > p.until {
+			p.enterEpoch(start + k - 1)
 		}
-		peak = max(p.served, min(p.peakOf(p.before, p.served, after), unbilled+p.autoscalable, p.reach))
-		peakAutoscaled = max(0, peak-unbilled)
+		after, autoscaledAfter := minute.all[k], minute.autoscaled[k]
+		var peak, unbilled int64
+		if served > 0 {
+			if unbilled = served - autoscaled; capacity.StepsOfWork(autoscaled) == 0 {
+				unbilled = max(unbilled, p.standing)
+			}
+			peak = max(served, min(p.peakOf(before, served, after), unbilled+p.autoscalable, p.reach))
+		}
+		minute.all[k], minute.autoscaled[k] = peak, max(0, peak-unbilled)
+		before, served, autoscaled = served, after, autoscaledAfter
 	}
-	held, p.second, p.before, p.served, p.autoscaled = p.second, second, before, served, autoscaled
-	return held, peak, peakAutoscaled
+	p.before, p.served, p.autoscaled = before, served, autoscaled
 }
 
-// flush is next, given that the second after the one that is held back is idle.
-func (p *peakFinder) flush() (held, peak, peakAutoscaled int64) { return p.next(p.second+1, 0, 0) }
-
-func (p *peakFinder) enterEpoch() {
-	for len(p.epochs) > 1 && p.second >= p.epochs[0].End {
-		p.epochs = p.epochs[1:]
-	}
+func (p *peakFinder) enterEpoch(second int64) {
+	p.epochs = p.epochs[capacity.EpochAt(p.epochs, second):]
 	epoch := &p.epochs[0]
 	reach, standing := epoch.Alone(p.index)
 	p.reach, p.standing, p.until = 1000*reach, 1000*standing, epoch.End

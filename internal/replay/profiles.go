@@ -7,8 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// listJobs lays out the jobs and their replicas, and returns their indexes in the order of
-// creation. Their profiles lie in that order, which is about the order in which a replay reads them.
+// listJobs lays out the jobs and their replicas, and returns their indexes in the order of creation.
 func (r *reading) listJobs() (byCreation []int32) {
 	var count int
 	for w, observed := range r.observed {
@@ -23,17 +22,15 @@ func (r *reading) listJobs() (byCreation []int32) {
 		w := &r.workloads[i]
 		w.jobs = r.jobs[w.offset:w.offset]
 	}
-	var next uint32
 	for source, workload := range r.workloadOf {
 		if workload == noWorkload {
 			continue
 		}
-		w, seconds := &r.workloads[workload], uint32(r.sources[source].Timeline.Len())
+		w := &r.workloads[workload]
 		add := func(j job) {
-			from := r.work.reserve(next, seconds+1)
-			j.source, j.workload, j.step, j.from, j.to = int32(source), workload, noStep, from, from+seconds
+			j.source, j.workload, j.step = int32(source), workload, noStep
 			byCreation = append(byCreation, int32(w.offset+len(w.jobs)))
-			w.jobs, next = append(w.jobs, j), j.to+1
+			w.jobs = append(w.jobs, j)
 		}
 		weight := int64(r.weights[source])
 		add(job{weight: uint32(weight), copies: 1})
@@ -55,17 +52,15 @@ func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
 			unthrottlers[i].hiddenWaits = observed.place.account.AtPeak
 		}
 	}
-	copyTimeline := func(j *job) {
-		unthrottlers[j.workload].copyTimeline(r.sources[j.source], j, r.work.slice(j.from, j.to))
-	}
+	takeTimeline := func(j *job) { unthrottlers[j.workload].takeTimeline(r.sources[j.source], j) }
 	unthrottle := func(j *job) {
-		unthrottlers[j.workload].unthrottle(r.sources[j.source], j, r.work.slice(j.from, j.to))
+		unthrottlers[j.workload].unthrottle(r.sources[j.source], j)
 		r.describe(j)
 	}
 	if r.sampling.KeepsAll() {
-		return r.eachJob(ctx, byCreation, copyTimeline, unthrottle)
+		return r.eachJob(ctx, byCreation, takeTimeline, unthrottle)
 	}
-	if err := r.eachJob(ctx, byCreation, copyTimeline); err != nil {
+	if err := r.eachJob(ctx, byCreation, takeTimeline); err != nil {
 		return err
 	}
 	for _, s := range r.streams {

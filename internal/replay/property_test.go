@@ -174,7 +174,7 @@ func compareStates(t *testing.T, name string, plain, quick *simulation, reservat
 		t.Errorf("%s: the bills differ", name)
 	}
 	near(t, name+": slot time lent", slotSeconds(b.series), slotSeconds(a.series), 1)
-	near(t, name+": overtime", b.overtime.Close().SlotSecondsAbove(0), a.overtime.Close().SlotSecondsAbove(0), 0)
+	near(t, name+": overtime", b.overtime.SlotSecondsAbove(0), a.overtime.SlotSecondsAbove(0), 0)
 	near(t, name+": peak demand", b.peakDemand, a.peakDemand, 1e-6)
 	near(t, name+": overrun", b.overrun, a.overrun, 1e-3)
 	near(t, name+": crowded seconds", b.crowdedSeconds, a.crowdedSeconds, 0)

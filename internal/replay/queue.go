@@ -6,13 +6,7 @@ import (
 )
 
 // submit takes in the jobs and the fixed work that are due.
-func (s *simulation) submit(p *poolState, now int) {
-	for _, r := range p.active {
-		s.submitTo(r, now)
-	}
-}
-
-func (s *simulation) submitTo(r *reservationState, now int) {
+func (s *simulation) submit(r *reservationState, now int) {
 	for ; r.nextArrival < len(r.arrivals) && int(r.arrivals[r.nextArrival].first) <= now; r.nextArrival++ {
 		s.enqueue(r, &r.arrivals[r.nextArrival], now)
 	}
@@ -23,7 +17,9 @@ func (s *simulation) submitTo(r *reservationState, now int) {
 		_, job := r.due.take()
 		s.enqueue(r, new(r.arrivalOf(job)), now)
 	}
-	r.fixed += float64(r.fixedLoad.At(s.window.Start + int64(now)))
+	if r.fixedLoad != nil {
+		r.fixed += float64(r.fixedLoad.At(s.window.Start + int64(now)))
+	}
 }
 
 func (s *simulation) enqueue(r *reservationState, a *arrival, now int) {
@@ -39,15 +35,7 @@ func (s *simulation) enqueue(r *reservationState, a *arrival, now int) {
 }
 
 // dequeue starts the queued jobs for which there is room, or for which room is made during this second.
-func (s *simulation) dequeue(p *poolState, now int) {
-	for _, r := range p.active {
-		if r.hasQueue {
-			s.dequeueIn(r, now)
-		}
-	}
-}
-
-func (s *simulation) dequeueIn(r *reservationState, now int) {
+func (s *simulation) dequeue(r *reservationState, now int) {
 	s.startQueued(r, now)
 	for _, ended := range r.ended {
 		a := r.arrivalOf(ended.value)
@@ -97,10 +85,10 @@ func (s *simulation) readyAt(a arrival) float64 {
 // start sets a job to work.
 func (s *simulation) start(r *reservationState, a *arrival, now int, queued float64) {
 	w := worker{
-		at: a.from, to: a.to, job: a.job, onTime: int32(now) + int32(a.to-a.from), queued: float32(queued),
+		profile: a.profile, job: a.job, onTime: int32(now + len(a.profile)), queued: float32(queued),
 		copies: a.copies, isStep: a.isStep, late: a.isStep || queued > 0 || int(a.first) != now,
 	}
-	if a.from == a.to {
+	if w.seek(0); w.isDone() {
 		s.complete(r, &w, 0)
 		return
 	}
@@ -108,12 +96,6 @@ func (s *simulation) start(r *reservationState, a *arrival, now int, queued floa
 }
 
 // finish ends the jobs that end before the next second is over, since those that they make room for start in it.
-func (s *simulation) finish(p *poolState, now int) {
-	for _, r := range p.active {
-		r.finish(now)
-	}
-}
-
 func (r *reservationState) finish(now int) {
 	for r.ends.hasBelow(float64(now) + 2) {
 		at, job := r.ends.take()

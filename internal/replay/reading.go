@@ -15,7 +15,6 @@ type reading struct {
 	*record
 	assumptions
 	jobs       []job // by workload, and then in the order of creation
-	work       pages // their profiles
 	workloads  []workload
 	steps      []step
 	linkedRuns [][]linkedRun // by run set and run; nil until its jobs are steps

@@ -31,9 +31,9 @@ func replica(dropped, index int64) job {
 
 func (j *job) isReplica() bool { return j.lag > 0 }
 
-// together returns the work of all of a job's copies.
-func (j *job) together(work uint32) uint32 {
-	return uint32(min(uint64(work)*uint64(j.copies), math.MaxUint32))
+// workOfCopies returns the work of all of a job's copies.
+func workOfCopies(work uint32, copies uint16) uint32 {
+	return uint32(min(uint64(work)*uint64(copies), math.MaxUint32))
 }
 
 // shareOutDropped gives a stream's replicas the load that no kept job accounts for, while their profiles
@@ -53,7 +53,7 @@ func (r *reading) shareOutDropped(s *stream) {
 			jobs := r.workloads[w].jobs
 			for i := range jobs {
 				j := &jobs[i]
-				profile := r.work.slice(j.from, j.to)
+				profile := j.profile
 				for k := 0; k < len(profile) && j.isReplica() == replicas; k++ {
 					if profile[k] > 0 {
 						visit(j, r.sources[j.source].FirstSecond+int64(j.lag)+int64(k), &profile[k])
@@ -65,7 +65,7 @@ func (r *reading) shareOutDropped(s *stream) {
 	dropped := func(second int64) float64 { return max(0, float64(load.At(second))-float64(kept.At(second))) }
 	var both sync.WaitGroup
 	both.Go(func() {
-		eachSecond(true, func(j *job, second int64, work *uint32) { offered.Add(second, j.together(*work)) })
+		eachSecond(true, func(j *job, second int64, work *uint32) { offered.Add(second, workOfCopies(*work, j.copies)) })
 	})
 	eachSecond(false, func(j *job, second int64, work *uint32) {
 		kept.Add(second, *work)
@@ -74,7 +74,7 @@ func (r *reading) shareOutDropped(s *stream) {
 	both.Wait()
 	eachSecond(true, func(j *job, second int64, work *uint32) {
 		*work = uint32(float64(*work) * min(maxReplicaRate, dropped(second)/float64(offered.At(second))))
-		taken.Add(second, j.together(*work))
+		taken.Add(second, workOfCopies(*work, j.copies))
 	})
 
 	rest := history.NewSeries(period)

@@ -27,7 +27,7 @@ func (s *simulation) results() (results []*placeResult) {
 	for _, r := range s.all {
 		result := &placeResult{
 			facts: r.facts(), summary: r.summarize(s), autoscaled: r.autoscaled.close(), served: r.served.close(),
-			overtime: r.overtime.Close(), overrun: r.overrun, crowdedSeconds: r.crowdedSeconds,
+			overtime: r.overtime, overrun: r.overrun, crowdedSeconds: r.crowdedSeconds,
 			starved: r.starves(), peakDemand: r.peakDemand,
 		}
 		if !r.pool.keepsBaselines() {

@@ -62,61 +62,36 @@ func lastReach(epochs []capacity.Epoch, reservation int) float64 {
 	return math.Inf(1)
 }
 
-// claim lists what each reservation could use in this second.
-func (s *simulation) claim(p *poolState) {
-	p.claims = p.claims[:0]
-	for _, r := range p.active {
-		p.claims.Add(r.index, r.demand(s.work), len(r.working))
-	}
-}
-
-func (r *reservationState) demand(work pages) float64 {
-	r.wants.Wants, r.wanted = r.wants.Wants[:0], 0
+// claim asks for the slots that a reservation could use in this second.
+func (r *reservationState) claim() {
+	wants, sum := r.wants.Wants[:0], 0.0
 	for _, p := range r.working {
-		wants := slices.Grow(p.wants.Wants[:0], len(p.workers))[:len(p.workers)]
-		want := p.wants.Greedy * p.floor // That of its batch, if it has one.
-		for i, workers := 0, p.workers; i < len(workers); i++ {
-			// A job that is part of the way through a second of its profile reaches as far into the next.
-			w := &workers[i]
-			current := float64(work.at(w.at))
-			own := current + w.done*(float64(work.at(w.at+1))-current)
-			wants[i], want = own, want+own*float64(w.copies)
-		}
-		if r.sampled {
-			p.wants.Counts = p.wants.Counts[:0]
-			for i := range p.workers {
-				p.wants.Counts = append(p.wants.Counts, float64(p.workers[i].copies))
-			}
-		}
-		p.wants.Wants, p.want = wants, want
-		want = capacity.Lesser(want, p.slotCap)
-		r.wants.Wants, r.wanted = append(r.wants.Wants, want), r.wanted+want
+		want := capacity.Lesser(p.wantWithBatch(), p.slotCap)
+		wants, sum = append(wants, want), sum+want
 	}
-	return (r.fixed + r.wanted) / r.perSlot
+	r.wants.Wants, r.wanted = wants, sum
+	r.pool.claims.Add(r.index, (r.fixed+sum)/r.perSlot, len(wants))
 }
 
 // grant hands out this second's slots by the service's rules.
 func (s *simulation) grant(p *poolState, now int) {
-	p.shareBesideLenders(s.lendersUse(p, now)[now%history.Minute])
+	p.shareBesideLenders(s.lendersUse(p, now)[uint(now)%history.Minute])
 }
 
-// divide shares each reservation's slots equally among its projects, and then among each project's jobs.
-func (s *simulation) divide(p *poolState, now int) {
-	for i, r := range p.active {
-		c := &p.claims[i]
-		slots := r.slotsFor(c, now)
-		r.open, r.supply, r.short = c.Open, slots*r.perSlot, c.Demand > slots+capacity.Dust
-		level := math.Inf(1)
-		if r.short {
-			r.level = r.wants.FairLevel(max(0, r.supply-r.fixed), r.level)
-			level = r.level
-		}
-		for k, project := range r.working {
-			if got := capacity.Lesser(r.wants.Wants[k], level); got < project.want {
-				project.level = project.wants.FairLevel(got, project.level)
-			} else {
-				project.level = math.Inf(1)
-			}
+// divide shares the slots of a reservation's claim equally among its projects, and then among each project's jobs.
+func (r *reservationState) divide(c *capacity.Claim, now int) {
+	slots := r.slotsFor(c, now)
+	r.open, r.supply, r.short = c.Open, slots*r.perSlot, c.Demand > slots+capacity.Dust
+	level := math.Inf(1)
+	if r.short {
+		r.level = r.wants.FairLevel(max(0, r.supply-r.fixed), r.level)
+		level = r.level
+	}
+	for _, p := range r.working {
+		if got := capacity.Lesser(p.slotCap, level); got < p.wantWithBatch() {
+			p.level = p.wants.FairLevel(got, p.level)
+		} else {
+			p.level = math.Inf(1)
 		}
 	}
 }
@@ -130,21 +105,33 @@ func (r *reservationState) slotsFor(c *capacity.Claim, now int) float64 {
 	return max(c.Open+r.surplusAt(now, c.Open), r.formerSlots)
 }
 
-// bill meters this second's claims.
+// bill notes what each of this second's claims is served.
 func (s *simulation) bill(p *poolState, now int) {
+	isOver := s.window.Start+int64(now) >= s.window.End
 	for i := range p.claims {
 		c := &p.claims[i]
-		p.reservations[c.Reservation].billClaim(c, s.window.Start+int64(now), 1)
+		r := p.reservations[c.Reservation]
+		r.note(uint(now)%history.Minute, c)
+		if r.neverShort || r.formerSlots > 0 || isOver {
+			r.tally(c, 1, isOver)
+		}
 	}
 }
 
-func (r *reservationState) billClaim(c *capacity.Claim, second, seconds int64) {
+// tally counts what the meters leave out, for some seconds of a claim.
+func (r *reservationState) tally(c *capacity.Claim, seconds int64, windowIsOver bool) {
 	if r.neverShort {
 		r.peakDemand = max(r.peakDemand, c.Demand)
 		return
 	}
-	r.bill(c, second, seconds)
-	if r.formerSlots > 0 && !math.IsInf(r.formerSlots, 1) {
+	if !math.IsInf(r.formerSlots, 1) {
 		r.overrun += float64(seconds) * min(c.Demand, r.formerSlots)
+	}
+	if windowIsOver {
+		slots := c.Autoscaled
+		if r.shared {
+			slots = min(c.Demand, c.Open) - c.Autoscaled
+		}
+		r.overtime.Add(capacity.Steps(max(0, slots)), seconds)
 	}
 }

@@ -27,36 +27,40 @@ type batchedWorker struct {
 	given, exposed float64 // the batch's, when it joined
 }
 
+// wantWithBatch understates what a project wants, since it takes each job in the batch at the floor.
+func (p *projectState) wantWithBatch() float64 { return p.want + p.wants.Greedy*p.floor }
+
 // unbatchIfServed empties each batch whose level has risen to what one of its jobs may want.
 // It reports whether there was any, since the reservation's demand is then understated.
-func (s *simulation) unbatchIfServed(pool *poolState) (emptied bool) {
-	for _, r := range pool.active {
-		for _, p := range r.working {
-			if len(p.batched) > 0 && p.level >= p.floor {
-				p.unbatchAll(s.work)
-				emptied = true
-			}
+func (r *reservationState) unbatchIfServed() (emptied bool) {
+	for _, p := range r.working {
+		if len(p.batched) > 0 && p.level >= p.floor {
+			p.unbatchAll()
+			emptied = true
 		}
 	}
 	return emptied
 }
 
 // advanceBatches gives the jobs in each batch their second, adds more, and takes out those that are due.
-func (s *simulation) advanceBatches(pool *poolState) {
-	for _, r := range pool.active {
-		from := s.batchFrom
-		if r.shortFor > longShortage {
-			from /= 8
-		}
-		for _, p := range r.working {
-			if len(p.batched) > 0 || len(p.workers) >= from {
-				p.advanceBatch(s.work, r.scarcity)
-			}
+func (s *simulation) advanceBatches(r *reservationState) {
+	from := s.batchFrom
+	if r.shortFor > longShortage {
+		from /= 8
+	}
+	if !r.hasBatches && r.workers < int64(from) {
+		return
+	}
+	r.hasBatches = false
+	for _, p := range r.working {
+		if len(p.batched) > 0 || len(p.workers) >= from {
+			p.advanceBatch(r.scarcity)
+			r.hasBatches = r.hasBatches || len(p.batched) > 0
 		}
 	}
 }
 
-func (p *projectState) advanceBatch(work pages, scarcity float64) {
+func (p *projectState) advanceBatch(scarcity float64) {
 	if math.IsInf(p.level, 1) {
 		return
 	}
@@ -64,22 +68,25 @@ func (p *projectState) advanceBatch(work pages, scarcity float64) {
 	p.exposed += exposure(p.level-p.lastLevel, scarcity)
 	p.lastLevel, p.recentLevel = p.level, max(p.level, p.recentLevel*levelMemory)
 	floor := max(1, batchMargin*p.recentLevel)
+	p.want = 0
 	for i := len(p.workers) - 1; i >= 0; i-- {
-		if w := &p.workers[i]; w.late && w.got == p.level && p.addToBatch(w, work, floor) {
+		if w := &p.workers[i]; w.late && w.got == p.level && p.addToBatch(w, floor) {
 			p.drop(i)
+		} else {
+			p.want += p.wants.Wants[i] * float64(w.copies)
 		}
 	}
 	for p.batched.hasBelow(p.given) {
 		_, w := p.batched.take()
-		p.unbatch(&w, work)
+		p.unbatch(&w)
 	}
 }
 
 // addToBatch sets a job aside if it will want at least floor for a good while.
-func (p *projectState) addToBatch(w *worker, work pages, floor float64) bool {
-	ahead := -w.done * float64(work.at(w.at))
-	for at := w.at; at < w.at+batchSeconds && float64(work.at(at)) >= floor; at++ {
-		ahead += float64(work.at(at))
+func (p *projectState) addToBatch(w *worker, floor float64) bool {
+	ahead := -w.done * w.current
+	for at := w.at; at < w.at+batchSeconds && w.workAt(at) >= floor; at++ {
+		ahead += w.workAt(at)
 	}
 	if ahead < 2*floor {
 		return false
@@ -92,17 +99,18 @@ func (p *projectState) addToBatch(w *worker, work pages, floor float64) bool {
 	return true
 }
 
-func (p *projectState) unbatch(batched *batchedWorker, work pages) {
+func (p *projectState) unbatch(batched *batchedWorker) {
 	w := batched.worker
-	w.do(work, p.given-batched.given)
+	w.do(p.given - batched.given)
 	w.exposure += p.exposed - batched.exposed
 	w.got = p.lastLevel
-	p.workers, p.wants.Greedy = append(p.workers, w), p.wants.Greedy-float64(w.copies)
+	p.list(&w)
+	p.wants.Greedy -= float64(w.copies)
 }
 
-func (p *projectState) unbatchAll(work pages) {
+func (p *projectState) unbatchAll() {
 	for i := range p.batched {
-		p.unbatch(&p.batched[i].value, work)
+		p.unbatch(&p.batched[i].value)
 	}
 	p.batched = p.batched[:0]
 }

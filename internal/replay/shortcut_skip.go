@@ -16,6 +16,7 @@ import (
 type skipState struct {
 	lateWorkers int
 	shortFor    int // seconds on end
+	hasBatches  bool
 
 	skipping  bool
 	paused    []worker // the jobs that were at work when skipping began
@@ -47,7 +48,7 @@ func (s *simulation) skipMinute(start int) bool {
 				r.peakDemand = max(r.peakDemand, c.Demand)
 				continue
 			}
-			r.billMinute(s.window.Start+int64(start), r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
+			r.noteAllServed(r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
 			for k := 0; r.minuteJobs != nil && k < history.Minute; k++ {
 				r.countCrowding(int64(r.minuteJobs[k]))
 			}
@@ -151,8 +152,8 @@ func (s *simulation) resumeShort(p *poolState, now int) (resumed bool) {
 	for i := len(claims) - 1; i >= 0; i-- {
 		if r := p.reservations[claims[i].Reservation]; !r.hasRoom(claims[i].Demand, claims[i].Open) {
 			s.resume(r, now)
-			s.submitTo(r, now)
-			s.dequeueIn(r, now)
+			s.submit(r, now)
+			s.dequeue(r, now)
 			resumed = true
 		}
 	}
@@ -177,8 +178,8 @@ func (s *simulation) resume(r *reservationState, now int) {
 			s.complete(r, w, 0)
 			return
 		}
-		w.at = w.to - uint32(int(w.onTime)-now)
-		w.got = float64(s.work.at(w.at - 1))
+		w.seek(int32(len(w.profile)+now) - w.onTime)
+		w.got = w.workAt(w.at - 1)
 		r.add(&r.projects[project], w)
 	}
 	for i := range r.paused {
@@ -187,20 +188,20 @@ func (s *simulation) resume(r *reservationState, now int) {
 	r.paused = r.paused[:0]
 	for ; r.nextArrival < len(r.arrivals) && int(r.arrivals[r.nextArrival].first) < now; r.nextArrival++ {
 		a := &r.arrivals[r.nextArrival]
-		onTime := a.first + int32(a.to-a.from)
+		onTime := a.onTime()
 		if int(onTime) < now && (!r.hasQueue || s.endsAt(&s.jobs[a.job], effect{}) < float64(now)) {
 			continue
 		}
 		if r.hasQueue {
 			r.count(*a, 1)
 		}
-		catchUp(&worker{to: a.to, job: a.job, onTime: onTime, copies: a.copies}, a.project)
+		catchUp(&worker{profile: a.profile, job: a.job, onTime: onTime, copies: a.copies}, a.project)
 	}
 	r.finish(now - 1)
 }
 
 // advanceSkipped counts this second's crowding of the skipped reservations, and skips those that need no more visits.
-func (s *simulation) advanceSkipped(p *poolState, now int) {
+func (p *poolState) advanceSkipped(now int) {
 	for _, r := range p.skipped {
 		if r.minuteJobs != nil {
 			r.countCrowding(int64(r.minuteJobs[uint(now)%history.Minute]))
@@ -218,7 +219,8 @@ func (s *simulation) advanceSkipped(p *poolState, now int) {
 			continue
 		}
 		for _, project := range r.working {
-			r.paused, project.workers, project.atWork = append(r.paused, project.workers...), project.workers[:0], 0
+			r.paused = append(r.paused, project.workers...)
+			project.dropAll()
 		}
 		r.skipping, r.working, r.workers = true, r.working[:0], 0
 		p.active, p.skipped = slices.Delete(p.active, i, i+1), append(p.skipped, r)

@@ -10,16 +10,21 @@ func (s *simulation) runMinuteQuickly(start int) {
 	for now := start; now < start+history.Minute; now++ {
 		for _, p := range s.pools {
 			s.resize(p, now)
-			s.submit(p, now)
-			s.dequeue(p, now)
+			for _, r := range p.active {
+				if s.submit(r, now); r.hasQueue {
+					s.dequeue(r, now)
+				}
+			}
 			s.shareQuickly(p, now)
 			s.bill(p, now)
-			s.advance(p, now)
-			s.advanceBatches(p)
-			s.finish(p, now)
-			s.advanceSkipped(p, now)
+			for _, r := range p.active {
+				s.advance(r, now)
+				s.advanceBatches(r)
+				r.finish(now)
+			}
+			p.advanceSkipped(now)
 		}
-		if s.release(now) {
+		if len(s.stepEnds) > 0 && s.release(now) {
 			s.resumeForSteps(now + 1)
 		}
 	}
@@ -28,16 +33,20 @@ func (s *simulation) runMinuteQuickly(start int) {
 // shareQuickly claims, grants and divides the slots. It starts again whenever
 // what is granted shows that a skipped reservation or a batch must be visited after all.
 func (s *simulation) shareQuickly(p *poolState, now int) {
-	for {
-		s.claim(p)
+	for again := true; again; {
+		p.claims = p.claims[:0]
+		for _, r := range p.active {
+			r.claim()
+		}
 		p.claimForSkipped(now)
 		s.grant(p, now)
-		if s.resumeShort(p, now) {
+		if len(p.claims) > len(p.active) && s.resumeShort(p, now) {
 			continue
 		}
-		s.divide(p, now)
-		if !s.unbatchIfServed(p) {
-			return
+		again = false
+		for i, r := range p.active {
+			r.divide(&p.claims[i], now)
+			again = r.hasBatches && r.unbatchIfServed() || again
 		}
 	}
 }

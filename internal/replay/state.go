@@ -80,9 +80,10 @@ type reservationState struct {
 	short          bool
 	scarcity       float64 // see exposure
 
-	crowdedSeconds float64 // job time with too few slots for each job
-	overrun        float64 // slot-seconds that it kept after it was to have none
-	peakDemand     float64 // only if it is never short
+	crowdedSeconds float64         // job time with too few slots for each job
+	overtime       capacity.Levels // the slots that it used after the window's end, but for those that its meters bill
+	overrun        float64         // slot-seconds that it kept after it was to have none
+	peakDemand     float64         // only if it is never short
 }
 
 // projectState is one project's jobs in a reservation.
@@ -94,24 +95,10 @@ type projectState struct {
 	workers []worker
 	atWork  int                // those and its batch
 	wants   capacity.Claimants // by worker
-	want    float64
-	slotCap float64 // the most work that it may do in a second
-	level   float64 // the most that one job gets in this second
+	want    float64            // their sum
+	slotCap float64            // the most work that it may do in a second
+	level   float64            // the most that one job gets in this second
 	batch
-}
-
-// worker is a job at work.
-type worker struct {
-	done     float64 // the part of the current second of its profile that is behind it
-	at, to   uint32  // that second in reading.work, and the one past its last
-	job      int32
-	onTime   int32   // the second by which its work is done if it is never short
-	got      float64 // last second
-	exposure float64
-	queued   float32
-	copies   uint16
-	isStep   bool
-	late     bool // it is not where the grouping's demand has it
 }
 
 // startReplay returns the simulation of some prepared specs.
@@ -149,7 +136,9 @@ func (s *simulation) newReservationState(p *poolState, one reservationSpec) *res
 		projects: slices.Repeat([]projectState{{concurrency: unlimited}}, len(one.members)),
 		hasQueue: p.hasQueue(one.index), concurrency: unlimited, lastFreed: math.Inf(-1),
 	}
-	r.shared = p.keepsBaselines()
+	for i := 0; r.sampled && i < len(r.projects); i++ {
+		r.projects[i].wants.Counts = []float64{}
+	}
 	for _, w := range one.workloads {
 		s.stateOf[w] = r
 	}
@@ -163,31 +152,4 @@ func (s *simulation) clearEffects() {
 			clear(s.workloads[w].own(s.effects))
 		}
 	}
-}
-
-// add puts a job among those at work.
-func (r *reservationState) add(p *projectState, w *worker) {
-	if p.atWork == 0 {
-		r.working = append(r.working, p)
-	}
-	p.workers, p.atWork = append(p.workers, *w), p.atWork+1
-	r.workers += int64(w.copies)
-	if w.late {
-		r.lateWorkers++
-	}
-}
-
-// remove takes a job whose work is done out of the counts.
-func (r *reservationState) remove(p *projectState, w *worker) {
-	p.atWork--
-	r.workers -= int64(w.copies)
-	if w.late {
-		r.lateWorkers--
-	}
-}
-
-// drop takes a job out of the list, and moves the last to where it was.
-func (p *projectState) drop(i int) {
-	last := len(p.workers) - 1
-	p.workers[i], p.workers = p.workers[last], p.workers[:last]
 }

@@ -19,38 +19,54 @@ type unthrottler struct {
 	burstShapeOf func(*job) burstShape
 }
 
-// copyTimeline starts a job's profile as its timeline. Work outside the window becomes idle time.
-func (u *unthrottler) copyTimeline(source *history.Job, j *job, profile []uint32) {
+// takeTimeline starts a job's profile as its timeline, which is copied only if it is to change.
+// Work outside the window becomes idle time.
+func (u *unthrottler) takeTimeline(source *history.Job, j *job) {
 	span := source.Span()
+	if !j.isReplica() && !source.Coarse && u.window.SecondsOf(span) == span.Seconds() && !u.mayHaveWaited(source) {
+		j.profile = source.Timeline.SlotMs
+		return
+	}
+	j.profile = make([]uint32, span.Seconds())
 	for _, piece := range u.window.Pieces {
 		shared := piece.Overlap(history.Period{Start: span.Start, End: min(span.End, u.window.End-int64(j.lag))})
 		if shared.Seconds() > 0 {
-			copy(profile[shared.Start-span.Start:shared.End-span.Start], source.Timeline.SlotMs[shared.Start-span.Start:])
+			copy(j.profile[shared.Start-span.Start:shared.End-span.Start], source.Timeline.SlotMs[shared.Start-span.Start:])
 		}
 	}
 }
 
-// unthrottle turns a job's copied timeline into its profile, and sets first, from, to and lost.
-func (u *unthrottler) unthrottle(source *history.Job, j *job, profile []uint32) {
+// mayHaveWaited reports whether any of a job's waiting may have been for slots.
+func (u *unthrottler) mayHaveWaited(source *history.Job) bool {
+	units := len(source.Timeline.Runnable)
+	if source.NoRunnable {
+		return units > 0 || u.hiddenWaits.Count(source.Span()) > 0
+	}
+	return units > longestBackground ||
+		units > 0 && u.workload.fullnessIn(source.FirstSecond, int64(source.Timeline.Len())) > roomy
+}
+
+// unthrottle turns the timeline that a job has taken into its profile, and sets first and lost.
+func (u *unthrottler) unthrottle(source *history.Job, j *job) {
+	profile := j.profile
 	j.coarse = source.Coarse
-	if len(source.Timeline.Runnable) > 0 || source.NoRunnable && u.hiddenWaits.Count(source.Span()) > 0 {
+	if u.mayHaveWaited(source) {
 		j.lost = float32(u.removeWaits(source, profile))
 	}
 	lead := slices.IndexFunc(profile, func(work uint32) bool { return work > 0 })
 	if lead < 0 {
 		start := max(source.CreatedMs, source.StartedMs)/1000 + int64(j.lag) - u.window.Start
-		j.first, j.to = int32(min(max(0, start), u.window.Period.Seconds()-1)), j.from
+		j.first, j.profile = int32(min(max(0, start), u.window.Period.Seconds()-1)), nil
 		return
 	}
 	end := len(profile)
 	for profile[end-1] == 0 {
 		end--
 	}
+	j.first, j.profile = int32(source.FirstSecond+int64(j.lag)+int64(lead)-u.window.Start), profile[lead:end]
 	if source.Coarse {
-		u.burstShapeOf(j).apply(profile[lead:end])
+		u.burstShapeOf(j).apply(j.profile)
 	}
-	j.first = int32(source.FirstSecond + int64(j.lag) + int64(lead) - u.window.Start)
-	j.from, j.to = j.from+uint32(lead), j.from+uint32(end)
 }
 
 // observedJob is a job with the workload that it ran in.

@@ -105,8 +105,7 @@ func (e *hourlyDemand) bill(o *replay.ReservationOutcome, claims []capacity.Clai
 	for _, c := range claims {
 		o.Autoscaled += held * float64(capacity.RoundUp(max(0, c.Autoscaled))) / float64(e.hours())
 		if steps := capacity.Steps(min(c.Demand, c.Open)); steps > 0 {
-			o.Served.Levels = append(o.Served.Levels, make(capacity.Levels, max(0, steps+1-len(o.Served.Levels)))...)
-			o.Served.Levels[steps] += held
+			o.Served.Levels.Add(steps, int64(held))
 		}
 		o.PeakDemand = max(o.PeakDemand, c.Demand)
 	}
