@@ -49,33 +49,6 @@ func (l *Levels) reach(steps int) {
 	}
 }
 
-// MinuteSteps are the steps that each second of a minute needs.
-type MinuteSteps struct {
-	steps [history.Minute]int
-	most  int
-}
-
-// Cover sets them to cover some slot-milliseconds, and reports whether any second needs a step.
-func (m *MinuteSteps) Cover(slotMs *[history.Minute]int64) bool {
-	most := 0
-	for k, work := range slotMs {
-		m.steps[k] = StepsOfWork(work)
-		most = max(most, m.steps[k])
-	}
-	m.most = most
-	return most > 0
-}
-
-// AddMinute counts each second of a minute at the level that it needs.
-func (l *Levels) AddMinute(minute *MinuteSteps) {
-	l.reach(minute.most)
-	levels := *l
-	for _, steps := range &minute.steps {
-		levels[steps]++
-	}
-	levels[0] = 0
-}
-
 // AddAll counts the seconds of other levels too.
 func (l *Levels) AddAll(other Levels) {
 	for steps, seconds := range other {
@@ -88,6 +61,7 @@ type Meter struct {
 	Fluid bool // no hold
 
 	levels   Levels
+	needed   Levels  // what levels would be if it were always fluid
 	switches []int64 // the seconds still to come at which Fluid turns to its opposite
 
 	level     int // in steps
@@ -131,6 +105,7 @@ func (m *Meter) observe(from, seconds int64, need int) {
 	m.level, m.heldUntil = m.follow(m.level, m.heldUntil, from, need)
 	m.next = from + seconds
 	m.levels.Add(m.level, seconds)
+	m.needed.Add(need, seconds)
 }
 
 // follow is the autoscaler's rule: the level rises with the need at once, and falls with it only after a hold.
@@ -144,22 +119,28 @@ func (m *Meter) follow(level int, heldUntil, second int64, need int) (int, int64
 	return level, heldUntil
 }
 
-// ObserveMinute bills each second of a minute.
-func (m *Meter) ObserveMinute(start int64, minute *MinuteSteps) {
+// ObserveMinute bills the slot-milliseconds of each second of a minute.
+func (m *Meter) ObserveMinute(start int64, slotMs *[history.Minute]int64) {
 	m.billUntil(start)
 	if len(m.switches) > 0 && m.switches[0] < start+history.Minute {
-		for k, need := range &minute.steps {
-			m.observe(start+int64(k), 1, need)
+		for k, work := range slotMs {
+			m.observe(start+int64(k), 1, StepsOfWork(work))
 		}
 		return
 	}
-	m.levels.reach(minute.most)
-	levels, level, heldUntil := m.levels, m.level, m.heldUntil
-	for k, need := range &minute.steps {
+	level, heldUntil := m.level, m.heldUntil
+	for k, work := range slotMs {
+		need := StepsOfWork(work)
+		if need >= len(m.needed) {
+			m.levels.reach(need)
+			m.needed.reach(need)
+		}
 		level, heldUntil = m.follow(level, heldUntil, start+int64(k), need)
-		levels[level]++
+		m.levels[level]++
+		m.needed[need]++
 	}
-	levels[0], m.level, m.heldUntil, m.next = 0, level, heldUntil, start+history.Minute
+	m.levels[0], m.needed[0] = 0, 0
+	m.level, m.heldUntil, m.next = level, heldUntil, start+history.Minute
 }
 
 // holdUntil bills the seconds without need from the last one billed until another.
@@ -205,7 +186,19 @@ func (m *Meter) HoldAt(second int64) Hold {
 }
 
 // Include adds what another meter has billed so far.
-func (m *Meter) Include(other *Meter) { m.levels.AddAll(other.levels) }
+func (m *Meter) Include(other *Meter) {
+	m.levels.AddAll(other.levels)
+	m.needed.AddAll(other.needed)
+}
+
+// Forget takes back what has been billed before a second.
+func (m *Meter) Forget(second int64) {
+	clear(m.LevelsBefore(second))
+	clear(m.needed)
+}
+
+// Needed returns what fluid scaling would have billed so far. The result changes with later observations.
+func (m *Meter) Needed() Levels { return m.needed }
 
 // Close lets the last hold run out and returns all that was billed.
 func (m *Meter) Close() Levels {

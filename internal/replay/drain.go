@@ -67,8 +67,8 @@ func (s *simulation) drain(ctx context.Context) error {
 			continue
 		}
 		if b.tally(c, seconds, true); !b.neverShort {
-			b.autoscaled.observeSteady(s.window.Start+int64(start), seconds, c.Autoscaled)
-			b.served.observeSteady(s.window.Start+int64(start), seconds, min(c.Demand, c.Open))
+			b.autoscaled.Observe(s.window.Start+int64(start), seconds, c.Autoscaled)
+			b.served.Observe(s.window.Start+int64(start), seconds, min(c.Demand, c.Open))
 		}
 	}
 	return context.Cause(ctx)

@@ -29,10 +29,11 @@ func (m *servedMinute) note(second uint, c *capacity.Claim) {
 	m.all[second], m.autoscaled[second] = slotMsOf(capacity.Lesser(c.Demand, c.Open)), slotMsOf(c.Autoscaled)
 }
 
+func (m *servedMinute) autoscales() bool { return m.autoscaled != [history.Minute]int64{} }
+
 // bothMeters bill the same slots with the 60-second minimum and without.
 type bothMeters struct {
-	held  capacity.Meter
-	fluid capacity.Levels
+	capacity.Meter
 	bills bothBills
 }
 
@@ -53,7 +54,7 @@ func (b *bothBills) under(fluid bool) *bill {
 }
 
 func newMeters(window history.Window, s *spec, index int) meters {
-	one, both := &s.reservations[index], bothMeters{held: capacity.NewMeter(s.epochs, index)}
+	one, both := &s.reservations[index], bothMeters{Meter: capacity.NewMeter(s.epochs, index)}
 	m := meters{
 		shared: s.keepsBaselines(), autoscaled: both, served: both,
 		peakFinder: peakFinder{peakShape: shapeOf(one.reading.sharpnessOf(one.workloads)), epochs: s.epochs, index: index},
@@ -109,29 +110,17 @@ func (m *meters) meter(start int64) {
 	if m.peakFinder.peakShape != (peakShape{}) {
 		m.peakFinder.raise(start, &m.noted)
 	}
-	m.autoscaled.observe(start, &m.noted.autoscaled)
+	if m.noted.autoscales() {
+		m.autoscaled.ObserveMinute(start, &m.noted.autoscaled)
+	}
 	if m.shared {
-		m.served.observe(start, &m.noted.all)
+		m.served.ObserveMinute(start, &m.noted.all)
 	}
 	m.noted, m.anyNoted = servedMinute{}, false
 }
 
-func (b *bothMeters) observe(start int64, slotMs *[history.Minute]int64) {
-	var steps capacity.MinuteSteps
-	if steps.Cover(slotMs) {
-		b.held.ObserveMinute(start, &steps)
-		b.fluid.AddMinute(&steps)
-	}
-}
-
-// observeSteady bills the same slots for some seconds.
-func (b *bothMeters) observeSteady(start, seconds int64, slots float64) {
-	b.held.Observe(start, seconds, slots)
-	b.fluid.Add(capacity.Steps(max(0, slots)), seconds)
-}
-
 func (b *bothMeters) closeHour(second int64) {
-	for i, levels := range []capacity.Levels{b.held.LevelsBefore(second), b.fluid} {
+	for i, levels := range []capacity.Levels{b.LevelsBefore(second), b.Needed()} {
 		bill := &b.bills[i]
 		bill.levels = append(bill.levels, make(capacity.Levels, len(levels)-len(bill.levels))...)
 		used := len(levels)
@@ -147,6 +136,6 @@ func (b *bothMeters) closeHour(second int64) {
 }
 
 func (b *bothMeters) close() bothBills {
-	b.bills.under(false).levels, b.bills.under(true).levels = b.held.Close(), b.fluid
+	b.bills.under(false).levels, b.bills.under(true).levels = b.Close(), b.Needed()
 	return b.bills
 }

@@ -12,7 +12,7 @@ type meterState struct {
 }
 
 func (m *meters) stateAt(second int64) meterState {
-	state := meterState{autoscaled: m.autoscaled.held.HoldAt(second), served: m.served.held.HoldAt(second)}
+	state := meterState{autoscaled: m.autoscaled.HoldAt(second), served: m.served.HoldAt(second)}
 	if p := &m.peakFinder; p.holdsBack() {
 		state.heldBack = [...]int64{p.before, p.served, p.autoscaled}
 	}
@@ -22,8 +22,8 @@ func (m *meters) stateAt(second int64) meterState {
 // restart forgets what was billed before an hour of the window.
 func (m *meters) restart(window history.Window, hour int) {
 	for _, both := range []*bothMeters{&m.autoscaled, &m.served} {
-		clear(both.held.LevelsBefore(window.Start + int64(hour)))
-		both.fluid, both.bills = nil, bothBills{}
+		both.Forget(window.Start + int64(hour))
+		both.bills = bothBills{}
 	}
 	if m.series != nil {
 		m.series = newServedSeries(window)
@@ -41,8 +41,7 @@ func (m *meters) includeBills(earlier *meters) {
 }
 
 func (b *bothMeters) include(earlier *bothMeters) {
-	b.held.Include(&earlier.held)
-	b.fluid.AddAll(earlier.fluid)
+	b.Include(&earlier.Meter)
 	for i := range b.bills {
 		b.bills[i].hours = append(earlier.bills[i].hours, b.bills[i].hours...)
 		b.bills[i].levels.AddAll(earlier.bills[i].levels)

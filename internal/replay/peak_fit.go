@@ -41,10 +41,9 @@ type peakFit struct {
 
 // bill meters a minute. It takes the sixty seconds from the minute's second one on, since peaks come a second late.
 func (f *peakFit) bill(start int64, served servedMinute) {
-	var steps capacity.MinuteSteps
-	if f.raise(start+1, &served); steps.Cover(&served.autoscaled) {
+	if f.raise(start+1, &served); served.autoscales() {
 		f.compareUntil(start)
-		f.meter.ObserveMinute(start, &steps)
+		f.meter.ObserveMinute(start, &served.autoscaled)
 	}
 }
 

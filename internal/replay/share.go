@@ -27,7 +27,8 @@ func (s *simulation) enterEpoch(p *poolState, now int) {
 		r.setLimit(&r.concurrency, settings.Concurrency, now)
 		r.capProjects(settings.ProjectCap, now)
 		r.crowdedAbove, r.formerSlots = mostUncrowdedJobs(r.maxSlots[p.epoch]), 0
-		if reach, _ := epoch.Alone(r.index); reach == 0 {
+		reach, standing := epoch.Alone(r.index)
+		if r.reach, r.standing = float64(reach), float64(standing); reach == 0 {
 			r.crowdedAbove, r.formerSlots = math.MaxInt64, lastReach(p.epochs[:p.epoch], r.index)
 		}
 	}

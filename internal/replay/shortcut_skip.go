@@ -30,35 +30,76 @@ type skipState struct {
 
 var idleMinute [history.Minute]uint32
 
-// skipMinute prepares a minute. It bills it at once, and reports true, if no reservation
-// would be short of slots or compete for idle ones even with all at their peaks together.
-func (s *simulation) skipMinute(start int) bool {
-	skips := !s.stepEnds.hasBelow(float64(start+history.Minute) + 1)
-	for _, p := range s.pools {
-		s.prepareMinute(p, start)
-		skips = skips && len(p.active) == 0 && s.peaksFit(p, start)
+// secondSet is some seconds of a minute, a bit for each.
+type secondSet uint64
+
+const wholeMinute = secondSet(1<<history.Minute - 1)
+
+func (set secondSet) has(now int) bool { return set>>(uint(now)%history.Minute)&1 != 0 }
+
+// secondsAbove returns those in which some work exceeds an amount.
+func secondsAbove[Work uint32 | int64](minute *[history.Minute]Work, amount int64) (set secondSet) {
+	for _, work := range minute {
+		set = set>>1 | secondSet(uint64(amount-int64(work))>>63)<<(history.Minute-1)
 	}
-	if !skips {
-		return false
-	}
-	for _, p := range s.pools {
-		for i, r := range p.skipped {
-			c := &p.claims[i]
-			if r.neverShort {
-				r.peakDemand = max(r.peakDemand, c.Demand)
-				continue
-			}
-			r.noteAllServed(r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
-			for k := 0; r.minuteJobs != nil && k < history.Minute; k++ {
-				r.countCrowding(int64(r.minuteJobs[k]))
-			}
-		}
-	}
-	return true
+	return set
 }
 
-// prepareMinute resumes the reservations that something will disturb, and has the others claim their peaks.
-func (s *simulation) prepareMinute(p *poolState, start int) {
+// prepareMinute notes what each reservation is served in a minute unless its slots are in doubt, and finds the seconds
+// in which they are. It reports whether that leaves nothing to visit.
+func (s *simulation) prepareMinute(start int) (isDone bool) {
+	isDone = !s.stepEnds.hasBelow(float64(start+history.Minute) + 1)
+	for _, p := range s.pools {
+		s.claimPeaks(p, start)
+		if len(p.active) == 0 && s.peaksFit(p, start) {
+			p.servePeaks()
+		} else {
+			s.serveEachAlone(p, start)
+		}
+		isDone = isDone && len(p.active) == 0 && p.contested == 0
+	}
+	return isDone
+}
+
+// servePeaks serves a minute in which nobody would be short of slots or compete for idle ones, even with all at
+// their peaks together.
+func (p *poolState) servePeaks() {
+	p.contested = 0
+	for i, r := range p.skipped {
+		c := &p.claims[i]
+		if r.minuteJobs != nil {
+			p.contested = wholeMinute // It may be crowded.
+		}
+		if r.neverShort {
+			r.peakDemand = max(r.peakDemand, c.Demand)
+		} else {
+			r.noteAllServed(r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
+		}
+	}
+}
+
+// serveEachAlone serves the skipped reservations as if each had the pool to itself, as it has in many seconds.
+func (s *simulation) serveEachAlone(p *poolState, start int) {
+	if p.contested = wholeMinute; len(p.active) > 0 {
+		return
+	}
+	var claimed, contested secondSet
+	if len(p.lenders) > 0 {
+		claimed = secondsAbove(s.lendersUse(p, start), 0)
+	}
+	for _, r := range p.skipped {
+		if r.neverShort || r.minuteJobs != nil {
+			return
+		}
+		own, room := secondsAbove(r.minuteDemand, 0), min(r.reach, r.leastSlotCap)*r.perSlot
+		claimed, contested = claimed|own, contested|claimed&own|secondsAbove(r.minuteDemand, int64(room))
+		r.noteAllServed(r.minuteDemand, r.perSlot, r.standing)
+	}
+	p.contested = contested
+}
+
+// claimPeaks resumes the reservations that something will disturb in a minute, and has the others claim their peaks.
+func (s *simulation) claimPeaks(p *poolState, start int) {
 	second := s.window.Start + int64(start)
 	s.resize(p, start)
 	p.skipped, p.claims, p.minuteEnd = p.skipped[:0], p.claims[:0], start+history.Minute

@@ -4,11 +4,14 @@ import "github.com/slotestimate/terraform-provider-slotestimate/internal/history
 
 // runMinuteQuickly is runMinute with the shortcuts among its phases.
 func (s *simulation) runMinuteQuickly(start int) {
-	if s.skipMinute(start) {
+	if s.prepareMinute(start) {
 		return
 	}
 	for now := start; now < start+history.Minute; now++ {
 		for _, p := range s.pools {
+			if len(p.active) == 0 && !p.contested.has(now) {
+				continue
+			}
 			s.resize(p, now)
 			for _, r := range p.active {
 				if s.submit(r, now); r.hasQueue {

@@ -40,6 +40,7 @@ type poolState struct {
 	claims       capacity.Claims     // of this second, starting with those of the active ones
 
 	minuteEnd          int
+	contested          secondSet // in which the skipped reservations must share or may be short, and so are visited
 	epoch, nextEpochAt int
 	sharer             *capacity.Sharer
 	lending
@@ -55,10 +56,11 @@ type reservationState struct {
 	projects []projectState
 
 	// Of this epoch.
-	leastSlotCap float64 // of any of its projects
-	leastJobCap  int64
-	crowdedAbove int64   // jobs at work
-	formerSlots  float64 // while it has no slots, those that it last had; otherwise zero
+	reach, standing float64 // see capacity.Pool.Alone
+	leastSlotCap    float64 // of any of its projects
+	leastJobCap     int64
+	crowdedAbove    int64   // jobs at work
+	formerSlots     float64 // while it has no slots, those that it last had; otherwise zero
 
 	nextArrival, nextRoot int
 	due                   minHeap[int32] // steps of pipelines, by the second of their first work
