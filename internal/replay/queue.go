@@ -8,6 +8,9 @@ import (
 // submit takes in the jobs and the fixed work that are due.
 func (s *simulation) submit(r *reservationState, now int) {
 	for ; r.nextArrival < len(r.arrivals) && int(r.arrivals[r.nextArrival].first) <= now; r.nextArrival++ {
+		if r.nextArrival >= r.prefetched {
+			r.prefetch()
+		}
 		s.enqueue(r, &r.arrivals[r.nextArrival], now)
 	}
 	for ; r.nextRoot < len(r.roots) && int(r.roots[r.nextRoot].first) <= now; r.nextRoot++ {

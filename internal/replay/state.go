@@ -62,6 +62,7 @@ type reservationState struct {
 	crowdedAbove    int64   // jobs at work
 	formerSlots     float64 // while it has no slots, those that it last had; otherwise zero
 
+	prefetcher
 	nextArrival, nextRoot int
 	due                   minHeap[int32] // steps of pipelines, by the second of their first work
 
