@@ -1,10 +1,6 @@
 package capacity
 
-import (
-	"math"
-
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
-)
+import "math"
 
 // Step is the unit in which slots are reserved and autoscaled.
 const Step = 50
@@ -119,10 +115,13 @@ func (m *Meter) follow(level int, heldUntil, second int64, need int) (int, int64
 	return level, heldUntil
 }
 
-// ObserveMinute bills the slot-milliseconds of each second of a minute.
-func (m *Meter) ObserveMinute(start int64, slotMs *[history.Minute]int64) {
-	m.billUntil(start)
-	if len(m.switches) > 0 && m.switches[0] < start+history.Minute {
+// ObserveEach bills the slot-milliseconds of some consecutive seconds.
+func (m *Meter) ObserveEach(start int64, slotMs []int64) {
+	if len(slotMs) == 0 {
+		return
+	}
+	end := start + int64(len(slotMs))
+	if m.billUntil(start); len(m.switches) > 0 && m.switches[0] < end {
 		for k, work := range slotMs {
 			m.observe(start+int64(k), 1, StepsOfWork(work))
 		}
@@ -140,7 +139,7 @@ func (m *Meter) ObserveMinute(start int64, slotMs *[history.Minute]int64) {
 		m.needed[need]++
 	}
 	m.levels[0], m.needed[0] = 0, 0
-	m.level, m.heldUntil, m.next = level, heldUntil, start+history.Minute
+	m.level, m.heldUntil, m.next = level, heldUntil, end
 }
 
 // holdUntil bills the seconds without need from the last one billed until another.

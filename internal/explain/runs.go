@@ -137,7 +137,7 @@ func fullness(location *usage.Location, reservation string) func(second int64) b
 	}
 	// A reservation that could get no slots at all is at no peak, and has no load.
 	return func(second int64) bool {
-		return r.Account().AtPeak.Count(history.Period{Start: second, End: second + 1}) > 0 || r.Load.At(second) == 0
+		return r.Account().AtPeak.Has(second) || r.Load.At(second) == 0
 	}
 }
 

@@ -83,17 +83,17 @@ func setBackground(streams []*stream, times []waitingTimes) {
 	}
 }
 
-// learnService learns from the history what Google does not publish: which peaks
-// are billed, how large work units are, and how long they wait beside free slots.
+// learnService learns from the history what Google does not publish:
+// how large work units are, and how long they wait beside free slots.
 func (r *record) learnService(ctx context.Context) error {
 	group, first := errgroup.WithContext(ctx)
-	for i := range r.pools {
-		goOnCore(first, group, func() { r.fitPeaks(&r.pools[i]) })
-	}
 	for name, place := range r.places {
 		goOnCore(first, group, func() { r.findLimits(name, place) })
 		if place.epochs != nil {
 			goOnCore(first, group, func() { r.findBusy(place) })
+		}
+		if place.epochs != nil && place.coarseSlotMs > 0 {
+			goOnCore(first, group, func() { r.listSupply(place) })
 		}
 	}
 	if err := group.Wait(); err != nil {

@@ -76,7 +76,7 @@ func (r *reading) calibrate(g *grouping, effects []effect) {
 			j.lost = min(j.replayed, float32(j.observedMs/1000*(1-1/r.burstShapeOf(j).peak)))
 		}
 		if j.weight == 0 {
-			j.observedMs = 1000 * (float64(j.seconds()) + float64(j.replayed) + float64(r.queued[j.source]))
+			j.observedMs = 1000 * (float64(j.seconds) + float64(j.replayed) + float64(r.queued[j.source]))
 		}
 	}
 }

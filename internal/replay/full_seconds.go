@@ -25,15 +25,23 @@ const (
 // busyShare is the share of a reservation's own slots from which a second is busy.
 const busyShare = 0.5
 
-// fullnessIn returns the highest in some seconds from one on. Runnable units are read at a
-// second's end, so the next one counts too. Where the settings are not known, every second is full.
+// fullnessAt returns that of one second. Where the settings are not known, every second is full.
+func (w *observedWorkload) fullnessAt(second int64) fullness {
+	return w.fullnessBy(func(seconds *usage.Seconds) bool { return seconds.Has(second) })
+}
+
+// fullnessIn returns the highest in some seconds from one on.
+// Runnable units are read at a second's end, so the next one counts too.
 func (w *observedWorkload) fullnessIn(second, seconds int64) fullness {
 	period := history.Period{Start: second, End: second + seconds + 1}
+	return w.fullnessBy(func(seconds *usage.Seconds) bool { return seconds.Count(period) > 0 })
+}
+
+func (w *observedWorkload) fullnessBy(isIn func(*usage.Seconds) bool) fullness {
 	switch {
-	case w.place.epochs == nil && w.Reservation != history.OnDemand,
-		w.place.account.AtPeak.Count(period) > 0, w.capped.Count(period) > 0:
+	case w.place.epochs == nil && w.Reservation != history.OnDemand, isIn(w.place.account.AtPeak), isIn(w.capped):
 		return full
-	case w.place.busy.Count(period) > 0:
+	case isIn(w.place.busy):
 		return busy
 	default:
 		return roomy

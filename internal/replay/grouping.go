@@ -48,19 +48,22 @@ func (m member) whole() bool { return len(m.workloads) == len(m.project.workload
 
 // arrival is the little that the loop needs of a job.
 type arrival struct {
-	profile []uint32
-	first   int32
-	job     int32
-	project uint32
-	copies  uint16
-	isStep  bool
+	first, seconds int32
+	job            int32
+	project        uint32
+	copies         uint16
+	isStep         bool
 }
 
 // onTime returns the second by which its work is done if it never waits.
-func (a *arrival) onTime() int32 { return a.first + int32(len(a.profile)) }
+func (a *arrival) onTime() int32 { return a.first + a.seconds }
 
-// minutePeak is the most load in a minute, and a bound on how many arrivals run at once if none is late.
-type minutePeak struct{ slotMs, jobs uint32 }
+// minutePeak sums up a minute in which no arrival is late.
+type minutePeak struct {
+	slotMs  uint32    // the most load
+	jobs    uint32    // a bound on how many run at once
+	seconds secondSet // with any load
+}
 
 func (r *reading) newGrouping(workloads []int) *grouping {
 	g := &grouping{
@@ -108,7 +111,7 @@ func (g *grouping) jobs(yield func(index int, j *job) bool) {
 
 func (g *grouping) arrivalOf(index int32) arrival {
 	j := &g.reading.jobs[index]
-	return arrival{j.profile, j.first, index, g.memberOf[j.workload], j.copies, j.step != noStep}
+	return arrival{j.first, j.seconds, index, g.memberOf[j.workload], j.copies, j.step != noStep}
 }
 
 func (g *grouping) sumLoad() {
@@ -140,17 +143,15 @@ func (g *grouping) sumLoad() {
 		a := &g.arrivals[i]
 		start := r.window.Start + int64(a.first)
 		if a.copies == 1 {
-			g.load.AddRun(start, a.profile)
-			continue
-		}
-		g.sampled = true
-		for k, work := range a.profile {
-			g.load.Add(start+int64(k), workOfCopies(work, a.copies))
+			g.load.AddRun(start, r.profiles[a.job])
+		} else {
+			g.sampled = true
+			r.addProfile(g.load, start, a.job, a.copies)
 		}
 	}
 	for i := range g.peaks {
 		if minute := g.load.MinuteAt(r.window.Start + int64(i)*history.Minute); minute != nil {
-			g.peaks[i].slotMs = slices.Max(minute[:])
+			g.peaks[i].slotMs, g.peaks[i].seconds = slices.Max(minute[:]), secondsAbove(minute, 0)
 		}
 	}
 }
@@ -174,7 +175,7 @@ func (g *grouping) listArrivals() {
 	for i, j := range g.jobs {
 		if j.step == noStep {
 			ends[j.first/history.Minute+1]++
-			g.longestJob = max(g.longestJob, int(j.seconds()), int(j.end)+1)
+			g.longestJob = max(g.longestJob, int(j.seconds), int(j.end)+1)
 		} else if g.steps++; !g.reading.steps[j.step].follows {
 			g.roots = append(g.roots, g.arrivalOf(int32(i)))
 		}
@@ -223,9 +224,11 @@ func sortBySecond(sorted, unsorted []arrival) {
 func (g *grouping) mostRunning(effects []effect) []uint32 {
 	const sliceSeconds, margin = 5, longestLead + 1
 	const perMinute = history.Minute / sliceSeconds
-	changes := make([]int32, len(g.peaks)*perMinute+1)
+	changes := g.reading.spareCounts.take(len(g.peaks)*perMinute + 1)
+	defer g.reading.spareCounts.giveBack(changes)
+	clear(changes)
 	for i, j := range g.jobs {
-		start, seconds := int(j.first), max(int(j.seconds()), int(j.end)+1)
+		start, seconds := int(j.first), max(int(j.seconds), int(j.end)+1)
 		if effects != nil {
 			start, seconds = start+int(effects[i].moved+effects[i].queued), seconds+int(effects[i].delay)
 		} else if j.step != noStep {
@@ -270,7 +273,7 @@ func (g *grouping) countJobs() *history.Series {
 	window := g.reading.window
 	counts := history.NewSeries(window.Period)
 	for _, a := range g.arrivals {
-		for second := range int64(len(a.profile)) {
+		for second := range int64(a.seconds) {
 			counts.Add(window.Start+int64(a.first)+second, uint32(a.copies))
 		}
 	}
@@ -279,7 +282,7 @@ func (g *grouping) countJobs() *history.Series {
 
 // bytes returns about how much memory it takes.
 func (g *grouping) bytes() int {
-	const perJob, perMinute = 48, 8
+	const perJob, perMinute = 28, 16
 	return 2*g.load.Bytes() + perJob*len(g.arrivals) + perMinute*len(g.peaks) // Its counts are like the load.
 }
 

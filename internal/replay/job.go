@@ -5,12 +5,12 @@ import "math"
 // job is a job as it would run if it were never queued and never short of slots. Its profile
 // is the work that it would do in each second, in slot-milliseconds. Times are in seconds.
 type job struct {
-	profile    []uint32 // It is read-only, because it is its timeline wherever that needs no change.
-	observedMs float64  // its duration, or for a job without one, its time in the window
+	observedMs float64 // its duration, or for a job without one, its time in the window
 
-	first int32   // the second of its first work, counted from the window's start
-	ready float32 // when it joins the query queue, from the start of its first second
-	end   float32 // likewise, when it really ended, less the time that it was queued
+	first   int32   // the second of its first work, counted from the window's start
+	seconds int32   // the length of its profile
+	ready   float32 // when it joins the query queue, from the start of its first second
+	end     float32 // likewise, when it really ended, less the time that it was queued
 
 	slotMs   float32 // its whole work
 	lost     float32 // what its timeline shows it waiting for slots
@@ -29,9 +29,6 @@ type job struct {
 	coarse   bool   // its bursts are assumed, and with them how long it waited
 	atPeak   bool
 }
-
-// seconds returns the length of its profile.
-func (j *job) seconds() int32 { return int32(len(j.profile)) }
 
 // effect is what a replay did to one job, in seconds.
 type effect struct {
@@ -71,3 +68,10 @@ func (r *reading) endsAt(j *job, e effect) float64 {
 func (j *job) movedFirst(moved float32) float64 { return float64(j.first) + math.Round(float64(moved)) }
 
 func clamp(value, lowest, highest float64) float64 { return min(max(value, lowest), highest) }
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}

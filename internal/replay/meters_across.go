@@ -25,19 +25,12 @@ func (m *meters) restart(window history.Window, hour int) {
 		both.Forget(window.Start + int64(hour))
 		both.bills = bothBills{}
 	}
-	if m.series != nil {
-		m.series = newServedSeries(window)
-	}
 }
 
 // includeBills adds what other meters billed up to the hour at which these were restarted.
 func (m *meters) includeBills(earlier *meters) {
 	m.autoscaled.include(&earlier.autoscaled)
 	m.served.include(&earlier.served)
-	if m.series != nil {
-		earlier.series.AddAll(m.series)
-		m.series = earlier.series
-	}
 }
 
 func (b *bothMeters) include(earlier *bothMeters) {

@@ -41,10 +41,9 @@ type peakFit struct {
 
 // bill meters a minute. It takes the sixty seconds from the minute's second one on, since peaks come a second late.
 func (f *peakFit) bill(start int64, served servedMinute) {
-	if f.raise(start+1, &served); served.autoscales() {
-		f.compareUntil(start)
-		f.meter.ObserveMinute(start, &served.autoscaled)
-	}
+	f.raise(start+1, &served)
+	f.compareUntil(start)
+	served.observeAutoscaled(&f.meter, start)
 }
 
 func (f *peakFit) compareUntil(second int64) {
@@ -105,14 +104,13 @@ func (r *record) fitPeaks(pool *RealPool) {
 		return
 	}
 	served, schedule := make([]servedMinute, len(loads)), capacity.NewSchedule(pool.Epochs)
-	anyServed := make([]bool, len(loads))
 	billMinute := func(start int64) {
 		for i, tried := range fits {
-			if tried != nil && (anyServed[i] || tried[0].holdsBack()) {
+			if tried != nil && (served[i].seconds != 0 || tried[0].holdsBack()) {
 				for k := range tried {
 					tried[k].bill(start, served[i])
 				}
-				served[i], anyServed[i] = servedMinute{}, false
+				served[i].clear()
 			}
 		}
 	}
@@ -122,7 +120,6 @@ func (r *record) fitPeaks(pool *RealPool) {
 		for k := range uint(history.Minute) {
 			for _, c := range busy.Explain(&schedule, k) {
 				served[c.Reservation].note((k+history.Minute-1)%history.Minute, &c)
-				anyServed[c.Reservation] = true
 			}
 			if k == 0 {
 				billMinute(start - history.Minute)

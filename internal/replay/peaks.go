@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // A timeline has each second's average, and the autoscaler may answer a peak inside it. Such peaks come
@@ -58,9 +57,10 @@ func (p *peakFinder) holdsBack() bool { return p.served > 0 }
 // raise replaces each second of a minute with the peak of the second before it, and holds the last back.
 func (p *peakFinder) raise(start int64, minute *servedMinute) {
 	before, served, autoscaled := p.before, p.served, p.autoscaled
-	for k := range int64(history.Minute) {
-		if start+k > p.until {
-			p.enterEpoch(start + k - 1)
+	minute.seconds = wholeMinute & (minute.seconds | minute.seconds<<1 | secondSet(oneIf(p.holdsBack())))
+	for k, to := minute.seconds.span(); k < to; k++ {
+		if second := start + int64(k) - 1; second >= p.until {
+			p.enterEpoch(second)
 		}
 		after, autoscaledAfter := minute.all[k], minute.autoscaled[k]
 		var peak, unbilled int64

@@ -17,7 +17,7 @@ func (r *reservationState) prefetch() {
 	r.prefetched = min(r.nextArrival+prefetchedJobs, len(r.arrivals))
 	sum := r.checksum
 	for i := r.nextArrival; i < r.prefetched; i++ {
-		profile := r.arrivals[i].profile
+		profile := r.reading.profiles[r.arrivals[i].job]
 		last := min(len(profile), prefetchedSeconds) - 1
 		for k := 0; k < last+secondsPerLine && last >= 0; k += secondsPerLine {
 			sum += profile[min(k, last)]

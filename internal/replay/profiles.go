@@ -1,85 +1,66 @@
 package replay
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// listJobs lays out the jobs and their replicas, and returns their indexes in the order of creation.
-func (r *reading) listJobs() (byCreation []int32) {
-	var count int
-	for w, observed := range r.observed {
-		r.workloads[w].offset = count
-		count += len(observed.jobs)
-		for i := 0; i < len(observed.jobs) && !r.sampling.KeepsAll(); i++ {
-			count += int(replicaCount(max(0, int64(r.weights[observed.jobs[i]])-1)))
-		}
-	}
-	r.jobs, byCreation = make([]job, count), make([]int32, 0, count)
-	for i := range r.workloads {
-		w := &r.workloads[i]
-		w.jobs = r.jobs[w.offset:w.offset]
-	}
-	for source, workload := range r.workloadOf {
-		if workload == noWorkload {
-			continue
-		}
-		w := &r.workloads[workload]
-		add := func(j job) {
-			j.source, j.workload, j.step = int32(source), workload, noStep
-			byCreation = append(byCreation, int32(w.offset+len(w.jobs)))
-			w.jobs = append(w.jobs, j)
-		}
-		weight := int64(r.weights[source])
-		add(job{weight: uint32(weight), copies: 1})
-		for i := range replicaCount(weight - 1) {
-			add(replica(weight-1, i))
-		}
-	}
-	return byCreation
-}
-
 // makeProfiles unthrottles the jobs. They keep their real start times for now.
-func (r *reading) makeProfiles(ctx context.Context, byCreation []int32) error {
+func (r *reading) makeProfiles(ctx context.Context) error {
+	r.jobs, r.profiles = make([]job, r.jobCount), make([][]uint32, r.jobCount)
 	unthrottlers := make([]unthrottler, len(r.observed))
-	for i, observed := range r.observed {
-		unthrottlers[i] = unthrottler{
-			window: r.window, workload: &r.observed[i], burstShapeOf: r.burstShapeOf,
-		}
+	for i := range r.observed {
+		observed := &r.observed[i]
+		r.workloads[i].offset, r.workloads[i].jobs = observed.offset, r.jobs[observed.offset:][:observed.jobCount]
+		unthrottlers[i] = unthrottler{window: r.window, workload: observed, burstShapeOf: r.burstShapeOf}
 		if r.hiddenWaits {
 			unthrottlers[i].hiddenWaits = observed.place.account.AtPeak
 		}
 	}
-	takeTimeline := func(j *job) { unthrottlers[j.workload].takeTimeline(r.sources[j.source], j) }
-	unthrottle := func(j *job) {
-		unthrottlers[j.workload].unthrottle(r.sources[j.source], j)
+	takeTimeline := func(source, index int32) {
+		j := job{weight: r.weights[source], copies: 1}
+		if first := r.firstJobs[source]; index > first {
+			j = replica(int64(j.weight)-1, int64(index-first-1))
+		}
+		slotMs := r.sources[source].SlotMs()
+		j.source, j.workload, j.step = source, r.workloadOf[source], noStep
+		j.class, j.slotMs = classOf(slotMs), float32(slotMs)
+		r.jobs[index], r.profiles[index] = j, unthrottlers[j.workload].takeTimeline(r.sources[source], &j)
+	}
+	unthrottle := func(source, index int32) {
+		j := &r.jobs[index]
+		r.profiles[index] = unthrottlers[j.workload].unthrottle(r.sources[source], j, r.profiles[index])
 		r.describe(j)
 	}
 	if r.sampling.KeepsAll() {
-		return r.eachJob(ctx, byCreation, takeTimeline, unthrottle)
+		return r.eachJob(ctx, takeTimeline, unthrottle)
 	}
-	if err := r.eachJob(ctx, byCreation, takeTimeline); err != nil {
+	if err := r.eachJob(ctx, takeTimeline); err != nil {
 		return err
 	}
+	group, running := errgroup.WithContext(ctx)
 	for _, s := range r.streams {
-		if ctx.Err() == nil {
-			r.shareOutDropped(s)
-		}
+		goOnCore(running, group, func() { r.shareOutDropped(s) })
 	}
-	return r.eachJob(ctx, byCreation, unthrottle)
+	return cmp.Or(group.Wait(), r.eachJob(ctx, unthrottle))
 }
 
-// eachJob takes some jobs through some steps, on every core.
-func (r *reading) eachJob(ctx context.Context, indexes []int32, steps ...func(*job)) error {
-	const jobsPerTask = 4096
+// eachJob takes every job through some steps, on every core. It goes through the sources as they lie in memory.
+func (r *reading) eachJob(ctx context.Context, steps ...func(source, index int32)) error {
+	const sourcesPerTask = 8192
 	group, ctx := errgroup.WithContext(ctx)
-	for task := range slices.Chunk(indexes, jobsPerTask) {
+	for from := 0; from < len(r.sources); from += sourcesPerTask {
 		goOnCore(ctx, group, func() {
-			for _, i := range task {
-				for _, step := range steps {
-					step(&r.jobs[i])
+			for source := from; source < min(from+sourcesPerTask, len(r.sources)); source++ {
+				if r.workloadOf[source] == noWorkload {
+					continue
+				}
+				for k := range jobsFor(r.weights[source]) {
+					for _, step := range steps {
+						step(int32(source), r.firstJobs[source]+k)
+					}
 				}
 			}
 		})

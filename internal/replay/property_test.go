@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -173,16 +174,18 @@ func compareStates(t *testing.T, name string, plain, quick *simulation, reservat
 		!reflect.DeepEqual(a.served.close(), b.served.close()) {
 		t.Errorf("%s: the bills differ", name)
 	}
-	near(t, name+": slot time lent", slotSeconds(b.series), slotSeconds(a.series), 1)
+	near(t, name+": slot time lent", slotSeconds(quick.lenderUse), slotSeconds(plain.lenderUse), 1)
 	near(t, name+": overtime", b.overtime.SlotSecondsAbove(0), a.overtime.SlotSecondsAbove(0), 0)
 	near(t, name+": peak demand", b.peakDemand, a.peakDemand, 1e-6)
 	near(t, name+": overrun", b.overrun, a.overrun, 1e-3)
 	near(t, name+": crowded seconds", b.crowdedSeconds, a.crowdedSeconds, 0)
 }
 
-func slotSeconds(s *history.Series) (sum float64) {
-	for _, slotMs := range s.Busy {
-		sum += float64(slotMs) / 1000
+func slotSeconds(use lenderUse) (sum float64) {
+	for _, minute := range use {
+		for _, slotMs := range cmp.Or(minute, &idleMinute) {
+			sum += float64(slotMs) / 1000
+		}
 	}
 	return sum
 }
@@ -222,7 +225,7 @@ func TestLendersReplayedApartChangeNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		if seed%2 == 0 { // What was forgotten is replayed again.
-			r.central.served = memo.NewBounded[replayKey](0, (*history.Series).Bytes)
+			r.central.served = memo.NewBounded[replayKey](0, lenderUse.bytes)
 		}
 		for i, apart := range r.run(s).Reservations {
 			name := fmt.Sprintf("seed %d, reservation %d", seed, i)

@@ -88,7 +88,7 @@ func (s *simulation) readyAt(a arrival) float64 {
 // start sets a job to work.
 func (s *simulation) start(r *reservationState, a *arrival, now int, queued float64) {
 	w := worker{
-		profile: a.profile, job: a.job, onTime: int32(now + len(a.profile)), queued: float32(queued),
+		profile: s.profiles[a.job], job: a.job, onTime: int32(now) + a.seconds, queued: float32(queued),
 		copies: a.copies, isStep: a.isStep, late: a.isStep || queued > 0 || int(a.first) != now,
 	}
 	if w.seek(0); w.isDone() {

@@ -98,47 +98,46 @@ func (r *record) hasDuration(source *history.Job) bool {
 	return source.EndedMs != 0 && r.window.Contains(source.CreatedMs/1000)
 }
 
-// rankCohorts calls a function for each job that is in the faster half of its cohort.
-func (r *record) rankCohorts(count int, cohortOf func(source int) int, faster func(*halves)) {
+const noDuration = -1
+
+// rankCohorts tells a function of each job that has a duration whether it is in the faster half of its cohort.
+func (r *record) rankCohorts(durationsMs []int64, count int, cohortOf func(source int) int, note func(*halves, bool)) {
 	cohorts, sizes := make([][]int32, count), make([]int, count)
-	each := func(visit func(source, cohort int)) {
-		for i, w := range r.workloadOf {
-			if w != noWorkload && r.hasDuration(r.sources[i]) {
-				visit(i, cohortOf(i))
-			}
+	for source, ms := range durationsMs {
+		if ms != noDuration {
+			sizes[cohortOf(source)]++
 		}
 	}
-	each(func(_, cohort int) { sizes[cohort]++ })
 	var largest int
 	for i, size := range sizes {
 		cohorts[i], largest = make([]int32, 0, size), max(largest, size)
 	}
-	each(func(source, cohort int) { cohorts[cohort] = append(cohorts[cohort], int32(source)) })
+	for source, ms := range durationsMs {
+		if ms != noDuration {
+			cohort := &cohorts[cohortOf(source)]
+			*cohort = append(*cohort, int32(source))
+		}
+	}
 	room := durations{make([]int64, largest), make([]uint32, largest)}
 	for _, sources := range cohorts {
 		own := room.slice(0, len(sources))
 		for k, i := range sources {
-			own.ms[k], own.weights[k] = max(0, r.sources[i].EndedMs-r.sources[i].CreatedMs), r.weights[i]
+			own.ms[k], own.weights[k] = durationsMs[i], r.weights[i]
 		}
 		for k, half := range bands(own, func(k int) int32 { return int32(k) }, 50) {
-			if half == 0 {
-				faster(&r.halves[sources[k]])
-			}
+			note(&r.halves[sources[k]], half == 0)
 		}
 	}
 }
 
-func (r *record) rankProjects() {
-	r.rankCohorts(len(r.observed),
+func (r *record) rankProjects(durationsMs []int64) {
+	r.rankCohorts(durationsMs, len(r.observed),
 		func(source int) int { return r.observed[r.workloadOf[source]].project.workloads[0] },
-		func(h *halves) { h.fasterInProject = true })
+		func(h *halves, faster bool) { h.fasterInProject = faster })
 }
 
-func (r *record) rankDays() {
-	days := make([]uint16, len(r.sources))
-	for i := range days {
-		days[i] = r.dayOf(r.sources[i].CreatedMs)
-	}
+// rankDays takes the days on which the jobs were created, and changes those of steps to their runs'.
+func (r *record) rankDays(durationsMs []int64, days []uint16) {
 	for _, set := range r.runSets {
 		for _, run := range set.runs {
 			for _, s := range run.Steps {
@@ -146,11 +145,10 @@ func (r *record) rankDays() {
 			}
 		}
 	}
-	r.rankCohorts(len(r.places)*r.days(),
-		func(source int) int {
-			return r.observed[r.workloadOf[source]].place.number*r.days() + int(days[source])
-		},
-		func(h *halves) { h.fasterInDay = true })
+	count := r.days()
+	r.rankCohorts(durationsMs, len(r.places)*count,
+		func(source int) int { return r.observed[r.workloadOf[source]].place.number*count + int(days[source]) },
+		func(h *halves, faster bool) { h.fasterInDay = faster })
 }
 
 // bands returns, for each job, how many of some percentiles it lies beyond. Band P ends
@@ -165,9 +163,12 @@ func bands(d durations, created func(i int) int32, percents ...int64) []uint8 {
 	var ties []int
 	within := make([]int64, len(edges)+1) // by band, of the jobs that tie with no edge
 	for i, ms := range d.ms {
-		b, tie := slices.BinarySearch(edges, ms)
+		b := 0
+		for _, edge := range edges { // Counting a few edges is quicker than a search, whose branches are random.
+			b += oneIf(edge < ms)
+		}
 		band[i] = uint8(b)
-		if tie {
+		if b < len(edges) && edges[b] == ms {
 			ties = append(ties, i)
 		} else {
 			within[b] += int64(d.weights[i])

@@ -14,7 +14,8 @@ import (
 type reading struct {
 	*record
 	assumptions
-	jobs       []job // by workload, and then in the order of creation
+	jobs       []job      // by workload, and then in the order of creation
+	profiles   [][]uint32 // by job; read-only, since each is its job's timeline wherever that needs no change
 	workloads  []workload
 	steps      []step
 	linkedRuns [][]linkedRun // by run set and run; nil until its jobs are steps
@@ -23,10 +24,11 @@ type reading struct {
 
 	realGroupings map[string]*grouping // does not change once the real settings are replayed
 	groupings     *memo.Bounded[string, *grouping]
-	served        *memo.Bounded[replayKey, *history.Series] // to a reservation on its own
+	served        *memo.Bounded[replayKey, lenderUse] // to a reservation on its own
 	replays       *memo.Bounded[replayKey, []*placeResult]
 
 	spareEffects   spare[effect]
+	spareCounts    spare[int32]
 	spareDurations spare[int64]
 }
 
@@ -65,10 +67,10 @@ func newReading(ctx context.Context, record *record, assumed assumptions) (*read
 		steps: make([]step, record.stepCount), linkedRuns: make([][]linkedRun, len(record.runSets)),
 		overruns: map[*realPlace]*float64{}, realGroupings: map[string]*grouping{},
 		groupings: memo.NewBounded[string](rememberedBytes, (*grouping).bytes),
-		served:    memo.NewBounded[replayKey](rememberedBytes, (*history.Series).Bytes),
+		served:    memo.NewBounded[replayKey](rememberedBytes, lenderUse.bytes),
 		replays:   memo.NewBounded[replayKey](rememberedBytes, bytesOf),
 	}
-	if err := r.makeProfiles(ctx, r.listJobs()); err != nil {
+	if err := cmp.Or(r.makeProfiles(ctx), record.complete()); err != nil {
 		return nil, err
 	}
 	return r, r.replayReal(ctx)
@@ -77,7 +79,7 @@ func newReading(ctx context.Context, record *record, assumed assumptions) (*read
 // longestLead bounds how long before its first work a job counts as running, in seconds.
 const longestLead = 2
 
-// describe fills in what a job takes from its source, once it has its profile.
+// describe fills in the times that a job takes from its source, once it has its profile.
 func (r *reading) describe(j *job) {
 	source := r.sources[j.source]
 	origin := float64(j.first) - float64(j.lag)
@@ -85,8 +87,6 @@ func (r *reading) describe(j *job) {
 	j.end = float32(r.sinceStart(cmp.Or(source.EndedMs, source.Span().End*1000)) - origin)
 	j.observedMs = float64(max(0, source.EndedMs-source.CreatedMs))
 	j.day = r.dayOf(source.CreatedMs)
-	slotMs := source.SlotMs()
-	j.class, j.slotMs = classOf(slotMs), float32(slotMs)
 	j.atPeak = r.observed[j.workload].place.account.AtPeak.Count(source.Span()) > 0
 	if !r.hasDuration(source) {
 		j.weight = 0

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/bits-and-blooms/bitset"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -29,6 +31,13 @@ type record struct {
 	weights  []uint32              // by source: how many jobs it stands for
 	halves   []halves              // by source
 
+	// A reading's jobs lie by workload, and then in the order of creation, each before its replicas.
+	jobCount  int
+	firstJobs []int32 // by source; noJob for one that is not replayed
+
+	// complete waits for what profiles do not depend on: peaks, queues and halves.
+	complete func() error
+
 	runSets   []runSet
 	stepCount int32
 
@@ -42,13 +51,14 @@ type record struct {
 // observedWorkload is what the history says of a workload.
 type observedWorkload struct {
 	scenario.Workload
-	place    *realPlace
-	project  *project
-	stream   *stream
-	jobs     []int32 // indexes into the sources
-	external []*history.Job
-	runSets  []int
-	capped   *usage.Seconds // in which its project reached its cap
+	place            *realPlace
+	project          *project
+	stream           *stream
+	jobs             []int32 // indexes into the sources
+	offset, jobCount int     // of its jobs in a reading, replicas included
+	external         []*history.Job
+	runSets          []int
+	capped           *usage.Seconds // in which its project reached its cap
 }
 
 // project is what the history says of a project, wherever its jobs ran.
@@ -102,23 +112,22 @@ func newRecord(ctx context.Context, in *Input) (*record, error) {
 		onDemandSlots: capacity.OnDemandOrganizationSlots,
 	}
 	r.listWorkloads(in)
-	r.sortJobs(in)
+	durationsMs, days := r.sortJobs(in)
 	r.sortRuns(in.Dependencies)
-	if err := r.learnService(ctx); err != nil {
-		return nil, err
+	rest, running := errgroup.WithContext(ctx)
+	r.complete = sync.OnceValue(rest.Wait)
+	for i := range r.pools {
+		goOnCore(running, rest, func() { r.fitPeaks(&r.pools[i]) })
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	goOnCore(ctx, group, r.rankProjects)
-	goOnCore(ctx, group, r.rankDays)
+	err := r.learnService(ctx)
+	goOnCore(running, rest, func() { r.rankProjects(durationsMs) })
+	goOnCore(running, rest, func() { r.rankDays(durationsMs, days) })
 	for _, place := range r.places {
 		if place.epochs != nil {
-			goOnCore(ctx, group, func() { r.learnQueue(place) })
-		}
-		if place.epochs != nil && place.coarseSlotMs > 0 {
-			goOnCore(ctx, group, func() { r.listSupply(place) })
+			goOnCore(running, rest, func() { r.learnQueue(place) })
 		}
 	}
-	return r, group.Wait()
+	return r, err
 }
 
 func (r *record) listWorkloads(in *Input) {
@@ -163,11 +172,14 @@ func (r *record) placeNamed(reservation string) *realPlace {
 
 const noWorkload = scenario.NoWorkload
 
-// sortJobs hands each job to its workload.
-func (r *record) sortJobs(in *Input) {
-	r.workloadOf, r.weights = slices.Repeat([]int32{noWorkload}, len(r.sources)), make([]uint32, len(r.sources))
-	for i := range r.sources {
-		source, index := r.sources[i], in.Work.Of[i]
+// sortJobs hands each job to its workload. It returns their durations, or noDuration, and their days.
+func (r *record) sortJobs(in *Input) (durationsMs []int64, days []uint16) {
+	count := len(r.sources)
+	r.workloadOf, r.firstJobs, r.weights = make([]int32, count), make([]int32, count), make([]uint32, count)
+	durationsMs, days = make([]int64, count), make([]uint16, count)
+	for i, source := range r.sources {
+		r.workloadOf[i], r.firstJobs[i], durationsMs[i] = noWorkload, noJob, noDuration
+		index := in.Work.Of[i]
 		if index == noWorkload {
 			continue
 		}
@@ -176,20 +188,37 @@ func (r *record) sortJobs(in *Input) {
 			w.external = append(w.external, source)
 			continue
 		}
-		r.workloadOf[i], w.jobs = index, append(w.jobs, int32(i))
-		r.weights[i] = uint32(r.sampling.Weight(source))
+		r.workloadOf[i], r.weights[i], w.jobs = index, in.Work.Weights[i], append(w.jobs, int32(i))
+		r.firstJobs[i], w.jobCount = int32(w.jobCount), w.jobCount+int(jobsFor(r.weights[i]))
 		w.project.jobs += int64(r.weights[i])
 		w.place.anyWaited = w.place.anyWaited || source.StartedMs-source.CreatedMs > StartUpMs
+		if r.hasDuration(source) {
+			durationsMs[i], days[i] = max(0, source.EndedMs-source.CreatedMs), r.dayOf(source.CreatedMs)
+		}
 	}
+	for i := range r.observed {
+		r.observed[i].offset, r.jobCount = r.jobCount, r.jobCount+r.observed[i].jobCount
+	}
+	for i, w := range r.workloadOf {
+		if w != noWorkload {
+			r.firstJobs[i] += int32(r.observed[w].offset)
+		}
+	}
+	return durationsMs, days
 }
 
 // sourcesOf returns the indexes of some workloads' jobs, in the order of creation.
 func (r *record) sourcesOf(workloads []int) []int32 {
-	var indexes []int32
+	var sources bitset.BitSet // It puts them in order in linear time.
 	for _, w := range workloads {
-		indexes = append(indexes, r.observed[w].jobs...)
+		for _, source := range r.observed[w].jobs {
+			sources.Set(uint(source))
+		}
 	}
-	slices.Sort(indexes)
+	indexes := make([]int32, 0, sources.Count())
+	for source := range sources.EachSet() {
+		indexes = append(indexes, int32(source))
+	}
 	return indexes
 }
 

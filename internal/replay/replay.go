@@ -77,7 +77,7 @@ func (r *Replayer) describeWorkloads() {
 		var ms, stepMs float64
 		for k := range w.jobs {
 			j := &w.jobs[k]
-			effort += int64(j.seconds()) + effortPerJob
+			effort += int64(j.seconds) + effortPerJob
 			if j.isReplica() {
 				continue
 			}

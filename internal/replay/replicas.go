@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -23,6 +24,9 @@ const (
 // replicaCount returns how many replicas stand for some dropped jobs.
 func replicaCount(dropped int64) int64 { return min(dropped, 1+dropped/copiesPerReplica, maxReplicas) }
 
+// jobsFor returns how many jobs replay a source of some weight: itself, and its replicas.
+func jobsFor(weight uint32) int32 { return 1 + int32(replicaCount(max(0, int64(weight)-1))) }
+
 // replica returns one of the replicas for some dropped jobs.
 func replica(dropped, index int64) job {
 	copies := min((dropped+index)/replicaCount(dropped), math.MaxUint16)
@@ -31,9 +35,11 @@ func replica(dropped, index int64) job {
 
 func (j *job) isReplica() bool { return j.lag > 0 }
 
-// workOfCopies returns the work of all of a job's copies.
-func workOfCopies(work uint32, copies uint16) uint32 {
-	return uint32(min(uint64(work)*uint64(copies), math.MaxUint32))
+// addProfile adds the work of all of a job's copies to a series, from some second on.
+func (r *reading) addProfile(to *history.Series, start int64, job int32, copies uint16) {
+	for k, work := range r.profiles[job] {
+		to.Add(start+int64(k), uint32(min(uint64(work)*uint64(copies), math.MaxUint32)))
+	}
 }
 
 // shareOutDropped gives a stream's replicas the load that no kept job accounts for, while their profiles
@@ -48,35 +54,32 @@ func (r *reading) shareOutDropped(s *stream) {
 			missing[w] -= float64(external.AddTo(kept, &r.window))
 		}
 	}
-	eachSecond := func(replicas bool, visit func(j *job, second int64, work *uint32)) {
-		for _, w := range s.workloads {
-			jobs := r.workloads[w].jobs
-			for i := range jobs {
-				j := &jobs[i]
-				profile := j.profile
-				for k := 0; k < len(profile) && j.isReplica() == replicas; k++ {
-					if profile[k] > 0 {
-						visit(j, r.sources[j.source].FirstSecond+int64(j.lag)+int64(k), &profile[k])
-					}
-				}
+	sources := r.sourcesOf(s.workloads) // In this order, each job adds to nearly the same seconds as the last.
+	eachReplica := func(visit func(index int32, start int64)) {
+		for _, source := range sources {
+			for k := int32(1); k < jobsFor(r.weights[source]); k++ {
+				index := r.firstJobs[source] + k
+				visit(index, r.sources[source].FirstSecond+int64(r.jobs[index].lag))
 			}
 		}
 	}
-	dropped := func(second int64) float64 { return max(0, float64(load.At(second))-float64(kept.At(second))) }
 	var both sync.WaitGroup
 	both.Go(func() {
-		eachSecond(true, func(j *job, second int64, work *uint32) { offered.Add(second, workOfCopies(*work, j.copies)) })
+		eachReplica(func(index int32, start int64) { r.addProfile(offered, start, index, r.jobs[index].copies) })
 	})
-	eachSecond(false, func(j *job, second int64, work *uint32) {
-		kept.Add(second, *work)
-		missing[j.workload] -= float64(*work)
-	})
+	for _, source := range sources {
+		missing[r.workloadOf[source]] -= float64(r.sources[source].AddTo(kept, &r.window))
+	}
 	both.Wait()
-	eachSecond(true, func(j *job, second int64, work *uint32) {
-		*work = uint32(float64(*work) * min(maxReplicaRate, dropped(second)/float64(offered.At(second))))
-		taken.Add(second, workOfCopies(*work, j.copies))
+	eachReplica(func(index int32, start int64) {
+		for k, work := range r.profiles[index] {
+			if second := start + int64(k); work > 0 {
+				dropped := float64(max(0, int64(load.At(second))-int64(kept.At(second))))
+				r.profiles[index][k] = uint32(float64(work) * capacity.Lesser(maxReplicaRate, dropped/float64(offered.At(second))))
+			}
+		}
+		r.addProfile(taken, start, index, r.jobs[index].copies)
 	})
-
 	rest := history.NewSeries(period)
 	for second, slotMs := range load.Busy {
 		rest.Add(second, slotMs-min(slotMs, history.AddSlotMs(kept.At(second), taken.At(second))))

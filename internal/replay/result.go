@@ -18,7 +18,7 @@ type placeResult struct {
 
 	// These are only of a replay that is never short.
 	peakDemand float64
-	peakJobs   int64 // at least as many as run at once
+	peakJobs   int64 // at least as many as run at once, if their queue is known
 }
 
 // results sums up a finished simulation, by reservation with jobs.
@@ -33,7 +33,7 @@ func (s *simulation) results() (results []*placeResult) {
 		if !r.pool.keepsBaselines() {
 			result.served = result.autoscaled
 		}
-		if r.neverShort {
+		if r.neverShort && s.queueOf(r.workloads).jobsPerSlot > 0 {
 			result.peakJobs = int64(slices.Max(r.mostRunning(s.effects)))
 		}
 		results = append(results, result)
@@ -56,7 +56,7 @@ func (r *reservationState) starves() bool {
 	}
 	for _, j := range r.jobs {
 		second, real := r.reading.window.Start+int64(j.first), r.reading.observed[j.workload].place
-		if !open[capacity.EpochAt(epochs, second)] && j.seconds() > 0 && !j.isReplica() &&
+		if !open[capacity.EpochAt(epochs, second)] && j.seconds > 0 && !j.isReplica() &&
 			(real.epochs == nil || hasSlots(real.epochs[capacity.EpochAt(real.epochs, second)], real.index)) {
 			return true
 		}

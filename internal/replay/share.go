@@ -112,7 +112,9 @@ func (s *simulation) bill(p *poolState, now int) {
 	for i := range p.claims {
 		c := &p.claims[i]
 		r := p.reservations[c.Reservation]
-		r.note(uint(now)%history.Minute, c)
+		if !r.neverShort {
+			r.noted.note(uint(now)%history.Minute, c)
+		}
 		if r.neverShort || r.formerSlots > 0 || isOver {
 			r.tally(c, 1, isOver)
 		}

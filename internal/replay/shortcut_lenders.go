@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
@@ -15,8 +16,30 @@ import (
 // lender is a reservation with jobs that lends idle slots, borrows none, and shares no pipeline with another place.
 type lender struct {
 	alone     spec
-	baselines []int64         // by epoch
-	served    *history.Series // nil until the replay is about to run
+	baselines []int64   // by epoch
+	served    lenderUse // nil until the replay is about to run
+}
+
+// lenderUse is the slot-milliseconds that a reservation is served, by minute of a replay. An idle minute is nil.
+// The stretches of a replay share it, since a minute that is replayed again is set again.
+type lenderUse []*[history.Minute]uint32
+
+func (use lenderUse) set(start int, served *servedMinute) {
+	var minute *[history.Minute]uint32
+	if served.seconds != 0 {
+		minute = new([history.Minute]uint32)
+		for k, slotMs := range &served.all {
+			minute[k] = uint32(min(slotMs, math.MaxUint32))
+		}
+	}
+	use[start/history.Minute] = minute
+}
+
+func (use lenderUse) bytes() (bytes int) {
+	for _, minute := range use {
+		bytes += 8 + 4*history.Minute*oneIf(minute != nil)
+	}
+	return bytes
 }
 
 // addLenders adds the reservation that stands for some lenders to a shared spec. The epochs are the whole pool's.
@@ -47,8 +70,8 @@ func (r *reading) prepareLenders(ctx context.Context, s *spec) (err error) {
 	s.lenders = slices.Clone(s.lenders)
 	for i := range s.lenders {
 		l := &s.lenders[i]
-		l.served, err = r.served.Get(ctx, keyOf(l.alone), func() (served *history.Series, err error) {
-			err = r.prepareAndSimulate(ctx, []spec{l.alone}, func(s *simulation) { served = s.all[0].series })
+		l.served, err = r.served.Get(ctx, keyOf(l.alone), func() (served lenderUse, err error) {
+			err = r.prepareAndSimulate(ctx, []spec{l.alone}, func(s *simulation) { served = s.lenderUse })
 			return served, err
 		})
 		if err != nil {
@@ -60,8 +83,8 @@ func (r *reading) prepareLenders(ctx context.Context, s *spec) (err error) {
 
 // keepServed remembers what a reservation on its own was served, if it may lend.
 func (s *simulation) keepServed() {
-	if p := s.pools[0]; p.mayLend {
-		s.served.Put(keyOf(*p.spec), p.working[0].series)
+	if s.lenderUse != nil {
+		s.served.Put(keyOf(s.specs...), s.lenderUse)
 	}
 }
 
@@ -93,7 +116,7 @@ func (s *simulation) sumLenders(p *poolState, start int) {
 		}
 	}
 	for _, l := range p.lenders {
-		if minute := l.served.MinuteAt(second); minute != nil {
+		if minute := l.served[start/history.Minute]; minute != nil {
 			for k, slotMs := range minute {
 				p.used[k] += min(int64(slotMs), 1000*l.baselines[epochs[k]])
 			}

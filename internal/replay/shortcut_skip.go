@@ -25,25 +25,11 @@ type skipState struct {
 	// Of this minute.
 	minuteDemand, minuteProjects *[history.Minute]uint32
 	minuteJobs                   *[history.Minute]uint32 // nil if they are too few to be crowded
+	minuteSeconds                secondSet               // with any demand
 	mostJobs                     int64
 }
 
 var idleMinute [history.Minute]uint32
-
-// secondSet is some seconds of a minute, a bit for each.
-type secondSet uint64
-
-const wholeMinute = secondSet(1<<history.Minute - 1)
-
-func (set secondSet) has(now int) bool { return set>>(uint(now)%history.Minute)&1 != 0 }
-
-// secondsAbove returns those in which some work exceeds an amount.
-func secondsAbove[Work uint32 | int64](minute *[history.Minute]Work, amount int64) (set secondSet) {
-	for _, work := range minute {
-		set = set>>1 | secondSet(uint64(amount-int64(work))>>63)<<(history.Minute-1)
-	}
-	return set
-}
 
 // prepareMinute notes what each reservation is served in a minute unless its slots are in doubt, and finds the seconds
 // in which they are. It reports whether that leaves nothing to visit.
@@ -73,7 +59,7 @@ func (p *poolState) servePeaks() {
 		if r.neverShort {
 			r.peakDemand = max(r.peakDemand, c.Demand)
 		} else {
-			r.noteAllServed(r.minuteDemand, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
+			r.noted.noteAllServed(r.minuteDemand, r.minuteSeconds, r.perSlot, min(c.Demand, c.Open)-c.Autoscaled)
 		}
 	}
 }
@@ -91,9 +77,11 @@ func (s *simulation) serveEachAlone(p *poolState, start int) {
 		if r.neverShort || r.minuteJobs != nil {
 			return
 		}
-		own, room := secondsAbove(r.minuteDemand, 0), min(r.reach, r.leastSlotCap)*r.perSlot
-		claimed, contested = claimed|own, contested|claimed&own|secondsAbove(r.minuteDemand, int64(room))
-		r.noteAllServed(r.minuteDemand, r.perSlot, r.standing)
+		claimed, contested = claimed|r.minuteSeconds, contested|claimed&r.minuteSeconds
+		if room := int64(min(r.reach, r.leastSlotCap) * r.perSlot); int64(r.peakIn(start).slotMs) > room {
+			contested |= secondsAbove(r.minuteDemand, room)
+		}
+		r.noted.noteAllServed(r.minuteDemand, r.minuteSeconds, r.perSlot, r.standing)
 	}
 	p.contested = contested
 }
@@ -109,7 +97,7 @@ func (s *simulation) claimPeaks(p *poolState, start int) {
 		}
 		peak := r.peakIn(start)
 		busy := peak != minutePeak{}
-		r.mostJobs = int64(peak.jobs)
+		r.mostJobs, r.minuteSeconds = int64(peak.jobs), peak.seconds
 		r.minuteDemand, r.minuteProjects, r.minuteJobs = &idleMinute, &idleMinute, nil
 		if busy {
 			r.minuteDemand = cmp.Or(r.load.MinuteAt(second), &idleMinute)
@@ -236,7 +224,7 @@ func (s *simulation) resume(r *reservationState, now int) {
 		if r.hasQueue {
 			r.count(*a, 1)
 		}
-		catchUp(&worker{profile: a.profile, job: a.job, onTime: onTime, copies: a.copies}, a.project)
+		catchUp(&worker{profile: s.profiles[a.job], job: a.job, onTime: onTime, copies: a.copies}, a.project)
 	}
 	r.finish(now - 1)
 }

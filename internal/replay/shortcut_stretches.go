@@ -209,7 +209,7 @@ func (s *simulation) include(earlier *simulation) {
 func (one *stretch) undo() {
 	for _, r := range one.all {
 		for _, a := range r.arrivals {
-			if done := int(a.first) + max(1, len(a.profile)); one.from < done && done <= one.until {
+			if done := int(a.first) + max(1, int(a.seconds)); one.from < done && done <= one.until {
 				one.effects[a.job] = effect{}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
 // sharedState is what the simulations of one replay have in common. Each writes only to its own jobs and runs.
@@ -13,6 +14,7 @@ type sharedState struct {
 	specs       []spec
 	effects     []effect        // by job
 	progress    [][]runProgress // by run set and run; nil for the sets that have no step here
+	lenderUse   lenderUse       // nil unless it is of one reservation that may lend
 	absentRoots []keyed[int32]  // the steps that are not in this replay and wait for no other, by their ends
 }
 
@@ -108,6 +110,9 @@ type projectState struct {
 func (r *reading) startReplay(specs []spec) *simulation {
 	s := (&sharedState{reading: r, specs: specs}).newSimulation()
 	s.effects = r.spareEffects.take(len(r.jobs))
+	if specs[0].mayLend {
+		s.lenderUse = make(lenderUse, s.end()/history.Minute)
+	}
 	s.clearEffects()
 	s.startRuns()
 	return s
@@ -135,7 +140,7 @@ func (shared *sharedState) newSimulation() *simulation {
 
 func (s *simulation) newReservationState(p *poolState, one reservationSpec) *reservationState {
 	r := &reservationState{
-		reservationSpec: one, meters: newMeters(s.window, p.spec, one.index), pool: p, perSlot: 1000 / one.growth,
+		reservationSpec: one, meters: newMeters(p.spec, one.index), pool: p, perSlot: 1000 / one.growth,
 		projects: slices.Repeat([]projectState{{concurrency: unlimited}}, len(one.members)),
 		hasQueue: p.hasQueue(one.index), concurrency: unlimited, lastFreed: math.Inf(-1),
 	}

@@ -57,7 +57,7 @@ func (r *reading) linkRuns(set int) {
 			source, index := r.sources[s.Job], run.firstStep+int32(k)
 			own := &r.steps[index]
 			*own = step{
-				job: r.jobOf(s.Job), set: int32(set), run: int32(i), counts: source.EndedMs != 0,
+				job: r.firstJobs[s.Job], set: int32(set), run: int32(i), counts: source.EndedMs != 0,
 				realEnd: r.sinceStart(cmp.Or(source.EndedMs, source.Span().End*1000)),
 			}
 			if own.job != noJob {
@@ -70,16 +70,6 @@ func (r *reading) linkRuns(set int) {
 		}
 		r.linkedRuns[set][i] = r.linkThreads(run)
 	}
-}
-
-// jobOf returns the index of a source's job, or noJob.
-func (r *reading) jobOf(source int) int32 {
-	if r.workloadOf[source] == noWorkload {
-		return noJob
-	}
-	w := &r.workloads[r.workloadOf[source]]
-	i, _ := slices.BinarySearchFunc(w.jobs, source, func(j job, source int) int { return int(j.source) - source })
-	return int32(w.offset + i)
 }
 
 // stepAfter returns the step whose end another really followed, or nil.

@@ -47,9 +47,8 @@ func (t *times) add(weight uint32, seconds, margin float64, limits possible, fas
 	if weight > 1 {
 		t.samplingVariance += seconds * seconds * (1 - 1/float64(weight))
 	}
-	if faster {
-		t.fasterHalf, t.fasterHalfMargin = t.fasterHalf+seconds, t.fasterHalfMargin+margin
-	}
+	share := float64(oneIf(faster))
+	t.fasterHalf, t.fasterHalfMargin = t.fasterHalf+share*seconds, t.fasterHalfMargin+share*margin
 }
 
 // addAll adds all but the P95 of other jobs.

@@ -3,6 +3,7 @@ package replay
 import (
 	"slices"
 
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -19,21 +20,21 @@ type unthrottler struct {
 	burstShapeOf func(*job) burstShape
 }
 
-// takeTimeline starts a job's profile as its timeline, which is copied only if it is to change.
+// takeTimeline returns a job's timeline as the start of its profile. It is copied only if it is to change.
 // Work outside the window becomes idle time.
-func (u *unthrottler) takeTimeline(source *history.Job, j *job) {
+func (u *unthrottler) takeTimeline(source *history.Job, j *job) []uint32 {
 	span := source.Span()
 	if !j.isReplica() && !source.Coarse && u.window.SecondsOf(span) == span.Seconds() && !u.mayHaveWaited(source) {
-		j.profile = source.Timeline.SlotMs
-		return
+		return source.Timeline.SlotMs
 	}
-	j.profile = make([]uint32, span.Seconds())
+	profile := make([]uint32, span.Seconds())
 	for _, piece := range u.window.Pieces {
 		shared := piece.Overlap(history.Period{Start: span.Start, End: min(span.End, u.window.End-int64(j.lag))})
 		if shared.Seconds() > 0 {
-			copy(j.profile[shared.Start-span.Start:shared.End-span.Start], source.Timeline.SlotMs[shared.Start-span.Start:])
+			copy(profile[shared.Start-span.Start:shared.End-span.Start], source.Timeline.SlotMs[shared.Start-span.Start:])
 		}
 	}
+	return profile
 }
 
 // mayHaveWaited reports whether any of a job's waiting may have been for slots.
@@ -46,9 +47,8 @@ func (u *unthrottler) mayHaveWaited(source *history.Job) bool {
 		units > 0 && u.workload.fullnessIn(source.FirstSecond, int64(source.Timeline.Len())) > roomy
 }
 
-// unthrottle turns the timeline that a job has taken into its profile, and sets first and lost.
-func (u *unthrottler) unthrottle(source *history.Job, j *job) {
-	profile := j.profile
+// unthrottle turns the timeline that a job has taken into its profile, and sets first, seconds and lost.
+func (u *unthrottler) unthrottle(source *history.Job, j *job, profile []uint32) []uint32 {
 	j.coarse = source.Coarse
 	if u.mayHaveWaited(source) {
 		j.lost = float32(u.removeWaits(source, profile))
@@ -56,17 +56,18 @@ func (u *unthrottler) unthrottle(source *history.Job, j *job) {
 	lead := slices.IndexFunc(profile, func(work uint32) bool { return work > 0 })
 	if lead < 0 {
 		start := max(source.CreatedMs, source.StartedMs)/1000 + int64(j.lag) - u.window.Start
-		j.first, j.profile = int32(min(max(0, start), u.window.Period.Seconds()-1)), nil
-		return
+		j.first = int32(min(max(0, start), u.window.Period.Seconds()-1))
+		return nil
 	}
 	end := len(profile)
 	for profile[end-1] == 0 {
 		end--
 	}
-	j.first, j.profile = int32(source.FirstSecond+int64(j.lag)+int64(lead)-u.window.Start), profile[lead:end]
+	j.first, j.seconds = int32(source.FirstSecond+int64(j.lag)+int64(lead)-u.window.Start), int32(end-lead)
 	if source.Coarse {
-		u.burstShapeOf(j).apply(j.profile)
+		u.burstShapeOf(j).apply(profile[lead:end])
 	}
+	return profile[lead:end]
 }
 
 // observedJob is a job with the workload that it ran in.
@@ -104,11 +105,14 @@ func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Secon
 			continue
 		}
 		waiting := 1000 * j.workload.stream.slotsPerUnit * float64(j.Timeline.RunnableAt(i))
-		if j.NoRunnable {
-			waiting = float64(hiddenWaits.Count(history.Period{Start: second, End: second + 1})) * hiddenDemand * work
+		if j.NoRunnable && hiddenWaits.Has(second) {
+			waiting = hiddenDemand * work
 		}
-		s := jobSecond{index: i, from: max(float64(i), start)}
-		s.took = min(float64(i+1), end) - s.from
+		s := jobSecond{index: i, from: float64(i)}
+		if i == 0 {
+			s.from = start
+		}
+		s.took = capacity.Lesser(float64(i+1), end) - s.from
 		s.least = s.took
 		// Units are read at the end of a second, so each is averaged with the one before.
 		if waiting+waitingBefore > 0 {
@@ -118,7 +122,7 @@ func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Secon
 			starved = 0
 		}
 		if fullest > roomy {
-			s.fullness = j.workload.fullnessIn(second, 1)
+			s.fullness = max(j.workload.fullnessAt(second), j.workload.fullnessAt(second+1))
 		}
 		if s.fullness < full && starved > longestBackground {
 			s.fullness = stalled

@@ -15,6 +15,7 @@ type Work struct {
 	Routes    []Route    // those by which it is divided
 	Workloads []Workload // sorted by reservation and then by project
 	Of        []int32    // by job: its workload, or NoWorkload
+	Weights   []uint32   // by job: how many it stands for
 
 	byProject map[string][]int
 }
@@ -58,7 +59,8 @@ func (d Division) Details() history.Details {
 func Divide(
 	request history.Request, totals *history.Totals, set *history.JobSet, sampling history.Sampling, by Division,
 ) *Work {
-	w := &Work{Jobs: set, Sampling: sampling, Routes: by.Routes, Of: make([]int32, len(set.Jobs))}
+	w := &Work{Jobs: set, Sampling: sampling, Routes: by.Routes}
+	w.Of, w.Weights = make([]int32, len(set.Jobs)), make([]uint32, len(set.Jobs))
 	w.sortJobs(request, by)
 
 	type home struct{ reservation, project string }
@@ -116,8 +118,8 @@ func (w *Work) sortJobs(request history.Request, by Division) {
 				Principal: principals[k.principal], Route: k.route, Created: history.Period{Start: job.CreatedMs / 1000},
 			})
 		}
-		w.Of[i], last[job.Project] = index, index
-		w.Workloads[index].add(job, &request.Window, w.Sampling.Weight(job))
+		w.Of[i], w.Weights[i], last[job.Project] = index, uint32(w.Sampling.Weight(job)), index
+		w.Workloads[index].add(job, &request.Window, int64(w.Weights[i]))
 	}
 	created := map[key]history.Period{}
 	for index, k := range keys {

@@ -18,13 +18,18 @@ func NewSeconds(period history.Period) *Seconds { return &Seconds{period: period
 // Add adds a second of the period.
 func (s *Seconds) Add(second int64) { s.offsets.Set(uint(second - s.period.Start)) }
 
+// Has reports whether a second is in the set.
+func (s *Seconds) Has(second int64) bool {
+	return s != nil && s.offsets.Test(uint(second-s.period.Start))
+}
+
 // SlotMsOf returns the work that a job did in the seconds of the set.
 func (s *Seconds) SlotMsOf(job *history.Job) (slotMs int64) {
 	if s.Count(job.Span()) == 0 {
 		return 0
 	}
 	for i, used := range job.Timeline.SlotMs {
-		if s.offsets.Test(uint(job.FirstSecond + int64(i) - s.period.Start)) {
+		if s.Has(job.FirstSecond + int64(i)) {
 			slotMs += int64(used)
 		}
 	}
