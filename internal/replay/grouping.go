@@ -258,26 +258,30 @@ func (g *grouping) countProjects() *history.Series {
 	if len(g.members) < 2 {
 		return nil // A reservation counts as at least one project anyway.
 	}
-	window := g.reading.window
-	counts, countedUntil := history.NewSeries(window.Period), make([]int32, len(g.members))
+	counts, countedUntil := history.NewSeries(g.reading.window.Period), make([]int32, len(g.members))
 	for _, a := range g.arrivals {
 		until := &countedUntil[a.project]
-		for *until = max(*until, a.first); *until < a.onTime(); *until++ {
-			counts.Add(window.Start+int64(*until), 1)
-		}
+		g.count(counts, max(*until, a.first), a.onTime(), 1)
+		*until = max(*until, a.onTime())
 	}
 	return counts
 }
 
 func (g *grouping) countJobs() *history.Series {
-	window := g.reading.window
-	counts := history.NewSeries(window.Period)
+	counts := history.NewSeries(g.reading.window.Period)
 	for _, a := range g.arrivals {
-		for second := range int64(a.seconds) {
-			counts.Add(window.Start+int64(a.first)+second, uint32(a.copies))
-		}
+		g.count(counts, a.first, a.onTime(), uint32(a.copies))
 	}
 	return counts
+}
+
+// count adds to some seconds, but leaves out the minutes of one job at a time, where no count matters.
+func (g *grouping) count(counts *history.Series, from, until int32, amount uint32) {
+	for second := from; second < until; second++ {
+		if g.peaks[second/history.Minute].jobs > 1 {
+			counts.Add(g.reading.window.Start+int64(second), amount)
+		}
+	}
 }
 
 // bytes returns about how much memory it takes.

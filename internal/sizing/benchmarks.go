@@ -25,19 +25,28 @@ type benchmarks struct {
 // benchmarks replays a base and its yardsticks. Similar performance means that
 // of the window's load, or any slowdown that growth brings would pass for it.
 func (p *Problem) benchmarks(ctx context.Context, base scenario.Scenario) (*benchmarks, error) {
-	all := []scenario.Scenario{base.WithoutGrowth()}
+	// Most reservations have their yardstick at the same time.
+	distinct, indexes := []scenario.Scenario{base.WithoutGrowth()}, make([]int, len(p.Reservations))
 	for i, r := range p.Reservations {
-		then := base
-		if r.Yardstick != nil && len(base.WorkloadsIn(i)) > 0 {
-			then = r.Yardstick.Capacity(base)
+		if r.Yardstick == nil || len(base.WorkloadsIn(i)) == 0 {
+			continue
 		}
-		all = append(all, then.WithoutGrowth())
+		then := r.Yardstick.Capacity(base).WithoutGrowth()
+		indexes[i] = slices.IndexFunc(distinct, func(other scenario.Scenario) bool {
+			return slices.Equal(other.Reservations, then.Reservations) && other.Committed(p.Edition) == then.Committed(p.Edition)
+		})
+		if indexes[i] < 0 {
+			indexes[i], distinct = len(distinct), append(distinct, then)
+		}
 	}
-	outcomes, err := eachAtOnce(ctx, all, p.Simulator.Evaluator.Run)
+	outcomes, err := eachAtOnce(ctx, distinct, p.Simulator.Evaluator.Run)
 	if err != nil {
 		return nil, err
 	}
-	b := &benchmarks{problem: p, base: base, atEnd: outcomes[0], yardsticks: outcomes[1:]}
+	b := &benchmarks{problem: p, base: base, atEnd: outcomes[0]}
+	for _, index := range indexes {
+		b.yardsticks = append(b.yardsticks, outcomes[index])
+	}
 	if slices.ContainsFunc(p.Free(), b.takesIn) {
 		b.observed, err = p.Simulator.Evaluator.Observed(ctx, base)
 	}

@@ -38,6 +38,12 @@ func (r Report) Shrinking(s *usage.Scope, today scenario.Scenario, checks SelfCh
 	if s.OnDemand {
 		return r
 	}
+	work, hidesQueue := today.Work, map[string]bool{}
+	for i, workload := range work.Of {
+		if workload != scenario.NoWorkload && mayHaveQueued(work.Jobs.Jobs[i]) {
+			hidesQueue[work.Workloads[workload].Reservation] = true
+		}
+	}
 	for _, reservation := range s.Pool.Live() {
 		inScope := slices.Contains(s.Reservations, reservation)
 		if cause := hiddenShortage(s.Location, reservation); cause != "" {
@@ -45,7 +51,7 @@ func (r Report) Shrinking(s *usage.Scope, today scenario.Scenario, checks SelfCh
 			c.Cause, c.Quiet = cause, !inScope
 			r = r.With(c)
 		}
-		for _, f := range exportLacks(reservation, today.Work, checks(reservation.Name)) {
+		for _, f := range exportLacks(reservation, hidesQueue[reservation.Name], checks(reservation.Name)) {
 			if inScope {
 				r = r.With(about(reservation.Name, f, Effect{KeepMaximum: true}))
 			}
@@ -73,18 +79,14 @@ func hiddenShortage(l *usage.Location, r *usage.Reservation) finding.Code {
 }
 
 // exportLacks returns what an export lacks for a replay to show how a smaller size would treat a reservation's jobs.
-func exportLacks(r *usage.Reservation, work *scenario.Work, check replay.SelfCheck) (findings []finding.Finding) {
+func exportLacks(r *usage.Reservation, hidesQueue bool, check replay.SelfCheck) (findings []finding.Finding) {
 	unnamed := r.Streams.Projects()[history.UnknownProject]
 	if usage.Percent(float64(unnamed.SlotMs), float64(r.Streams.Work().SlotMs)) > NotablePercent {
 		findings = append(findings, finding.NoProjectID(r.Name))
 	}
 	// A few short waits are enough to show a limit that a smaller size would lower.
-	for i, workload := range work.Of {
-		ranHere := workload != scenario.NoWorkload && work.Workloads[workload].Reservation == r.Name
-		if ranHere && mayHaveQueued(work.Jobs.Jobs[i]) {
-			findings = append(findings, finding.NoStartTime(r.Name))
-			break
-		}
+	if hidesQueue {
+		findings = append(findings, finding.NoStartTime(r.Name))
 	}
 	if off := check.AutoscaleErrorPercent; hidesBursts(r) && off != nil && (1+*off/100)*(1+mostHiddenShare) < 1 {
 		findings = append(findings, finding.BillAboveBursts(r.Name))
