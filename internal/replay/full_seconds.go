@@ -25,27 +25,32 @@ const (
 // busyShare is the share of a reservation's own slots from which a second is busy.
 const busyShare = 0.5
 
-// fullnessAt returns that of one second. Where the settings are not known, every second is full.
-func (w *observedWorkload) fullnessAt(second int64) fullness {
-	return w.fullnessBy(func(seconds *usage.Seconds) bool { return seconds.Has(second) })
-}
-
-// fullnessIn returns the highest in some seconds from one on.
-// Runnable units are read at a second's end, so the next one counts too.
+// fullnessIn returns the highest in some seconds from one on. Runnable units are read at a second's end,
+// so the next one counts too.
 func (w *observedWorkload) fullnessIn(second, seconds int64) fullness {
-	period := history.Period{Start: second, End: second + seconds + 1}
-	return w.fullnessBy(func(seconds *usage.Seconds) bool { return seconds.Count(period) > 0 })
+	var highest fullness
+	for ; seconds > 0 && highest < full; second, seconds = second+history.Minute, seconds-history.Minute {
+		minute, within := w.fullnessFrom(second), secondSet(1)<<min(seconds, history.Minute)-1
+		highest = max(highest, fullness(oneIf(minute.busy&within != 0)+oneIf(minute.full&within != 0)))
+	}
+	return highest
 }
 
-func (w *observedWorkload) fullnessBy(isIn func(*usage.Seconds) bool) fullness {
-	switch {
-	case w.place.epochs == nil && w.Reservation != history.OnDemand, isIn(w.place.account.AtPeak), isIn(w.capped):
-		return full
-	case isIn(w.place.busy):
-		return busy
-	default:
-		return roomy
+// minuteFullness is the seconds of a minute that were at least busy, and those that were full.
+type minuteFullness struct{ busy, full secondSet }
+
+func (m minuteFullness) at(second int) fullness {
+	return fullness(oneIf(m.busy.has(second)) + oneIf(m.full.has(second)))
+}
+
+// fullnessFrom returns that of sixty seconds. Where the settings are not known, every second is full.
+func (w *observedWorkload) fullnessFrom(second int64) minuteFullness {
+	if w.place.epochs == nil && w.Reservation != history.OnDemand {
+		return minuteFullness{wholeMinute, wholeMinute}
 	}
+	full := secondSet(w.place.account.AtPeak.From(second) | w.capped.From(second))
+	busy := full | secondSet(w.place.busy.From(second))
+	return minuteFullness{busy | busy>>1, full | full>>1}
 }
 
 func (r *record) findBusy(place *realPlace) {

@@ -19,7 +19,7 @@ type secondSet uint64
 
 const wholeMinute = secondSet(1<<history.Minute - 1)
 
-func (set secondSet) has(now int) bool { return set>>(uint(now)%history.Minute)&1 != 0 }
+func (set secondSet) has(second int) bool { return set>>(uint(second)%history.Minute)&1 != 0 }
 
 // span returns its first second, and the one after its last.
 func (set secondSet) span() (from, to int) {

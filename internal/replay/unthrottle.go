@@ -91,24 +91,28 @@ const longestBackground = 30
 // eachSecond visits a job's seconds in the window. Without runnable units, it is taken to wait in some hidden ones.
 func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Seconds, visit func(jobSecond)) {
 	seconds := j.Timeline.Len()
-	whole, fullest := window.SecondsOf(j.Span()) == int64(seconds), j.workload.fullnessIn(j.FirstSecond, int64(seconds))
+	whole, slotMsPerUnit := window.SecondsOf(j.Span()) == int64(seconds), 1000*j.workload.stream.slotsPerUnit
 	start, end := clamp(float64(j.StartedMs-j.FirstSecond*1000)/1000, 0, 0.9), float64(seconds)
 	if j.EndedMs != 0 {
 		end = clamp(float64(j.EndedMs-j.FirstSecond*1000)/1000, max(start, end-1)+0.1, end)
 	}
 	var waitingBefore float64
 	var starved int
+	var minute minuteFullness
 	for i, slotMs := range j.Timeline.SlotMs {
 		second, work := j.FirstSecond+int64(i), float64(slotMs)
+		if i%history.Minute == 0 {
+			minute = j.workload.fullnessFrom(second)
+		}
 		if !whole && !window.Contains(second) {
 			waitingBefore = 0
 			continue
 		}
-		waiting := 1000 * j.workload.stream.slotsPerUnit * float64(j.Timeline.RunnableAt(i))
+		waiting := slotMsPerUnit * float64(j.Timeline.RunnableAt(i))
 		if j.NoRunnable && hiddenWaits.Has(second) {
 			waiting = hiddenDemand * work
 		}
-		s := jobSecond{index: i, from: float64(i)}
+		s := jobSecond{index: i, from: float64(i), fullness: minute.at(i)}
 		if i == 0 {
 			s.from = start
 		}
@@ -121,10 +125,7 @@ func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Secon
 		if starved++; waiting <= work {
 			starved = 0
 		}
-		if fullest > roomy {
-			s.fullness = max(j.workload.fullnessAt(second), j.workload.fullnessAt(second+1))
-		}
-		if s.fullness < full && starved > longestBackground {
+		if starved > longestBackground && s.fullness < full {
 			s.fullness = stalled
 		}
 		waitingBefore = waiting

@@ -23,6 +23,18 @@ func (s *Seconds) Has(second int64) bool {
 	return s != nil && s.offsets.Test(uint(second-s.period.Start))
 }
 
+// From returns a bit for each of 64 seconds, the first in the lowest.
+func (s *Seconds) From(second int64) uint64 {
+	switch {
+	case s == nil:
+		return 0
+	case second < s.period.Start:
+		return s.offsets.GetWord64AtBit(0) << (s.period.Start - second)
+	default:
+		return s.offsets.GetWord64AtBit(uint(second - s.period.Start))
+	}
+}
+
 // SlotMsOf returns the work that a job did in the seconds of the set.
 func (s *Seconds) SlotMsOf(job *history.Job) (slotMs int64) {
 	if s.Count(job.Span()) == 0 {
