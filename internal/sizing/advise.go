@@ -192,7 +192,7 @@ func (p *Problem) Needed(ctx context.Context, from *Trial) (*Trial, error) {
 		unlimited.Reservations[i].Open = 0
 	}
 	s := unlimited.newSearch(p.Base, history.NoPlan, a.rules)
-	s.free = slices.DeleteFunc(s.free, func(i int) bool { return a.rules.excesses(from.Outcome)[i] <= 0 })
+	s.free = slices.DeleteFunc(s.free, func(i int) bool { return !a.rules.distances(from.Outcome)[i].isBroken() })
 	s.judge(ctx, from.Scenario.Sizes())
 	if s.err == nil {
 		s.fit(ctx, from.Scenario.Sizes(), baselinesStay)

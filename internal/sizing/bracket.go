@@ -7,80 +7,77 @@ import (
 )
 
 // bracket looks for the smallest maximum that passes a test, taking it that larger ones pass too.
+// A slowdown falls about as a power of the size, so it is the secant method on logarithms, with bisection as a safeguard.
 type bracket struct {
 	least, most   int64
-	fails, passes int64   // the nearest seen on either side; zero if none
-	excess, room  float64 // by how many percent those failed and passed
-	stride        int64   // of the next move while only one side is known
+	fails, passes observation // the nearest on either side; their slots are zero if there is none
 	probe         int64
+	stride        int64 // the least move while only one side is known
 	lastWidth     int64
 }
 
-func newBracket(least, most, guess int64) bracket {
-	return bracket{least: least, most: most, probe: min(max(guess, least), most), stride: capacity.Step}
+// observation is a maximum, and the logarithm of how many times its allowance the jobs were slowed at it.
+type observation struct {
+	slots    int64
+	logRatio float64
 }
 
-// bracketAbove starts from a size that is known to fail by some amount, and guesses that some share more will do.
-func bracketAbove(fails, most int64, excess, more float64) bracket {
-	b := newBracket(fails+capacity.Step, most, fails+wholeSteps(float64(fails)*more))
-	b.fails, b.excess, b.stride = fails, excess, b.probe-fails
-	return b
+// usualPower is that by which a slowdown is taken to fall until two sizes show better.
+const usualPower = 2
+
+func newBracket(least, most, guess int64) bracket {
+	return bracket{least: least, most: most, probe: min(max(guess, least), most)}
 }
 
 func (b *bracket) done() bool {
-	return b.passes == b.least || b.fails == b.most || b.fails > 0 && b.passes-b.fails == capacity.Step
+	return b.passes.slots == b.least || b.fails.slots == b.most ||
+		b.fails.slots > 0 && b.passes.slots-b.fails.slots == capacity.Step
 }
 
-// record takes the probe's result, which fails if it is positive, and picks the next probe or the answer.
-func (b *bracket) record(excess float64) {
+// record takes the probe's result, and picks the next probe or the answer.
+func (b *bracket) record(failed bool, ratio float64) {
 	if b.done() {
 		return
 	}
-	larger, roomThere := b.passes, b.room
-	if excess > 0 {
-		b.fails, b.excess = b.probe, excess
-	} else {
-		b.passes, b.room = b.probe, -excess
+	side, seen := &b.passes, observation{b.probe, math.Log(min(max(ratio, 1e-3), 1e3))}
+	if failed {
+		side = &b.fails
 	}
+	before := *side
+	*side = seen
 	switch {
 	case b.done():
-		b.probe = max(b.passes, b.fails)
-	case b.fails == 0:
-		b.stepDown(larger, roomThere)
-	case b.passes == 0:
-		b.probe = min(b.most, b.fails+b.stride)
-		b.stride = max(2*b.stride, wholeSteps(float64(b.fails)/8))
+		b.probe = max(b.passes.slots, b.fails.slots)
+	case b.fails.slots == 0: // Going down by more than half would replay a hopeless size, which is the slowest kind.
+		b.stride = max(capacity.Step, 2*b.stride)
+		half := wholeSteps(float64(seen.slots) / 2)
+		b.probe = max(b.least, half, min(seen.threshold(before), seen.slots-b.stride))
+	case b.passes.slots == 0:
+		b.stride = max(capacity.Step, 2*b.stride)
+		b.probe = min(b.most, max(min(seen.threshold(before), 2*seen.slots), seen.slots+b.stride))
 	default:
-		b.interpolate()
+		b.narrow()
 	}
 }
 
-// roomToHalve is the room, in percent, from which the next probe is half the size.
-const roomToHalve = 5
-
-// stepDown goes further the more room is left. Going down by more than half
-// would replay a hopeless size, which is the slowest kind.
-func (b *bracket) stepDown(larger int64, roomThere float64) {
-	stride := max(b.stride, wholeSteps(float64(b.passes)/2*min(1, b.room/roomToHalve)))
-	if lost := roomThere - b.room; larger > 0 && lost > 0 && !math.IsInf(lost, 0) {
-		// The room shrinks faster the smaller the size, so it runs out above where this line says.
-		inverse := 1/float64(b.passes) + b.room/lost*(1/float64(b.passes)-1/float64(larger))
-		stride = min(stride, b.passes-wholeSteps(1/inverse))
+// threshold guesses the smallest maximum that passes, from two observations. The other may be none.
+func (o observation) threshold(other observation) int64 {
+	const leastPower = 0.1
+	power := float64(usualPower)
+	if other.slots > 0 {
+		power = max(leastPower, (o.logRatio-other.logRatio)/math.Log(float64(other.slots)/float64(o.slots)))
 	}
-	b.probe = min(b.passes-capacity.Step, max(b.least, b.passes-stride, wholeSteps(float64(b.passes)/2)))
-	b.stride = max(3*b.stride, wholeSteps(float64(b.passes)/8))
+	return capacity.RoundUp(float64(o.slots) * math.Exp(min(o.logRatio/power, 10)))
 }
 
-// interpolate guesses where the excess is zero. It halves the bracket instead where guesses have not narrowed it.
-func (b *bracket) interpolate() {
-	width, share := b.passes-b.fails, 0.5
-	narrowing := b.lastWidth == 0 || 2*width <= b.lastWidth
-	if guess := b.excess / (b.excess + b.room); narrowing && b.room > classNoSlowerPercent && guess < 1 {
-		share = guess
+// narrow probes between the two sides. It halves the bracket where guesses have not narrowed it.
+func (b *bracket) narrow() {
+	low, high := b.fails.slots, b.passes.slots
+	probe := b.fails.threshold(b.passes)
+	if b.lastWidth > 0 && 2*(high-low) > b.lastWidth {
+		probe = wholeSteps(math.Sqrt(float64(low * high)))
 	}
-	// Waiting falls about as the inverse of the size.
-	probe := wholeSteps(1 / ((1-share)/float64(b.fails) + share/float64(b.passes)))
-	b.probe, b.lastWidth = min(max(probe, b.fails+capacity.Step), b.passes-capacity.Step), width
+	b.probe, b.lastWidth = min(max(probe, low+capacity.Step), high-capacity.Step), high-low
 }
 
 func wholeSteps(slots float64) int64 { return int64(math.Round(slots/capacity.Step)) * capacity.Step }

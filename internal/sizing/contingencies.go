@@ -49,7 +49,7 @@ func (s *search) judgeContingencies(ctx context.Context, sc scenario.Scenario, j
 		edited := c.Edit(sc)
 		var judging []int
 		for i := range sc.Reservations {
-			if judged.excesses[i] <= 0 && s.bearsOn(c, edited, i) {
+			if !judged.distances[i].isBroken() && s.bearsOn(c, edited, i) {
 				judging = append(judging, i)
 			}
 		}
@@ -60,9 +60,9 @@ func (s *search) judgeContingencies(ctx context.Context, sc scenario.Scenario, j
 		if err != nil {
 			return err
 		}
-		excesses := c.rules.excesses(outcome)
+		distances := c.rules.distances(outcome)
 		for _, i := range judging {
-			judged.excesses[i] = max(judged.excesses[i], excesses[i])
+			judged.distances[i] = judged.distances[i].worse(distances[i])
 		}
 		judged.alsoReplayed = append(judged.alsoReplayed, edited)
 	}

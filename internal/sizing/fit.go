@@ -2,7 +2,6 @@ package sizing
 
 import (
 	"context"
-	"slices"
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
@@ -59,13 +58,13 @@ func (s *search) fit(ctx context.Context, sizes []scenario.Size, baselines fitti
 			return c
 		}
 		for _, i := range s.free {
-			b, excess := &brackets[i], s.excessOf(c, i)
+			b, d := &brackets[i], s.distanceOf(c, i)
 			// A size that passed may fail once the neighbors have found theirs.
-			if b.done() && excess > 0 && b.probe < b.most && repairs < maxRepairs*len(s.free) {
+			if b.done() && d.isBroken() && b.probe < b.most && repairs < maxRepairs*len(s.free) {
 				open(i, b.probe+capacity.Step)
 				settled, repairs = false, repairs+1
 			} else {
-				b.record(excess)
+				b.record(d.isBroken(), d.ratio)
 			}
 		}
 		if settled {
@@ -74,13 +73,16 @@ func (s *search) fit(ctx context.Context, sizes []scenario.Size, baselines fitti
 	}
 }
 
-// excessOf returns how far a free reservation is from being large enough. If it is sized alone,
+// distanceOf returns how far a free reservation is from being large enough. If it is sized alone,
 // its neighbors' rules count too, since the sooner its jobs end, the sooner they can borrow its baseline.
-func (s *search) excessOf(c *candidate, reservation int) float64 {
-	if len(s.free) == 1 && c.violation > 0 {
-		return slices.Max(c.excesses)
+func (s *search) distanceOf(c *candidate, reservation int) distance {
+	worst := c.distances[reservation]
+	for _, d := range c.distances {
+		if len(s.free) == 1 && d.isBroken() {
+			worst = worst.worse(d)
+		}
 	}
-	return c.excesses[reservation]
+	return worst
 }
 
 // withinQuota cuts the free reservations, a step at a time from whichever has kept the largest share.

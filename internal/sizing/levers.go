@@ -145,7 +145,7 @@ func (l *leverSearch) attempt(ctx context.Context, sc scenario.Scenario, gain fl
 	s := l.searchIn(ctx, sc)
 	c := s.judge(ctx, s.allowed(sc.Sizes()))
 	if s.err == nil && c.violation > 0 && l.saves(c.Trial, gain) {
-		s.free = slices.DeleteFunc(s.free, func(i int) bool { return c.excesses[i] <= 0 })
+		s.free = slices.DeleteFunc(s.free, func(i int) bool { return !c.distances[i].isBroken() })
 		s.fit(ctx, c.Scenario.Sizes(), baselinesStay)
 	}
 	progress.Report(ctx, "trying levers", l.effort.spent, l.limit)

@@ -40,11 +40,21 @@ func (s speed) excess(limit speed) float64 {
 	return excess - 1e-9
 }
 
+// ratio returns how many times a limit a speed is.
+func (s speed) ratio(limit speed) float64 {
+	const least = 0.001
+	return max(s.total/max(limit.total, least), s.fasterHalf/max(limit.fasterHalf, least), s.seconds/max(limit.seconds, least))
+}
+
 // speeds is a speed by the central estimate and at the pessimistic bound, or a limit on both.
 type speeds struct{ central, pessimistic speed }
 
 func (r speeds) excess(limit speeds) float64 {
 	return max(r.central.excess(limit.central), r.pessimistic.excess(limit.pessimistic))
+}
+
+func (r speeds) ratio(limit speeds) float64 {
+	return max(r.central.ratio(limit.central), r.pessimistic.ratio(limit.pessimistic))
 }
 
 // limitOf returns a limit that holds for both estimates. Nil leaves a figure free.

@@ -17,6 +17,10 @@ const FasterPercent = 5
 // job time by FasterPercent. A reservation that has none is absent. It also returns what it tried.
 func (sim *Simulator) Raises(ctx context.Context, from *Trial, among []int) (map[int]*Trial, []*Trial, error) {
 	goal := func(i int) float64 { return from.Outcome.Reservations[i].Seconds * (1 - FasterPercent/100.0) }
+	ratio := func(t *Trial, i int) float64 { // of the waiting that is left to that which the goal allows
+		unthrottled := from.Outcome.Reservations[i].UnthrottledSeconds
+		return (t.Outcome.Reservations[i].Seconds - unthrottled) / (goal(i) - unthrottled)
+	}
 	sizes, brackets := from.Scenario.Sizes(), map[int]*bracket{}
 	// A live size need not be a whole step, but the increase must be.
 	whole := func(i int) int64 { return history.CeilTo(from.Scenario.Reservations[i].MaxSlots, capacity.Step) }
@@ -24,9 +28,8 @@ func (sim *Simulator) Raises(ctx context.Context, from *Trial, among []int) (map
 		most := min(ampleSlots(from, i), scenario.MostSlots(from.Scenario.EditionOf(i)))
 		room := capacity.RoundUp(float64(most - sizes[i].Max))
 		if o := from.Outcome.Reservations[i]; room > 0 && o.UnthrottledSeconds < goal(i) {
-			// Waiting falls at least as the inverse of the size, and much faster where there is little of it.
-			more := min((o.Seconds-goal(i))/(goal(i)-o.UnthrottledSeconds), 1.0/8)
-			brackets[i] = new(bracketAbove(whole(i), whole(i)+room, FasterPercent, more))
+			brackets[i] = new(newBracket(whole(i), whole(i)+room, whole(i)))
+			brackets[i].record(true, ratio(from, i))
 		}
 	}
 	raises := map[int]*Trial{}
@@ -41,11 +44,11 @@ func (sim *Simulator) Raises(ctx context.Context, from *Trial, among []int) (map
 		}
 		tried = append(tried, trial)
 		for _, i := range slices.Collect(maps.Keys(brackets)) {
-			excess := 100 * (trial.Outcome.Reservations[i].Seconds - goal(i)) / from.Outcome.Reservations[i].Seconds
-			if excess <= 0 {
+			failed := trial.Outcome.Reservations[i].Seconds > goal(i)
+			if !failed {
 				raises[i] = trial
 			}
-			brackets[i].record(excess)
+			brackets[i].record(failed, ratio(trial, i))
 			if brackets[i].done() {
 				delete(brackets, i)
 			}

@@ -16,20 +16,28 @@ type rule struct {
 	relative bool
 }
 
-// excess returns by how many percent an outcome breaks the rule, which is not positive if it keeps it.
-func (r rule) excess(outcome *replay.Outcome) float64 {
+// distance is how far an outcome is from some rules.
+type distance struct {
+	excess float64 // by how many percent it breaks them, which is zero if it keeps them
+	ratio  float64 // how many times its allowance the worst figure is, which tells how far a size is from just enough
+}
+
+func (r rule) distance(outcome *replay.Outcome) distance {
 	got, _ := r.read(outcome)
-	least := math.Inf(1)
-	for _, limit := range r.limits {
-		least = min(least, got.excess(limit))
-	}
-	if r.relative && least > 0 {
+	limits := r.limits
+	if r.relative {
 		whole, _ := JobClass{Places: r.Places}.read(outcome)
 		allowed := ClassAllowance * max(whole.central.total, whole.central.fasterHalf)
-		least = min(least, got.central.excess(limitOf(&allowed, nil).central))
+		limits = append(slices.Clip(limits), speeds{limitOf(&allowed, nil).central, anySpeed})
+	}
+	least := distance{math.Inf(1), math.Inf(1)}
+	for _, limit := range limits {
+		least = distance{min(least.excess, max(0, got.excess(limit))), min(least.ratio, got.ratio(limit))}
 	}
 	return least
 }
+
+func (r rule) excess(outcome *replay.Outcome) float64 { return r.distance(outcome).excess }
 
 // centrally returns the rule without its pessimistic limits.
 func (r rule) centrally() rule {
@@ -61,28 +69,35 @@ func (r rule) closest(best *replay.Outcome) rule {
 // rules are everything that a scenario must keep.
 type rules []rule
 
-// excesses returns, by reservation and then for on-demand work, how far an outcome is from the rules.
-// That is the sum of the excesses of the broken rules or, if there is none, the least room that a rule has left.
-func (all rules) excesses(outcome *replay.Outcome) []float64 {
+// distances returns how far an outcome is from the rules, by reservation and then for on-demand work.
+func (all rules) distances(outcome *replay.Outcome) []distance {
 	onDemand := len(outcome.Reservations)
-	excesses := slices.Repeat([]float64{math.Inf(-1)}, onDemand+1)
+	distances := make([]distance, onDemand+1)
 	for _, r := range all {
-		excess := r.excess(outcome)
-		if excess <= 0 && (r.Kind == CrowdedJobs || r.Kind == LongestQuery) {
-			continue // How easily it is kept says nothing of how far the size can fall.
-		}
+		d := r.distance(outcome)
 		for _, place := range r.Places {
 			if place == scenario.OnDemand {
 				place = onDemand
 			}
-			if excess > 0 && excesses[place] > 0 {
-				excesses[place] += excess
-			} else {
-				excesses[place] = max(excesses[place], excess)
-			}
+			distances[place] = distance{distances[place].excess + d.excess, max(distances[place].ratio, d.ratio)}
 		}
 	}
-	return excesses
+	return distances
+}
+
+func (d distance) isBroken() bool { return d.excess > 0 }
+
+// worse returns the larger of each figure.
+func (d distance) worse(other distance) distance {
+	return distance{max(d.excess, other.excess), max(d.ratio, other.ratio)}
+}
+
+// violation sums the excesses.
+func violation(distances []distance) (sum float64) {
+	for _, d := range distances {
+		sum += d.excess
+	}
+	return sum
 }
 
 // each returns the rules after a change to each.
@@ -102,6 +117,6 @@ func (all rules) closest(best *replay.Outcome) rules {
 
 // broken returns those of some reservations whose rules an outcome breaks.
 func (all rules) broken(outcome *replay.Outcome, among []int) []int {
-	excesses := all.excesses(outcome)
-	return slices.DeleteFunc(slices.Clone(among), func(i int) bool { return excesses[i] <= 0 })
+	distances := all.distances(outcome)
+	return slices.DeleteFunc(slices.Clone(among), func(i int) bool { return !distances[i].isBroken() })
 }

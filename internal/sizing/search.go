@@ -42,7 +42,7 @@ type search struct {
 // candidate is a trial, judged.
 type candidate struct {
 	*Trial
-	excesses     []float64 // as rules.excesses gives them
+	distances    []distance // as rules.distances gives them
 	violation    float64
 	alsoReplayed []scenario.Scenario
 	overQuota    bool
@@ -132,14 +132,12 @@ func (s *search) assess(ctx context.Context, sc scenario.Scenario) (*candidate, 
 	if err != nil {
 		return nil, err
 	}
-	c := &candidate{Trial: trial, excesses: s.rules.excesses(trial.Outcome)}
+	c := &candidate{Trial: trial, distances: s.rules.distances(trial.Outcome)}
 	c.overQuota = s.problem.Quota != nil && sc.Total().Max > *s.problem.Quota
 	if err := cmp.Or(s.judgeContingencies(ctx, sc, c), s.judgeBaselines(ctx, c)); err != nil {
 		return nil, err
 	}
-	for _, excess := range c.excesses {
-		c.violation += max(0, excess)
-	}
+	c.violation = violation(c.distances)
 	return c, nil
 }
 

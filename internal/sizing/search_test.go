@@ -99,7 +99,12 @@ func TestABracketFindsTheSmallestSizeThatPasses(t *testing.T) {
 			if probes > 25 {
 				t.Fatalf("no answer for %d from %d to %d", needed, least, most)
 			}
-			b.record(10 * (math.Pow(float64(needed)/float64(b.probe), steepness) - 1))
+			// Half of the curves are far from a power of the size.
+			ratio := math.Pow(float64(needed)/float64(b.probe), steepness)
+			if needed%(2*capacity.Step) == 0 {
+				ratio = 1 + math.Pow(ratio-1, 3)
+			}
+			b.record(b.probe < needed, ratio)
 		}
 		if want := min(max(needed, least), most); b.probe != want {
 			t.Fatalf("got %d, want %d", b.probe, want)

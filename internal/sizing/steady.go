@@ -30,9 +30,9 @@ func (a *adviser) withoutNeedlessGrowth(ctx context.Context, s *search) *Trial {
 		}
 	}
 	smaller := s.judge(ctx, sizes)
-	centrally := a.rules.centrally().excesses(smaller.Outcome)
+	centrally := a.rules.centrally().distances(smaller.Outcome)
 	for i, size := range best.Scenario.Sizes() {
-		if smaller.excesses[i] > 0 && (sizes[i] == size || centrally[i] > 0) {
+		if smaller.distances[i].isBroken() && (sizes[i] == size || centrally[i].isBroken()) {
 			return best.Trial
 		}
 	}

@@ -230,12 +230,9 @@ func (w way) next(ctx context.Context, at *Trial, edits []edit) (chosen int, bes
 }
 
 // violation returns how far a trial is from the rules, which is without end if it would fail jobs.
-func (w way) violation(t *Trial) (sum float64) {
+func (w way) violation(t *Trial) float64 {
 	if len(t.Scenario.Failures(w.benchmarks.base, scenario.AtTheLimits)) > 0 {
 		return math.MaxFloat32
 	}
-	for _, excess := range w.benchmarks.rulesFor(t.Scenario).centrally().excesses(t.Outcome) {
-		sum += max(0, excess)
-	}
-	return sum
+	return violation(w.benchmarks.rulesFor(t.Scenario).centrally().distances(t.Outcome))
 }
