@@ -23,10 +23,10 @@ type observation struct {
 }
 
 // usualPower is that by which a slowdown is taken to fall until two sizes show better.
-const usualPower = 2
+const usualPower = 3
 
 func newBracket(least, most, guess int64) bracket {
-	return bracket{least: least, most: most, probe: min(max(guess, least), most)}
+	return bracket{least: least, most: most, probe: min(max(guess, least), most), stride: capacity.Step}
 }
 
 func (b *bracket) done() bool {
@@ -49,15 +49,21 @@ func (b *bracket) record(failed bool, ratio float64) {
 	case b.done():
 		b.probe = max(b.passes.slots, b.fails.slots)
 	case b.fails.slots == 0: // Going down by more than half would replay a hopeless size, which is the slowest kind.
-		b.stride = max(capacity.Step, 2*b.stride)
-		half := wholeSteps(float64(seen.slots) / 2)
-		b.probe = max(b.least, half, min(seen.threshold(before), seen.slots-b.stride))
+		b.probe = max(b.least, wholeSteps(float64(seen.slots)/2), seen.slots-b.move(seen.slots-seen.threshold(before)))
 	case b.passes.slots == 0:
-		b.stride = max(capacity.Step, 2*b.stride)
-		b.probe = min(b.most, max(min(seen.threshold(before), 2*seen.slots), seen.slots+b.stride))
+		b.probe = min(b.most, 2*seen.slots, seen.slots+b.move(seen.threshold(before)-seen.slots))
 	default:
 		b.narrow()
 	}
+}
+
+// move returns how far to go while only one side is known. Each guess that is too short to help lengthens the next.
+func (b *bracket) move(guess int64) int64 {
+	if guess > b.stride {
+		return guess
+	}
+	b.stride *= 2
+	return b.stride / 2
 }
 
 // threshold guesses the smallest maximum that passes, from two observations. The other may be none.
