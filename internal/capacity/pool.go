@@ -88,13 +88,16 @@ func (p Pool) Open() int64 {
 // Alone returns the most slots that a reservation can have while nothing else runs,
 // and how many of those are not autoscaled.
 func (p Pool) Alone(reservation int) (reach, standing int64) {
-	s := p.Reservations[reservation]
+	return alone(p.Reservations[reservation], p.Standing())
+}
+
+func alone(s history.Settings, poolStanding int64) (reach, standing int64) {
 	standing, ceiling := s.Baseline, int64(math.MaxInt64)
 	if s.Mode != history.NoScalingMode {
 		ceiling = s.MaxSlots
 	}
 	if Borrows(s) {
-		standing = min(p.Standing(), ceiling)
+		standing = min(poolStanding, ceiling)
 	}
 	return min(standing+Autoscalable(s), ceiling), standing
 }

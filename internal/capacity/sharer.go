@@ -41,14 +41,17 @@ type Sharer struct {
 // rule is a reservation's settings, reduced to limits.
 type rule struct {
 	baseline, borrowable, autoscalable, ceiling float64
+reach, standing float64 // see Pool.Alone
 }
 
 // NewSharer prepares a pool for sharing.
 func NewSharer(pool Pool) *Sharer {
 	s := &Sharer{idle: float64(pool.Standing()), byReservation: pool.SharesByReservation()}
 	for _, reservation := range pool.Reservations {
+		reach, standing := alone(reservation, int64(s.idle))
 		r := rule{
 			baseline: float64(reservation.Baseline), autoscalable: float64(Autoscalable(reservation)), ceiling: math.Inf(1),
+reach: float64(reach), standing: float64(standing),
 		}
 		if reservation.Mode != history.NoScalingMode {
 			r.ceiling = float64(reservation.MaxSlots)
@@ -65,8 +68,19 @@ func NewSharer(pool Pool) *Sharer {
 }
 
 // Share serves each claim from its baseline, then idle slots, then autoscaling.
-// Reservations without a claim use nothing. It reports whether idle slots ran short.
+// Reservations without a claim use nothing. It reports whether several competed for too few idle slots.
 func (s *Sharer) Share(claims []Claim) (rationed bool) {
+	if len(claims) != 1 {
+		return s.shareAmong(claims)
+	}
+	c := &claims[0]
+	r := &s.rules[c.Reservation]
+	fixed := min(c.Demand, r.standing)
+	c.Open, c.Borrowed, c.Autoscaled = r.reach, fixed-min(c.Demand, r.baseline), min(c.Demand, r.reach)-fixed
+	return false
+}
+
+func (s *Sharer) shareAmong(claims []Claim) (rationed bool) {
 	idle, wanted := s.idle, 0.0
 	for i := range claims {
 		c := &claims[i]

@@ -107,20 +107,20 @@ func (s *simulation) sumLenders(p *poolState, start int) {
 	if len(p.lenders) == 0 {
 		return
 	}
-	second := s.window.Start + int64(start)
-	var epochs [history.Minute]int
-	for k := range epochs {
-		epochs[k], p.used[k] = p.epoch, 0
-		if start+k >= p.nextEpochAt {
-			epochs[k] = capacity.EpochAt(p.epochs, second+int64(k))
+	clear(p.used[:])
+	for from, epoch := 0, p.epoch; from < history.Minute; epoch++ {
+		to := history.Minute
+		if epoch+1 < len(p.epochs) {
+			to = min(to, int(p.epochs[epoch].End-s.window.Start)-start)
 		}
-	}
-	for _, l := range p.lenders {
-		if minute := l.served[start/history.Minute]; minute != nil {
-			for k, slotMs := range minute {
-				p.used[k] += min(int64(slotMs), 1000*l.baselines[epochs[k]])
+		for _, l := range p.lenders {
+			if minute := l.served[start/history.Minute]; minute != nil {
+				for k, baseline := from, 1000*l.baselines[epoch]; k < to; k++ {
+					p.used[k] += min(int64(minute[k]), baseline)
+				}
 			}
 		}
+		from = to
 	}
 }
 

@@ -140,7 +140,7 @@ func (s *simulation) peaksFit(p *poolState, start int) bool {
 	if len(p.lenders) > 0 {
 		lendersUse = slices.Max(s.lendersUse(p, start)[:])
 	}
-	if rationed := p.shareBesideLenders(lendersUse); rationed && (len(p.claims) > 1 || lendersUse > 0) {
+	if rationed := p.shareBesideLenders(lendersUse); rationed {
 		return false
 	}
 	for i, r := range p.skipped {
