@@ -67,14 +67,14 @@ type share struct{ want, weight, got float64 }
 // split gives each share its weighted fair part of supply.
 func split(shares []share, supply float64) {
 	if len(shares) == 1 {
-		shares[0].got = Lesser(shares[0].want, supply)
+		shares[0].got = min(shares[0].want, supply)
 		return
 	}
 	for level := 0.0; ; {
 		left, weight := supply, 0.0
 		for i := range shares {
 			s := &shares[i]
-			s.got = Lesser(s.want, level*s.weight)
+			s.got = min(s.want, level*s.weight)
 			if s.got < s.want {
 				weight += s.weight
 			} else {

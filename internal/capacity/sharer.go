@@ -41,7 +41,7 @@ type Sharer struct {
 // rule is a reservation's settings, reduced to limits.
 type rule struct {
 	baseline, borrowable, autoscalable, ceiling float64
-reach, standing float64 // see Pool.Alone
+	reach, standing                             float64 // see Pool.Alone
 }
 
 // NewSharer prepares a pool for sharing.
@@ -51,7 +51,7 @@ func NewSharer(pool Pool) *Sharer {
 		reach, standing := alone(reservation, int64(s.idle))
 		r := rule{
 			baseline: float64(reservation.Baseline), autoscalable: float64(Autoscalable(reservation)), ceiling: math.Inf(1),
-reach: float64(reach), standing: float64(standing),
+			reach: float64(reach), standing: float64(standing),
 		}
 		if reservation.Mode != history.NoScalingMode {
 			r.ceiling = float64(reservation.MaxSlots)
@@ -85,8 +85,8 @@ func (s *Sharer) shareAmong(claims []Claim) (rationed bool) {
 	for i := range claims {
 		c := &claims[i]
 		r := &s.rules[c.Reservation]
-		own := Lesser(c.Demand, r.baseline)
-		c.Borrowed = Lesser(c.Demand-own, r.borrowable)
+		own := min(c.Demand, r.baseline)
+		c.Borrowed = min(c.Demand-own, r.borrowable)
 		idle -= own
 		wanted += c.Borrowed
 	}
@@ -99,20 +99,12 @@ func (s *Sharer) shareAmong(claims []Claim) (rationed bool) {
 	for i := range claims {
 		c := &claims[i]
 		r := &s.rules[c.Reservation]
-		unused := r.baseline - Lesser(c.Demand, r.baseline)
-		c.Open = r.baseline + r.autoscalable + Lesser(r.borrowable, c.Borrowed+left-Lesser(left, unused))
-		c.Open = Lesser(c.Open, r.ceiling)
-		c.Autoscaled = Lesser(c.Demand, c.Open) - (r.baseline - unused) - c.Borrowed
+		unused := r.baseline - min(c.Demand, r.baseline)
+		c.Open = r.baseline + r.autoscalable + min(r.borrowable, c.Borrowed+left-min(left, unused))
+		c.Open = min(c.Open, r.ceiling)
+		c.Autoscaled = min(c.Demand, c.Open) - (r.baseline - unused) - c.Borrowed
 	}
 	return rationed
-}
-
-// Lesser is min without its care for NaN, which the loops over seconds do not need.
-func Lesser(a, b float64) float64 {
-	if a < b {
-		return a
-	}
-	return b
 }
 
 // ration cuts what the claims would borrow down to the idle slots that there are.

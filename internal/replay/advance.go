@@ -94,7 +94,7 @@ func (r *reservationState) rate(p *projectState, jobs int, want float64) float64
 		return r.level / float64(jobs)
 	}
 	share := max(want/r.wanted, 1/float64(len(r.wants.Wants)*jobs))
-	return capacity.Lesser((r.supply-r.fixed)*share, p.slotCap)
+	return min((r.supply-r.fixed)*share, p.slotCap)
 }
 
 // complete records what happened to a job whose work is done. It ends a little later, when it has committed.

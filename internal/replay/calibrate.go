@@ -28,7 +28,7 @@ func classOf(slotMs int64) uint8 { return uint8(min(history.WorkClass(slotMs/100
 // exposure measures how much a job depends on others handing slots over, given how much its share rose.
 // crowding is zero unless its reservation is short of slots, and then the inverse of its supply.
 func exposure(rise, crowding float64) float64 {
-	return math.Sqrt((rise + math.Abs(rise)) / 2 * crowding) // A fall counts as zero.
+	return math.Sqrt(max(0, rise) * crowding)
 }
 
 // stickyHandover returns the seconds that a job of some class waits for each unit

@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
@@ -75,7 +74,7 @@ func (r *reading) shareOutDropped(s *stream) {
 		for k, work := range r.profiles[index] {
 			if second := start + int64(k); work > 0 {
 				dropped := float64(max(0, int64(load.At(second))-int64(kept.At(second))))
-				r.profiles[index][k] = uint32(float64(work) * capacity.Lesser(maxReplicaRate, dropped/float64(offered.At(second))))
+				r.profiles[index][k] = uint32(float64(work) * min(maxReplicaRate, dropped/float64(offered.At(second))))
 			}
 		}
 		r.addProfile(taken, start, index, r.jobs[index].copies)

@@ -37,7 +37,7 @@ func secondsAbove[Work uint32 | int64](minute *[history.Minute]Work, amount int6
 
 // note takes one second.
 func (m *servedMinute) note(second uint, c *capacity.Claim) {
-	m.all[second], m.autoscaled[second] = slotMsOf(capacity.Lesser(c.Demand, c.Open)), slotMsOf(c.Autoscaled)
+	m.all[second], m.autoscaled[second] = slotMsOf(min(c.Demand, c.Open)), slotMsOf(c.Autoscaled)
 	m.seconds |= 1 << second
 }
 

@@ -67,7 +67,7 @@ func lastReach(epochs []capacity.Epoch, reservation int) float64 {
 func (r *reservationState) claim() {
 	wants, sum := r.wants.Wants[:0], 0.0
 	for _, p := range r.working {
-		want := capacity.Lesser(p.wantWithBatch(), p.slotCap)
+		want := min(p.wantWithBatch(), p.slotCap)
 		wants, sum = append(wants, want), sum+want
 	}
 	r.wants.Wants, r.wanted = wants, sum
@@ -89,7 +89,7 @@ func (r *reservationState) divide(c *capacity.Claim, now int) {
 		level = r.level
 	}
 	for _, p := range r.working {
-		if got := capacity.Lesser(p.slotCap, level); got < p.wantWithBatch() {
+		if got := min(p.slotCap, level); got < p.wantWithBatch() {
 			p.level = p.wants.FairLevel(got, p.level)
 		} else {
 			p.level = math.Inf(1)

@@ -207,7 +207,7 @@ func (s *simulation) resume(r *reservationState, now int) {
 			s.complete(r, w, 0)
 			return
 		}
-		w.seek(int32(len(w.profile)+now) - w.onTime)
+		w.seek(len(w.profile) + now - int(w.onTime))
 		w.got = w.workAt(w.at - 1)
 		r.add(&r.projects[project], w)
 	}

@@ -3,7 +3,6 @@ package replay
 import (
 	"slices"
 
-	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
@@ -116,7 +115,7 @@ func (j observedJob) eachSecond(window *history.Window, hiddenWaits *usage.Secon
 		if i == 0 {
 			s.from = start
 		}
-		s.took = capacity.Lesser(float64(i+1), end) - s.from
+		s.took = min(float64(i+1), end) - s.from
 		s.least = s.took
 		// Units are read at the end of a second, so each is averaged with the one before.
 		if waiting+waitingBefore > 0 {

@@ -7,7 +7,7 @@ type worker struct {
 	done          float64 // the part of the current second that is behind it
 	got           float64 // last second
 	exposure      float64
-	at            int32 // the current second
+	at            int // the current second
 	job           int32
 	onTime        int32 // the second by which its work is done if it is never short
 	queued        float32
@@ -17,7 +17,7 @@ type worker struct {
 }
 
 // workAt returns the work of a second of its profile, which is none past the end.
-func (w *worker) workAt(at int32) float64 {
+func (w *worker) workAt(at int) float64 {
 	if uint(at) < uint(len(w.profile)) {
 		return float64(w.profile[at])
 	}
@@ -25,7 +25,7 @@ func (w *worker) workAt(at int32) float64 {
 }
 
 // seek puts it at the start of a second of its profile.
-func (w *worker) seek(at int32) { w.at, w.current, w.next = at, w.workAt(at), w.workAt(at+1) }
+func (w *worker) seek(at int) { w.at, w.current, w.next = at, w.workAt(at), w.workAt(at+1) }
 
 // step moves it on by a second of its profile.
 func (w *worker) step() {
@@ -33,7 +33,7 @@ func (w *worker) step() {
 	w.current, w.next = w.next, w.workAt(w.at+1)
 }
 
-func (w *worker) isDone() bool { return int(w.at) >= len(w.profile) }
+func (w *worker) isDone() bool { return w.at >= len(w.profile) }
 
 // want returns the work that it could do in a second.
 // If it is part of the way through one of its profile, it reaches as far into the next.
@@ -55,7 +55,7 @@ func (w *worker) do(amount float64) {
 }
 
 // secondsLeft returns how long it would take from here if it were never short.
-func (w *worker) secondsLeft() float64 { return float64(len(w.profile)-int(w.at)) - w.done }
+func (w *worker) secondsLeft() float64 { return float64(len(w.profile)-w.at) - w.done }
 
 // delay returns how far behind it is at some time.
 func (w *worker) delay(now int) float64 { return float64(now-int(w.onTime)) + w.secondsLeft() }

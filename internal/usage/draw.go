@@ -138,7 +138,7 @@ func drawSecond(second int64, claims capacity.Claims, standing float64, open []o
 	idle, borrowed := standing, 0.0
 	for i := range claims {
 		c := &claims[i]
-		idle, borrowed = idle-capacity.Lesser(c.Demand, open[c.Reservation].baseline), borrowed+c.Borrowed
+		idle, borrowed = idle-min(c.Demand, open[c.Reservation].baseline), borrowed+c.Borrowed
 	}
 	if borrowed > 0 {
 		lent = borrowed / idle
@@ -146,7 +146,7 @@ func drawSecond(second int64, claims capacity.Claims, standing float64, open []o
 	for i := range claims {
 		c := &claims[i]
 		d := &open[c.Reservation]
-		own := capacity.Lesser(c.Demand, d.baseline)
+		own := min(c.Demand, d.baseline)
 		d.fixed, d.withheld = d.fixed+own+c.Borrowed, d.withheld+own*(1-lent)
 		if notFixed := c.Demand - own - c.Borrowed; notFixed > capacity.Dust {
 			needed := float64(capacity.RoundUp(c.Autoscaled))
