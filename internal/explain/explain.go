@@ -30,13 +30,17 @@ type History struct {
 func Utilization(ctx context.Context, h History) *result.Utilization {
 	s := h.Scope
 	dependencies := start(h.Dependencies) // This is the longest step, so it starts first.
-	current := start(func() *costs { return costsOf(h) })
 	previous := start(func() *costs {
 		if h.Previous == nil {
 			return nil
 		}
 		return costsOf(*h.Previous)
 	})
+	now, before := costsOf(h), previous()
+	if ctx.Err() != nil {
+		return nil
+	}
+	projects := start(func() map[string]result.ProjectUtilization { return byProject(h, now, before) })
 	hours := start(func() []result.Interval { return Hours(s) })
 
 	whole := s.Profile().Over(s.Location.Window().Period)
@@ -48,10 +52,6 @@ func Utilization(ctx context.Context, h History) *result.Utilization {
 		Reservations: liveReservations(s), Commitments: liveCommitments(s),
 	}
 	addCapacity(u, s, whole.SlotMs)
-	now, before := current(), previous()
-	if ctx.Err() != nil {
-		return nil
-	}
 	u.MonthlyCost, u.OnDemandCost = result.MoneyIf(now.known, now.total), result.Money(now.onDemand)
 	u.Daily = daily(h, now)
 	windows := []*days{now.days}
@@ -62,7 +62,7 @@ func Utilization(ctx context.Context, h History) *result.Utilization {
 	if h.Charted && now.known {
 		u.CostBands = costBands(windows...)
 	}
-	u.ByGroup, u.ByProject = byGroup(h, now, before), byProject(h, now, before)
+	u.ByGroup, u.ByProject = byGroup(h, now, before), projects()
 	for id, minutes := range dependencies().Observed(s.Location.Window(), h.has()) {
 		if project, listed := u.ByProject[id]; listed {
 			project.Pipelines = result.PipelinesOf(minutes.Average, minutes.Longest)
