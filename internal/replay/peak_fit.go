@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/usage"
 )
 
 // sharpnesses are those that a fit tries. A bill that needs more than the last has another cause.
@@ -83,13 +84,13 @@ func peaksOf(tried []peakFit, charged float64) (peaks fittedPeaks) {
 
 // fitPeaks finds the sharpness at which the usage of each of a pool's reservations gives its reported bill.
 func (r *record) fitPeaks(pool *RealPool) {
-	loads, fits := make([]*history.Series, len(pool.Reservations)), make([][]peakFit, len(pool.Reservations))
+	demands, fits := make([]usage.Demand, len(pool.Reservations)), make([][]peakFit, len(pool.Reservations))
 	for i, reservation := range pool.Reservations {
 		if reservation.Name == history.OnDemand {
 			continue
 		}
 		place := r.places[reservation.Name]
-		loads[i] = r.loadOf(place)
+		demands[i] = usage.Demand{Load: r.loadOf(place), Growth: 1}
 		if charged, known := place.account.Charged(); known && !place.mostlyCoarse() {
 			for _, sharpness := range sharpnessesFor(place.account.Metered, charged) {
 				fits[i] = append(fits[i], peakFit{
@@ -103,7 +104,7 @@ func (r *record) fitPeaks(pool *RealPool) {
 	if !slices.ContainsFunc(fits, func(f []peakFit) bool { return f != nil }) {
 		return
 	}
-	served, schedule := make([]servedMinute, len(loads)), capacity.NewSchedule(pool.Epochs)
+	served, schedule := make([]servedMinute, len(demands)), capacity.NewSchedule(pool.Epochs)
 	billMinute := func(start int64) {
 		for i, tried := range fits {
 			if tried != nil && (served[i].seconds != 0 || tried[0].holdsBack()) {
@@ -114,12 +115,12 @@ func (r *record) fitPeaks(pool *RealPool) {
 			}
 		}
 	}
-	var busy capacity.BusyMinute
+	var busy usage.BusyMinute
 	for start := r.window.Start; start < r.window.End+history.Minute; start += history.Minute {
-		busy.Load(start, loads)
-		for k := range uint(history.Minute) {
-			for _, c := range busy.Explain(&schedule, k) {
-				served[c.Reservation].note((k+history.Minute-1)%history.Minute, &c)
+		busy.Load(start, demands)
+		for k := range int64(history.Minute) {
+			for _, c := range busy.Explain(schedule.At(start+k), k) {
+				served[c.Reservation].note(uint(k+history.Minute-1)%history.Minute, &c)
 			}
 			if k == 0 {
 				billMinute(start - history.Minute)

@@ -1,8 +1,6 @@
 package usage
 
 import (
-	"slices"
-
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/capacity"
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
@@ -32,12 +30,11 @@ const roundingSlots = 0.5
 
 // Settle accounts for a pool's observed usage, second by second.
 func Settle(window history.Window, epochs []capacity.Epoch, reservations []Reservation) []Account {
-	s := settlement{
-		window: window, schedule: capacity.NewSchedule(epochs),
-		accounts: make([]openAccount, len(reservations)), claims: make(capacity.Claims, 0, len(reservations)),
-	}
+	s := settlement{window: window, schedule: capacity.NewSchedule(epochs)}
+	s.accounts, s.demands = make([]openAccount, len(reservations)), make([]Demand, len(reservations))
 	for i, reservation := range reservations {
-		s.accounts[i] = openAccount{load: reservation.Load, billed: reservation.Billed, meter: capacity.NewMeter(epochs, i)}
+		s.demands[i] = Demand{Load: reservation.Load, Growth: 1}
+		s.accounts[i] = openAccount{billed: reservation.Billed, meter: capacity.NewMeter(epochs, i)}
 		s.accounts[i].Billed = reservation.Billed
 		s.accounts[i].AtPeak = NewSeconds(window.Period)
 		s.accounts[i].Hourly = make([]float64, history.CeilTo(window.Period.Seconds(), history.Hour)/history.Hour)
@@ -58,18 +55,16 @@ type settlement struct {
 	window   history.Window
 	schedule capacity.Schedule
 	accounts []openAccount
-	busy     []int // reservations with usage in this minute
-	claims   capacity.Claims
+	demands  []Demand
+	minute   BusyMinute
 }
 
 // openAccount is an account that is being written.
 type openAccount struct {
 	Account
-	load   *history.Series
 	billed []history.BilledMinute // from this minute on
 	meter  capacity.Meter
 
-	slotMs           *[history.Minute]uint32 // of this minute; nil if it is idle
 	minute, previous minuteSums
 	meteredSoFar     float64
 }
@@ -82,17 +77,9 @@ type minuteSums struct {
 }
 
 func (s *settlement) settleMinute(start int64) {
-	s.busy = s.busy[:0]
-	for i := range s.accounts {
-		a := &s.accounts[i]
-		a.slotMs = a.load.MinuteAt(start)
-		if a.slotMs != nil {
-			s.busy = append(s.busy, i)
-		}
-	}
-	if !s.settleWithinBaselines(start) {
-		for k := range history.Minute {
-			s.settleSecond(start, k)
+	if s.minute.Load(start, s.demands); !s.settleWithinBaselines(start) {
+		for k := range int64(history.Minute) {
+			s.settleSecond(start+k, s.minute.Explain(s.schedule.At(start+k), k))
 		}
 	}
 	for i := range s.accounts {
@@ -102,16 +89,16 @@ func (s *settlement) settleMinute(start int64) {
 
 // settleWithinBaselines settles a minute at once, and reports true, if no reservation comes near its baseline in it.
 func (s *settlement) settleWithinBaselines(start int64) bool {
-	for _, i := range s.busy {
-		peak := float64(slices.Max(s.accounts[i].slotMs[:])) / 1000
-		if peak >= peakShare*float64(s.schedule.Settings(start, i).Baseline)-1 || !s.schedule.Lasts(start+history.Minute) {
+	for _, r := range s.minute.busy {
+		baseline := float64(s.schedule.Settings(start, r.index).Baseline)
+		if r.peakSlots() >= peakShare*baseline-1 || !s.schedule.Lasts(start+history.Minute) {
 			return false
 		}
 	}
-	for _, i := range s.busy {
-		for _, slotMs := range s.accounts[i].slotMs {
+	for _, r := range s.minute.busy {
+		for _, slotMs := range r.slotMs {
 			if slotMs > 0 {
-				s.accounts[i].use(float64(slotMs)/1000, 0)
+				s.accounts[r.index].use(r.slots(slotMs), 0)
 			}
 		}
 	}
@@ -126,20 +113,9 @@ func (a *openAccount) use(slots, autoscaled float64) {
 	}
 }
 
-func (s *settlement) settleSecond(minuteStart int64, ofMinute int) {
-	s.claims = s.claims[:0]
-	for _, i := range s.busy {
-		if slotMs := s.accounts[i].slotMs[ofMinute]; slotMs > 0 {
-			s.claims.Add(i, float64(slotMs)/1000, 0)
-		}
-	}
-	if len(s.claims) == 0 {
-		return
-	}
-	second := minuteStart + int64(ofMinute)
-	s.schedule.At(second).Explain(s.claims)
-	for i := range s.claims {
-		c := &s.claims[i]
+func (s *settlement) settleSecond(second int64, claims capacity.Claims) {
+	for i := range claims {
+		c := &claims[i]
 		s.accounts[c.Reservation].enter(second, c)
 		if c.Demand > c.Open+roundingSlots {
 			// A borrower's running units may keep idle slots for a moment after their owner wants them back.

@@ -7,12 +7,6 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// Demand is the load on one reservation.
-type Demand struct {
-	Load   *history.Series
-	Growth float64 // multiplies the load
-}
-
 // Draw says which slots a reservation's load drew on, so that each job can be charged for them.
 //
 // Autoscaled slots that are in use belong to their own second. Those that are only held,
@@ -64,7 +58,7 @@ func Draws(window history.Window, epochs []capacity.Epoch, demands []Demand) []*
 		open[i] = openDraw{Draw: draws[i], Demand: demand, meter: capacity.NewMeter(epochs, i)}
 	}
 	for e, epoch := range epochs {
-		lent := drawEpoch(window, epoch, open)
+		lent := drawEpoch(window, epoch, demands, open)
 		for i := range open {
 			d := &open[i]
 			d.Fixed[e] = d.fixed
@@ -81,7 +75,6 @@ func Draws(window history.Window, epochs []capacity.Epoch, demands []Demand) []*
 type openDraw struct {
 	*Draw
 	Demand
-	slotMs *[history.Minute]uint32 // of this minute
 
 	// These are of this epoch. Withheld is the use of its own baseline, less what would have been lent anyway.
 	baseline, fixed, withheld float64
@@ -93,39 +86,24 @@ type openDraw struct {
 }
 
 // drawEpoch returns the share of the idle slots that was borrowed, summed over the seconds. All lend alike.
-func drawEpoch(window history.Window, epoch capacity.Epoch, open []openDraw) (lent float64) {
-	sharer, claims, standing := capacity.NewSharer(epoch.Pool), make(capacity.Claims, 0, len(open)), epoch.Standing()
+func drawEpoch(window history.Window, epoch capacity.Epoch, demands []Demand, open []openDraw) (lent float64) {
+	sharer, standing := capacity.NewSharer(epoch.Pool), epoch.Standing()
 	for i := range open {
 		open[i].baseline, open[i].fixed, open[i].withheld = float64(epoch.Reservations[i].Baseline), 0, 0
 	}
-	var busy []int
+	exceedsBaseline := func(r busyReservation) bool { return r.peakSlots() > open[r.index].baseline }
+	var minute BusyMinute
 	first := window.Start + history.FloorTo(epoch.Start-window.Start, history.Minute)
 	for start := first; start < epoch.End; start += history.Minute {
 		from, to := max(0, epoch.Start-start), min(history.Minute, epoch.End-start)
-		withinBaselines := true
-		busy = busy[:0]
-		for i := range open {
-			d := &open[i]
-			if d.slotMs = d.Load.MinuteAt(start); d.slotMs != nil {
-				busy = append(busy, i)
-				withinBaselines = withinBaselines && d.slots(slices.Max(d.slotMs[:])) <= d.baseline
-			}
-		}
-		if withinBaselines {
-			for _, i := range busy {
-				open[i].useBaseline(open[i].slotMs[from:to])
+		if minute.Load(start, demands); !slices.ContainsFunc(minute.busy, exceedsBaseline) {
+			for _, r := range minute.busy {
+				open[r.index].useBaseline(r.slotMs[from:to])
 			}
 			continue
 		}
 		for k := from; k < to; k++ {
-			claims = claims[:0]
-			for _, i := range busy {
-				if slotMs := open[i].slotMs[k]; slotMs > 0 {
-					claims.Add(i, open[i].slots(slotMs), 0)
-				}
-			}
-			if len(claims) > 0 {
-				sharer.Explain(claims)
+			if claims := minute.Explain(sharer, k); len(claims) > 0 {
 				lent += drawSecond(start+k, claims, float64(standing), open)
 			}
 		}
@@ -157,8 +135,6 @@ func drawSecond(second int64, claims capacity.Claims, standing float64, open []o
 	return lent
 }
 
-func (d *openDraw) slots(slotMs uint32) float64 { return float64(slotMs) * d.Growth / 1000 }
-
 func (d *openDraw) useBaseline(seconds []uint32) {
 	var slotMs int64
 	for _, used := range seconds {
@@ -187,7 +163,8 @@ func (d *openDraw) autoscale(second int64, needed float64) {
 // chargeHeld gives what has been billed, but not used, to the second that last raised the level.
 func (d *openDraw) chargeHeld(billed float64) {
 	if billed > d.accounted && d.raisedTo > 0 {
-		d.at(d.raisedAt).autoscaled += float32((billed - d.accounted) / d.slots(d.Load.At(d.raisedAt)))
+		slots := float64(d.Load.At(d.raisedAt)) * d.Growth / 1000
+		d.at(d.raisedAt).autoscaled += float32((billed - d.accounted) / slots)
 	}
 	d.accounted = billed
 }
