@@ -73,11 +73,12 @@ func TestOneSeriesPricesEveryBaseline(t *testing.T) {
 	})
 }
 
+func epochFrom(start int64, fluid bool) Epoch {
+	return Epoch{Period: history.Period{Start: start}, Pool: Pool{Reservations: []history.Settings{{Fluid: fluid}}}}
+}
+
 func TestAMeterFollowsFluidScalingFromEpochToEpoch(t *testing.T) {
-	epoch := func(start int64, fluid bool) Epoch {
-		return Epoch{Period: history.Period{Start: start}, Pool: Pool{Reservations: []history.Settings{{Fluid: fluid}}}}
-	}
-	meter := NewMeter([]Epoch{epoch(0, false), epoch(120, true), epoch(200, true), epoch(300, false)}, 0)
+	meter := NewMeter([]Epoch{epochFrom(0, false), epochFrom(120, true), epochFrom(200, true), epochFrom(300, false)}, 0)
 	for _, second := range []int64{0, 100, 250, 400} {
 		meter.Observe(second, 1, 50)
 	}
@@ -85,4 +86,31 @@ func TestAMeterFollowsFluidScalingFromEpochToEpoch(t *testing.T) {
 	if got, want := meter.Close().SlotSecondsAbove(0), 50.0*(60+20+1+60); got != want {
 		t.Errorf("got %v slot-seconds, want %v", got, want)
 	}
+}
+
+func TestSecondsObservedTogetherAreBilledAsSingleOnes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		fluid, switchAt := rapid.Bool().Draw(t, "fluid"), rapid.Int64Range(1, 600).Draw(t, "switch")
+		epochs := []Epoch{epochFrom(0, fluid), epochFrom(switchAt, !fluid)}
+		together, single, alwaysFluid := NewMeter(epochs, 0), NewMeter(epochs, 0), Meter{Fluid: true}
+		var start int64
+		for range rapid.IntRange(1, 8).Draw(t, "stretches") {
+			start += rapid.Int64Range(0, 70).Draw(t, "gap")
+			slotMs := rapid.SliceOfN(rapid.Int64Range(0, 4000), 0, 90).Draw(t, "tenths of slots")
+			for k := range slotMs {
+				slotMs[k] *= 100
+				single.Observe(start+int64(k), 1, float64(slotMs[k])/1000)
+				alwaysFluid.Observe(start+int64(k), 1, float64(slotMs[k])/1000)
+			}
+			together.ObserveEach(start, slotMs)
+			start += int64(len(slotMs))
+		}
+		above := float64(Step * rapid.IntRange(0, 4).Draw(t, "steps"))
+		if got, want := together.Close().SlotSecondsAbove(above), single.Close().SlotSecondsAbove(above); got != want {
+			t.Errorf("billed %v slot-seconds, want %v", got, want)
+		}
+		if got, want := together.Needed().SlotSecondsAbove(above), alwaysFluid.Close().SlotSecondsAbove(above); got != want {
+			t.Errorf("needed %v slot-seconds, but fluid scaling bills %v", got, want)
+		}
+	})
 }

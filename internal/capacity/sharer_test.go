@@ -151,21 +151,39 @@ func TestExplainGivesIdleSlotsToWhoeverMustHaveHadThem(t *testing.T) {
 	}
 }
 
-func TestSharingKeepsEveryLimitAndWastesNothing(t *testing.T) {
+func randomPool(t *rapid.T) (pool Pool, demands []float64) {
 	modes := []history.ScalingMode{history.NoScalingMode, history.AutoscaleOnly, history.IdleSlotsOnly, history.AllSlots}
+	steps := func(name string) int64 { return Step * rapid.Int64Range(0, 6).Draw(t, name) }
+	pool = Pool{Committed: 3 * steps("committed"), ReservationFairness: rapid.Bool().Draw(t, "fairness")}
+	for range rapid.IntRange(1, 5).Draw(t, "reservations") {
+		baseline := steps("baseline")
+		pool.Reservations = append(pool.Reservations, history.Settings{
+			Baseline: baseline, MaxSlots: baseline + steps("above"), Mode: rapid.SampledFrom(modes).Draw(t, "mode"),
+			IgnoreIdle: rapid.Bool().Draw(t, "ignore"),
+			Group:      rapid.SampledFrom([]string{"", "", "a", "a/b", "c"}).Draw(t, "group"),
+		})
+		demands = append(demands, float64(rapid.IntRange(0, 900).Draw(t, "demand")))
+	}
+	return pool, demands
+}
+
+func TestALoneClaimIsServedAsItIsBesideAnEmptyOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		steps := func(name string) int64 { return Step * rapid.Int64Range(0, 6).Draw(t, name) }
-		pool := Pool{Committed: 3 * steps("committed"), ReservationFairness: rapid.Bool().Draw(t, "fairness")}
-		var demands []float64
-		for range rapid.IntRange(1, 5).Draw(t, "reservations") {
-			baseline := steps("baseline")
-			pool.Reservations = append(pool.Reservations, history.Settings{
-				Baseline: baseline, MaxSlots: baseline + steps("above"), Mode: rapid.SampledFrom(modes).Draw(t, "mode"),
-				IgnoreIdle: rapid.Bool().Draw(t, "ignore"),
-				Group:      rapid.SampledFrom([]string{"", "", "a", "a/b", "c"}).Draw(t, "group"),
-			})
-			demands = append(demands, float64(rapid.IntRange(0, 900).Draw(t, "demand")))
+		pool, demands := randomPool(t)
+		pool.Reservations = append(pool.Reservations, history.Settings{})
+		lone := []Claim{{Demand: demands[0], Projects: 1}}
+		several := []Claim{lone[0], {Reservation: len(demands), Projects: 1}}
+		NewSharer(pool).Share(lone)
+		NewSharer(pool).Share(several)
+		if lone[0] != several[0] {
+			t.Fatalf("got %+v alone, but %+v beside an empty one", lone[0], several[0])
 		}
+	})
+}
+
+func TestSharingKeepsEveryLimitAndWastesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pool, demands := randomPool(t)
 		const dust = 1e-6
 		var standing float64
 		starved := false

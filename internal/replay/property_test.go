@@ -245,6 +245,25 @@ func TestLendersReplayedApartChangeNothing(t *testing.T) {
 	}
 }
 
+func TestAReplayLeavesTheTimelinesThatItSharesAlone(t *testing.T) {
+	timelines := func(jobs []*history.Job) (all []uint32) {
+		for _, job := range jobs {
+			all = append(all, job.Timeline.SlotMs...)
+		}
+		return all
+	}
+	for seed := range uint64(10) {
+		random := rand.New(rand.NewPCG(seed, 7))
+		h := randomHistory(random)
+		want := timelines(h.input().Work.Jobs.Jobs)
+		r := h.replayer(t)
+		r.run(randomScenario(r, random))
+		if len(want) == 0 || !slices.Equal(timelines(r.central.sources), want) {
+			t.Errorf("seed %d: the history has changed", seed)
+		}
+	}
+}
+
 func TestRealSettingsGiveTheObservedTimes(t *testing.T) {
 	for seed := range uint64(15) {
 		r := randomHistory(rand.New(rand.NewPCG(seed, 1))).replayer(t)

@@ -10,6 +10,21 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
+func TestSecondsFromAnySecondAreThoseThatItHas(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	set := NewSeconds(history.Period{Start: 1000, End: 1300})
+	for second := int64(1000); second < 1300; second += 1 + random.Int64N(4) {
+		set.Add(second)
+	}
+	for from := int64(900); from < 1400; from++ {
+		for k := range int64(64) {
+			if got := set.From(from)>>k&1 == 1; got != set.Has(from+k) {
+				t.Fatalf("bit %d from second %d is %v", k, from, got)
+			}
+		}
+	}
+}
+
 func TestSecondsCountsAnyPeriod(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	set := NewSeconds(history.Period{Start: 1000, End: 1300})
