@@ -43,8 +43,8 @@ type partNotes struct {
 	Flags                  partFlags
 }
 
-// partBytes is what a part counts for against the limits, beside its seconds.
-const partBytes = 120
+// partBytes is what a draft and its notes take, beside their seconds.
+const partBytes = 184
 
 // block holds some parts. Its fields, and theirs, are exported for gob.
 type block struct {

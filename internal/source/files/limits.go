@@ -46,7 +46,7 @@ type sizeLimits struct {
 }
 
 var defaultLimits = sizeLimits{
-	spareSeconds: 500_000_000, loggedMinutes: 50_000_000, heldBytes: 512 << 20, hourBytes: 512 << 20, tagBytes: 256 << 20,
+	spareSeconds: 500_000_000, loggedMinutes: 50_000_000, heldBytes: 768 << 20, hourBytes: 768 << 20, tagBytes: 256 << 20,
 }
 
 // cores is capped because each worker holds buffers, and memory bandwidth runs out first.

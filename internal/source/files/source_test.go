@@ -242,7 +242,7 @@ func TestReadingStopsWhenItIsCancelledMidway(t *testing.T) {
 	ctx, tracker := progress.Track(ctx)
 	_, err := source.Inventory(cancelledAtProgress{ctx, cancel, tracker}, 0)
 	phase := tracker.Phase()
-	if !errors.Is(err, context.Canceled) || phase.Name != "reading history_files" || phase.Done > phase.Total/10 {
+	if !errors.Is(err, context.Canceled) || phase.Name != "reading history_files" || phase.Done > phase.Total/2 {
 		t.Errorf("it ended at %+v, with the error %v", phase, err)
 	}
 	wantEqual(t, "a later caller's span", must(source.Inventory(t.Context(), 0)).JobSpan.Start, start+7)

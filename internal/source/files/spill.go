@@ -25,12 +25,13 @@ type section struct {
 	blocks         int
 }
 
+// spillFault does not wrap the error, which would pass for one of the export that is being read.
 func spillFault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the history is too large for memory, and its temporary file failed (%w). "+
-		"Set TMPDIR to a folder with room, or export a shorter period", err)
+	return fmt.Errorf("the history is too large for memory, and its temporary file failed (%s). "+
+		"Set TMPDIR to a folder with room, or export a shorter period", err.Error())
 }
 
 // create removes the file at once, so that its room is freed however the process ends.

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	chunkBytes    = 512 << 10 // A chunk stays in the processor's cache between reading and parsing.
+	chunkBytes    = 2 << 20 // Workers seldom wait for each other to read a chunk this large.
 	byteOrderMark = "\ufeff"
 )
 
