@@ -152,8 +152,9 @@ func (l *leverSearch) moveToOnDemand(ctx context.Context) {
 	}
 	l.moveEach(ctx, reserved(func(m *movable) bool { return m.gain > 0 }), onDemand)
 
+	left := reserved(func(*movable) bool { return true })
 	for _, i := range l.inUse() {
-		projects, cost := reserved(func(m *movable) bool { return m.place == i }), 0.0
+		projects, cost := slices.DeleteFunc(slices.Clone(left), func(m *movable) bool { return m.place != i }), 0.0
 		for _, m := range projects {
 			cost += m.onDemandCost
 		}
