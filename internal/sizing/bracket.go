@@ -7,7 +7,7 @@ import (
 )
 
 // bracket looks for the smallest maximum that passes a test, taking it that larger ones pass too.
-// A slowdown falls about as a power of the size, so it is the secant method on logarithms, with bisection as a safeguard.
+// A slowdown falls about as a power of the size, so this is the secant method on logarithms, guarded by bisection.
 type bracket struct {
 	least, most   int64
 	fails, passes observation // the nearest on either side; their slots are zero if there is none

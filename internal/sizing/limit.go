@@ -42,8 +42,8 @@ func (s speed) excess(limit speed) float64 {
 
 // ratio returns how many times a limit a speed is.
 func (s speed) ratio(limit speed) float64 {
-	const least = 0.001
-	return max(s.total/max(limit.total, least), s.fasterHalf/max(limit.fasterHalf, least), s.seconds/max(limit.seconds, least))
+	times := func(got, allowed float64) float64 { return got / max(allowed, 0.001) }
+	return max(times(s.total, limit.total), times(s.fasterHalf, limit.fasterHalf), times(s.seconds, limit.seconds))
 }
 
 // speeds is a speed by the central estimate and at the pessimistic bound, or a limit on both.

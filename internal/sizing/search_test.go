@@ -102,7 +102,7 @@ func TestABracketFindsTheSmallestSizeThatPasses(t *testing.T) {
 			// Half of the curves are far from a power of the size.
 			ratio := math.Pow(float64(needed)/float64(b.probe), steepness)
 			if needed%(2*capacity.Step) == 0 {
-				ratio = 1 + math.Pow(ratio-1, 3)
+				ratio = 1 + (ratio-1)*(ratio-1)*(ratio-1)
 			}
 			b.record(b.probe < needed, ratio)
 		}
