@@ -6,6 +6,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"runtime/debug"
 	"time"
 
 	framework "github.com/hashicorp/terraform-plugin-framework/provider"
@@ -17,8 +18,11 @@ import (
 // version is set by the linker.
 var version = "dev"
 
+// softMemoryLimit keeps the heap of a very large history from growing to twice what it holds.
+const softMemoryLimit = 2700 << 20
+
 func main() {
-	debug := flag.Bool("debug", false, "wait for Terraform to attach, for use under a debugger")
+	attach := flag.Bool("debug", false, "wait for Terraform to attach, for use under a debugger")
 	flag.Parse()
 
 	// Terraform's libraries would write a trace of every attribute, which Terraform parses only to drop it.
@@ -28,8 +32,12 @@ func main() {
 		}
 	}
 
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+
 	newProvider := func() framework.Provider { return provider.New(version, time.Now) }
-	options := providerserver.ServeOpts{Address: "terraform.local/local/slotestimate", Debug: *debug}
+	options := providerserver.ServeOpts{Address: "terraform.local/local/slotestimate", Debug: *attach}
 	if err := providerserver.Serve(context.Background(), newProvider, options); err != nil {
 		log.Fatal(err)
 	}
