@@ -32,9 +32,9 @@ func (e *Estimator) sampling(streams usage.Streams) history.Sampling {
 	return e.config.Budget.SampleClasses(&classes)
 }
 
-// widened returns more streams in place of some, unless they would have to be sampled.
+// widened returns more streams in place of some, unless they would be sampled more thinly.
 func (e *Estimator) widened(streams, more usage.Streams) usage.Streams {
-	if e.sampling(more).KeepsAll() {
+	if e.sampling(more).OneIn <= e.sampling(streams).OneIn {
 		return more
 	}
 	return streams
