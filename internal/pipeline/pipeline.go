@@ -45,8 +45,8 @@ func Infer(jobs *history.JobSet, sampling history.Sampling) *Dependencies {
 	d := &Dependencies{jobs: jobs}
 	var linker linker
 	var own tasks
-	for _, indexes := range bySubmitter(jobs) {
-		own.fill(jobs, indexes)
+	for _, submitted := range bySubmitter(jobs) {
+		own.fill(submitted)
 		if sampling.KeepsAll() {
 			d.addRuns(&own, linker.links(own.spans, leastDeviations))
 			continue

@@ -15,18 +15,26 @@ type tasks struct {
 	scripts map[uint32]int // the task of each parent
 }
 
-func (t *tasks) add(index int, job *history.Job) {
-	if job.Parent != 0 {
+// submission is the little that is needed of a job. A submitter's lie together, where its jobs do not.
+type submission struct {
+	Span
+	index  int32 // into the job set
+	parent uint32
+}
+
+func (t *tasks) add(job *submission) {
+	index := int(job.index)
+	if job.parent != 0 {
 		if t.scripts == nil {
 			t.later, t.scripts = map[int][]int{}, map[uint32]int{}
 		}
-		if task, begun := t.scripts[job.Parent]; begun {
+		if task, begun := t.scripts[job.parent]; begun {
 			t.later[task], t.spans[task].EndedMs = append(t.later[task], index), job.EndedMs
 			return
 		}
-		t.scripts[job.Parent] = len(t.spans)
+		t.scripts[job.parent] = len(t.spans)
 	}
-	t.spans, t.firsts = append(t.spans, Span{job.CreatedMs, job.EndedMs}), append(t.firsts, index)
+	t.spans, t.firsts = append(t.spans, job.Span), append(t.firsts, index)
 }
 
 // statements returns all the jobs of a task.
@@ -35,15 +43,15 @@ func (t *tasks) statements(task int) []int {
 }
 
 // fill makes the tasks those of some jobs, in the memory of the last.
-func (t *tasks) fill(set *history.JobSet, indexes []int32) {
-	*t = tasks{spans: slices.Grow(t.spans[:0], len(indexes)), firsts: slices.Grow(t.firsts[:0], len(indexes))}
-	for _, i := range indexes {
-		t.add(int(i), set.Jobs[i])
+func (t *tasks) fill(jobs []submission) {
+	*t = tasks{spans: slices.Grow(t.spans[:0], len(jobs)), firsts: slices.Grow(t.firsts[:0], len(jobs))}
+	for i := range jobs {
+		t.add(&jobs[i])
 	}
 }
 
-// bySubmitter returns the indexes of each one's jobs. Where submitters are unknown, each project is one.
-func bySubmitter(set *history.JobSet) [][]int32 {
+// bySubmitter returns each one's jobs. Where submitters are unknown, each project is one.
+func bySubmitter(set *history.JobSet) [][]submission {
 	type key struct{ project, submitter uint32 }
 	type numbered struct {
 		key
@@ -62,12 +70,13 @@ func bySubmitter(set *history.JobSet) [][]int32 {
 		ofJob[i] = last.number
 		sizes[last.number]++
 	}
-	all := make([][]int32, len(sizes))
+	all := make([][]submission, len(sizes))
 	for number, size := range sizes {
-		all[number] = make([]int32, 0, size)
+		all[number] = make([]submission, 0, size)
 	}
 	for i, number := range ofJob {
-		all[number] = append(all[number], int32(i))
+		job := set.Jobs[i]
+		all[number] = append(all[number], submission{Span{job.CreatedMs, job.EndedMs}, int32(i), job.Parent})
 	}
 	return all[1:]
 }
