@@ -14,6 +14,14 @@ func model(t *testing.T, h *sketch.History, query ModelQuery) *result.Model {
 	return must(estimatorOf(h).Model(t.Context(), query))
 }
 
+func TestAReservationThatOnlyBorrowsIsOfferedSlotsOfItsOwn(t *testing.T) {
+	h := week(history.Settings{}).Reserve("lender", history.Settings{Baseline: 200, MaxSlots: 200}).
+		Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 600, Slots: 200, Runnable: 200})
+	m := model(t, h, ModelQuery{Scope: etl})
+	// With 250 slots for 200, its jobs take a fifth less time.
+	expect(t, "the size on offer", float64(valueOr(m.PerformanceMaxSlots, 0)), 50)
+}
+
 func TestModel(t *testing.T) {
 	h := week(sketch.Alone(200, 1000)).
 		Run(sketch.Jobs{In: "etl", Every: history.Hour, Seconds: 600, Slots: 1000, Runnable: 1000})

@@ -28,8 +28,11 @@ func (sim *Simulator) Raises(ctx context.Context, from *Trial, among []int) (map
 		most := min(ampleSlots(from, i), scenario.MostSlots(from.Scenario.EditionOf(i)))
 		room := capacity.RoundUp(float64(most - sizes[i].Max))
 		if o := from.Outcome.Reservations[i]; room > 0 && o.UnthrottledSeconds < goal(i) {
-			brackets[i] = new(newBracket(whole(i), whole(i)+room, whole(i)))
-			brackets[i].record(true, ratio(from, i))
+			least := max(whole(i), capacity.Step) // A bracket has no size of zero, which a borrower may have.
+			brackets[i] = new(newBracket(least, whole(i)+room, least))
+			if least == whole(i) {
+				brackets[i].record(true, ratio(from, i))
+			}
 		}
 	}
 	raises := map[int]*Trial{}
