@@ -20,24 +20,38 @@ type Shortfall struct {
 }
 
 // shortfall returns why the costliest resized reservation is no smaller, or nil if no trial of the search shows it.
+// The figure depends on the neighbors too, so it is taken from the trial that is most like the chosen one.
 func (a *adviser) shortfall(s *search, chosen *Trial) (found *Shortfall) {
 	var highestCost float64
+	tried := slices.SortedStableFunc(slices.Values(s.tried), func(x, y *candidate) int {
+		return cmp.Compare(slotsApart(x.Trial, chosen), slotsApart(y.Trial, chosen))
+	})
 	for _, i := range s.free {
 		size, live := scenario.SizeOf(chosen.Scenario.Reservations[i].Settings), a.problem.Reservations[i].Live
 		if live != nil && live.Max == size.Max || chosen.Cost(i) < highestCost {
 			continue
 		}
 		smaller := scenario.Size{Baseline: size.Baseline, Max: size.Max - capacity.Step}
-		for _, c := range s.tried {
+		for _, c := range tried {
 			if scenario.SizeOf(c.Scenario.Reservations[i].Settings) != smaller {
 				continue
 			}
 			if worst := a.rules.mostBroken(c.Trial, i); worst != nil {
 				found, highestCost = worst, chosen.Cost(i)
+				break
 			}
 		}
 	}
 	return found
+}
+
+func slotsApart(t, other *Trial) (slots int64) {
+	apart := func(a, b int64) int64 { return max(a-b, b-a) }
+	for i, r := range t.Scenario.Reservations {
+		o := &other.Scenario.Reservations[i]
+		slots += apart(r.Baseline, o.Baseline) + apart(r.MaxSlots, o.MaxSlots)
+	}
+	return slots
 }
 
 func (all rules) mostBroken(t *Trial, reservation int) (worst *Shortfall) {
