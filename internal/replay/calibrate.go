@@ -26,9 +26,9 @@ const (
 func classOf(slotMs int64) uint8 { return uint8(min(history.WorkClass(slotMs/1000)/2, workClasses-1)) }
 
 // exposure measures how much a job depends on others handing slots over, given how much its share rose.
-// crowding is zero unless its reservation is short of slots, and then the inverse of its supply.
-func exposure(rise, crowding float64) float64 {
-	return math.Sqrt(max(0, rise) * crowding)
+// scarcity is zero unless its reservation is short of slots, and then the inverse of its supply.
+func exposure(rise, scarcity float64) float64 {
+	return math.Sqrt(max(0, rise) * scarcity)
 }
 
 // stickyHandover returns the seconds that a job of some class waits for each unit

@@ -5,7 +5,7 @@ import (
 	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
 )
 
-// meters bill one reservation during a replay. Fluid scaling changes the bill and no job, so both ways are metered.
+// meters bill one reservation during a replay. Fluid scaling changes the bill and no job, so it is billed both ways.
 // The loop only notes each second, and a minute is then metered at once.
 type meters struct {
 	noted      servedMinute
@@ -13,12 +13,12 @@ type meters struct {
 	// shared is false for a reservation that competes with no other. That one is metered in whole steps
 	// from zero, so that autoscaled is all that it was served, and its baseline is taken off later.
 	shared     bool
-	autoscaled bothMeters
-	served     bothMeters // only if shared
+	autoscaled hourlyMeter
+	served     hourlyMeter // only if shared
 }
 
-// bothMeters bill the same slots with the 60-second minimum and without.
-type bothMeters struct {
+// hourlyMeter bills some slots by the hour, with the 60-second minimum and without.
+type hourlyMeter struct {
 	capacity.Meter
 	bills bothBills
 }
@@ -40,14 +40,14 @@ func (b *bothBills) under(fluid bool) *bill {
 }
 
 func newMeters(s *spec, index int) meters {
-	one, both := &s.reservations[index], bothMeters{Meter: capacity.NewMeter(s.epochs, index)}
+	one, meter := &s.reservations[index], hourlyMeter{Meter: capacity.NewMeter(s.epochs, index)}
 	return meters{
-		shared: s.keepsBaselines(), autoscaled: both, served: both,
+		shared: s.keepsBaselines(), autoscaled: meter, served: meter,
 		peakFinder: peakFinder{peakShape: shapeOf(one.reading.sharpnessOf(one.workloads)), epochs: s.epochs, index: index},
 	}
 }
 
-// closeMinute meters a minute, and records what each reservation was billed in the hour that ends with it, if any.
+// closeMinute keeps what a lender was served in a minute, meters it, and closes the hour that ends with it, if any.
 func (s *simulation) closeMinute(start int) {
 	end := start + history.Minute
 	hourEnds := end%history.Hour == 0 && int64(end) < s.window.Period.Seconds()+history.Hour
@@ -76,7 +76,7 @@ func (m *meters) meter(start int64) {
 	m.noted.clear()
 }
 
-func (b *bothMeters) closeHour(second int64) {
+func (b *hourlyMeter) closeHour(second int64) {
 	for i, levels := range []capacity.Levels{b.LevelsBefore(second), b.Needed()} {
 		bill := &b.bills[i]
 		bill.levels = append(bill.levels, make(capacity.Levels, len(levels)-len(bill.levels))...)
@@ -92,7 +92,7 @@ func (b *bothMeters) closeHour(second int64) {
 	}
 }
 
-func (b *bothMeters) close() bothBills {
+func (b *hourlyMeter) close() bothBills {
 	b.bills.under(false).levels, b.bills.under(true).levels = b.Close(), b.Needed()
 	return b.bills
 }

@@ -21,9 +21,9 @@ func (m *meters) stateAt(second int64) meterState {
 
 // restart forgets what was billed before an hour of the window.
 func (m *meters) restart(window history.Window, hour int) {
-	for _, both := range []*bothMeters{&m.autoscaled, &m.served} {
-		both.Forget(window.Start + int64(hour))
-		both.bills = bothBills{}
+	for _, meter := range []*hourlyMeter{&m.autoscaled, &m.served} {
+		meter.Forget(window.Start + int64(hour))
+		meter.bills = bothBills{}
 	}
 }
 
@@ -33,7 +33,7 @@ func (m *meters) includeBills(earlier *meters) {
 	m.served.include(&earlier.served)
 }
 
-func (b *bothMeters) include(earlier *bothMeters) {
+func (b *hourlyMeter) include(earlier *hourlyMeter) {
 	b.Include(&earlier.Meter)
 	for i := range b.bills {
 		b.bills[i].hours = append(earlier.bills[i].hours, b.bills[i].hours...)

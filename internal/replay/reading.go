@@ -70,7 +70,7 @@ func newReading(ctx context.Context, record *record, assumed assumptions) (*read
 		served:    memo.NewBounded[replayKey](rememberedBytes, lenderUse.bytes),
 		replays:   memo.NewBounded[replayKey](rememberedBytes, bytesOf),
 	}
-	if err := cmp.Or(r.makeProfiles(ctx), record.complete()); err != nil {
+	if err := cmp.Or(r.makeProfiles(ctx), record.waitForRest()); err != nil {
 		return nil, err
 	}
 	return r, r.replayReal(ctx)

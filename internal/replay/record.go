@@ -35,8 +35,8 @@ type record struct {
 	jobCount  int
 	firstJobs []int32 // by source; noJob for one that is not replayed
 
-	// complete waits for what profiles do not depend on: peaks, queues and halves.
-	complete func() error
+	// waitForRest waits for what profiles do not depend on: peaks, queues and halves.
+	waitForRest func() error
 
 	runSets   []runSet
 	stepCount int32
@@ -115,7 +115,7 @@ func newRecord(ctx context.Context, in *Input) (*record, error) {
 	durationsMs, days := r.sortJobs(in)
 	r.sortRuns(in.Dependencies)
 	rest, running := errgroup.WithContext(ctx)
-	r.complete = sync.OnceValue(rest.Wait)
+	r.waitForRest = sync.OnceValue(rest.Wait)
 	for i := range r.pools {
 		goOnCore(running, rest, func() { r.fitPeaks(&r.pools[i]) })
 	}

@@ -111,6 +111,7 @@ func (w *jobReader) addScattered(j *jobFacts, second int64, slotMs, units uint32
 		return false
 	}
 	from := second - (second-j.CreatedMs/1000)%scatteredSeconds
+	// A hash of 64 bits tells the jobs of an hour apart, as that of their ids does.
 	key := maphash.Comparable(factsSeed, *j) + uint64(from)
 	timeline := h.open[key]
 	if timeline == nil {
