@@ -57,9 +57,11 @@ func (b *bracket) record(failed bool, ratio float64) {
 	}
 }
 
-// move returns how far to go while only one side is known. Each guess that is too short to help lengthens the next.
+// move returns how far to go while only one side is known. Each move lengthens the least of the next,
+// so that guesses on a flat curve cannot creep, and one that is too short to help doubles it.
 func (b *bracket) move(guess int64) int64 {
 	if guess > b.stride {
+		b.stride += capacity.Step
 		return guess
 	}
 	b.stride *= 2
