@@ -112,27 +112,23 @@ func (r *Recorded) Jobs(ctx context.Context, request Request, sampling Sampling)
 }
 
 // keptOf returns the jobs from one index to another that are selected and sampled. The rest only show their runs.
-// It copies only those that are kept with a run, and not even the slice if it would be the same.
-func keptOf(ctx context.Context, all []*Job, first, end int, selection *Selection, sampling Sampling) ([]*Job, error) {
-	jobs := all[first:end]
-	if sampling.KeepsAll() {
-		isDropped := func(job *Job) bool { return !selection.Has(job) }
-		if slices.ContainsFunc(jobs, isDropped) {
-			jobs = slices.DeleteFunc(slices.Clone(jobs), isDropped)
+// It copies only those that are kept with a run.
+func keptOf(
+	ctx context.Context, all []*Job, first, end int, selection *Selection, sampling Sampling,
+) (_ []*Job, err error) {
+	var runs []*run
+	if !sampling.KeepsAll() {
+		if runs, err = findRuns(ctx, all); err != nil {
+			return nil, err
 		}
-		return jobs, nil
 	}
-	runs, err := findRuns(ctx, all)
-	if err != nil {
-		return nil, err
-	}
-	kept := make([]*Job, len(jobs))
+	jobs, kept := all[first:end], make([]*Job, end-first)
 	eachShare(len(jobs), func(_, from, to int) {
 		for i := from; i < to; i++ {
-			switch job, run := jobs[i], runs[first+i]; {
+			switch job := jobs[i]; {
 			case !selection.Has(job):
-			case run != nil:
-				if marked := run.mark(job); sampling.Weight(&marked) > 0 {
+			case runs != nil && runs[first+i] != nil:
+				if marked := runs[first+i].mark(job); sampling.Weight(&marked) > 0 {
 					kept[i] = new(marked)
 				}
 			case sampling.Weight(job) > 0:
