@@ -85,7 +85,7 @@ func loadsOf(location *usage.Location, work *scenario.Work, s scenario.Scenario)
 	}
 	for i, k := range work.Of {
 		if job := work.Jobs.Jobs[i]; k != scenario.NoWorkload && fromJobs[k] != nil {
-			for range work.Sampling.Weight(job) {
+			for range work.Weights[i] {
 				job.AddTo(fromJobs[k], &window)
 			}
 		}

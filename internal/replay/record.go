@@ -175,7 +175,7 @@ const noWorkload = scenario.NoWorkload
 // sortJobs hands each job to its workload. It returns their durations, or noDuration, and their days.
 func (r *record) sortJobs(in *Input) (durationsMs []int64, days []uint16) {
 	count := len(r.sources)
-	r.workloadOf, r.firstJobs, r.weights = make([]int32, count), make([]int32, count), make([]uint32, count)
+	r.workloadOf, r.firstJobs, r.weights = make([]int32, count), make([]int32, count), in.Work.Weights
 	durationsMs, days = make([]int64, count), make([]uint16, count)
 	for i, source := range r.sources {
 		r.workloadOf[i], r.firstJobs[i], durationsMs[i] = noWorkload, noJob, noDuration
@@ -188,7 +188,7 @@ func (r *record) sortJobs(in *Input) (durationsMs []int64, days []uint16) {
 			w.external = append(w.external, source)
 			continue
 		}
-		r.workloadOf[i], r.weights[i], w.jobs = index, in.Work.Weights[i], append(w.jobs, int32(i))
+		r.workloadOf[i], w.jobs = index, append(w.jobs, int32(i))
 		r.firstJobs[i], w.jobCount = int32(w.jobCount), w.jobCount+int(jobsFor(r.weights[i]))
 		w.project.jobs += int64(r.weights[i])
 		w.place.anyWaited = w.place.anyWaited || source.StartedMs-source.CreatedMs > StartUpMs

@@ -241,7 +241,7 @@ func (w *Work) MostAtOnce(workloads []int) (most int64) {
 	var events []event
 	for i := 0; i < len(w.Of) && len(workloads) > 0; i++ {
 		if job := w.Jobs.Jobs[i]; slices.Contains(workloads, int(w.Of[i])) {
-			weight := w.Sampling.Weight(job)
+			weight := int64(w.Weights[i])
 			events = append(events, event{job.CreatedMs, weight}, event{cmp.Or(job.EndedMs, math.MaxInt64), -weight})
 		}
 	}
