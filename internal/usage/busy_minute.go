@@ -13,6 +13,8 @@ type Demand struct {
 	Growth float64 // multiplies the load
 }
 
+func (d Demand) slots(slotMs uint32) float64 { return float64(slotMs) * d.Growth / 1000 }
+
 // BusyMinute is one minute of the demands on a pool, without the reservations that are idle in it.
 type BusyMinute struct {
 	busy   []busyReservation
@@ -20,12 +22,10 @@ type BusyMinute struct {
 }
 
 type busyReservation struct {
+	Demand
 	index  int
 	slotMs *[history.Minute]uint32
-	growth float64
 }
-
-func (r busyReservation) slots(slotMs uint32) float64 { return float64(slotMs) * r.growth / 1000 }
 
 func (r busyReservation) peakSlots() float64 { return r.slots(slices.Max(r.slotMs[:])) }
 
@@ -34,7 +34,7 @@ func (m *BusyMinute) Load(start int64, demands []Demand) {
 	m.busy, m.claims = m.busy[:0], slices.Grow(m.claims[:0], len(demands))
 	for i, demand := range demands {
 		if slotMs := demand.Load.MinuteAt(start); slotMs != nil {
-			m.busy = append(m.busy, busyReservation{i, slotMs, demand.Growth})
+			m.busy = append(m.busy, busyReservation{demand, i, slotMs})
 		}
 	}
 }

@@ -163,8 +163,7 @@ func (d *openDraw) autoscale(second int64, needed float64) {
 // chargeHeld gives what has been billed, but not used, to the second that last raised the level.
 func (d *openDraw) chargeHeld(billed float64) {
 	if billed > d.accounted && d.raisedTo > 0 {
-		slots := float64(d.Load.At(d.raisedAt)) * d.Growth / 1000
-		d.at(d.raisedAt).autoscaled += float32((billed - d.accounted) / slots)
+		d.at(d.raisedAt).autoscaled += float32((billed - d.accounted) / d.slots(d.Load.At(d.raisedAt)))
 	}
 	d.accounted = billed
 }
