@@ -1,6 +1,10 @@
 package files
 
-import "github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+import (
+	"reflect"
+
+	"github.com/slotestimate/terraform-provider-slotestimate/internal/history"
+)
 
 // jobFacts is what a row of either view says of its job, apart from its seconds. Times and amounts may be null.
 type jobFacts struct {
@@ -44,7 +48,7 @@ type partNotes struct {
 }
 
 // partBytes is what a draft and its notes take, beside their seconds.
-const partBytes = 184
+var partBytes = int64(reflect.TypeFor[history.Job]().Size() + reflect.TypeFor[partNotes]().Size())
 
 // block holds some parts. Its fields, and theirs, are exported for gob.
 type block struct {

@@ -49,7 +49,7 @@ func (c *chunkSummary) endDownload() {
 	}
 }
 
-// chunker cuts a stream into chunks of whole rows. Each worker reads its own, which is then in its core's cache.
+// chunker cuts a stream into chunks of whole rows. Each worker reads its own, so none is needed just for reading.
 type chunker struct {
 	size    int // of a chunk, unless a row is longer
 	line    int // on which the first chunk starts
